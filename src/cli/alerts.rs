@@ -1,0 +1,14 @@
+//! `jarvis alerts`.
+
+use anyhow::Result;
+
+use crate::context::Context;
+use crate::outcome::Exit;
+use crate::ui::Ui;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
+    anyhow::bail!("PLACEHOLDER: alerts is not built yet")
+}

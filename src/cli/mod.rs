@@ -1,0 +1,264 @@
+//! The commands: one file each, with its arguments and its handler.
+
+mod agent_hook;
+mod alerts;
+mod collect;
+mod completions;
+mod config;
+mod dashboard;
+mod dismiss;
+mod doctor;
+mod events;
+mod findings;
+mod gate;
+mod health;
+mod hook;
+mod index;
+mod init;
+mod install_hooks;
+mod install_timer;
+mod jobs;
+mod loops;
+mod merge;
+mod monitor;
+mod pause;
+mod plan;
+mod policies;
+mod process;
+mod query;
+mod questions;
+mod quota;
+mod redeploy;
+mod reset;
+mod resume;
+mod review;
+mod reviews;
+mod rules;
+mod status;
+mod statusline;
+mod tasks;
+mod tick;
+mod trust;
+mod uninstall_hooks;
+mod uninstall_timer;
+mod wait;
+mod watch;
+mod worker;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::context::Context;
+use crate::git::Repo;
+use crate::outcome::{Exit, problem};
+use crate::ui::Ui;
+
+/// Looks after a git repository: reviews each change, gates merges, redeploys what passed.
+#[derive(clap::Parser)]
+#[command(name = "jarvis", version)]
+pub struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    folder: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Answer yes to every question
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    yes: bool,
+    /// Treat all that the repository would run as approved, for this run (for CI)
+    #[arg(long, global = true, help_heading = "Global options")]
+    trust: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Whether anything needs you
+    Status(status::Args),
+    /// Review uncommitted work, a commit or a range
+    Review(review::Args),
+    /// List the open findings
+    Findings(findings::Args),
+    /// Merge a branch, if the result passes its gates
+    Merge(merge::Args),
+    /// Set jarvis up in this repository
+    Init(init::Args),
+    /// Install the git hooks
+    InstallHooks(install_hooks::Args),
+    /// Remove the git hooks
+    UninstallHooks(uninstall_hooks::Args),
+    /// Install the timer that ticks every minute
+    InstallTimer(install_timer::Args),
+    /// Remove the timer
+    UninstallTimer(uninstall_timer::Args),
+    /// Show and approve what the repository would run
+    Trust(trust::Args),
+    /// Check the hooks, the timer and the config
+    Doctor(doctor::Args),
+    /// Show the settings in force
+    Config(config::Args),
+    /// Print shell completions or the man page
+    Completions(completions::Args),
+    /// Act as a git hook
+    Hook(hook::Args),
+    /// Do what is due
+    Tick(tick::Args),
+    /// Tick in the foreground, where there is no timer
+    Watch(watch::Args),
+    /// Do all owed work now
+    Wait(wait::Args),
+    /// Pause the watch
+    Pause(pause::Args),
+    /// End a pause
+    Resume(resume::Args),
+    /// Clear the watch's state
+    Reset(reset::Args),
+    /// Drain a lane of the queue
+    #[command(hide = true)]
+    Worker(worker::Args),
+    /// Dismiss a finding
+    Dismiss(dismiss::Args),
+    /// Explain the rules
+    Rules(rules::Args),
+    /// Review against a plan and its checklist
+    Plan(plan::Args),
+    /// Run a branch's gates
+    Gate(gate::Args),
+    /// Build, restart and check the current tip
+    Redeploy(redeploy::Args),
+    /// Print one line for a prompt or status bar
+    Statusline(statusline::Args),
+    /// List, raise and resolve alerts
+    Alerts(alerts::Args),
+    /// Read or add to the journal
+    Events(events::Args),
+    /// Refresh .jarvis/state.json
+    Collect(collect::Args),
+    /// Probe services, disk, hooks, timer and model
+    Health(health::Args),
+    /// Show whether the timer and collection are alive
+    Monitor(monitor::Args),
+    /// Show warnings, blocks, skips and bypasses
+    Policies(policies::Args),
+    /// Write the HTML dashboard
+    Dashboard(dashboard::Args),
+    /// Answer a question about the state
+    Query(query::Args),
+    /// List the documents that await review
+    Reviews(reviews::Args),
+    /// Review the pending documents and stamp them
+    Process(process::Args),
+    /// Index the notes
+    Index(index::Args),
+    /// Supervise an agent until the contract's gates pass
+    Loop(loops::Args),
+    /// List and add tasks for the proactive pass
+    Tasks(tasks::Args),
+    /// List and answer what waits for you
+    Questions(questions::Args),
+    /// List and run scheduled jobs
+    Jobs(jobs::Args),
+    /// Show the agent's quota and pace
+    Quota(quota::Args),
+    /// Take Claude Code's hook payloads
+    AgentHook(agent_hook::Args),
+}
+
+/// For commands that work outside a repository, or that must not start git before they have to.
+pub struct Launch {
+    trusts_everything: bool,
+    context: OnceCell<Context>,
+}
+
+impl Launch {
+    pub fn context(&self) -> Result<&Context> {
+        if let Some(cx) = self.context.get() {
+            return Ok(cx);
+        }
+        let cx = self.fresh_context()?;
+        Ok(self.context.get_or_init(|| cx))
+    }
+
+    /// A context that remembers nothing of an earlier one, for a process that lives long.
+    pub fn fresh_context(&self) -> Result<Context> {
+        Ok(Context::new(Repo::discover(Path::new("."))?, self.trusts_everything))
+    }
+}
+
+impl Cli {
+    pub fn run(self) -> Exit {
+        let ui = Ui { json: self.json, yes: self.yes };
+        let launch = Launch { trusts_everything: self.trust, context: OnceCell::new() };
+        self.dispatch(&launch, ui).unwrap_or_else(|error| {
+            ui.fail(&error);
+            Exit::Undecided
+        })
+    }
+
+    fn dispatch(self, launch: &Launch, ui: Ui) -> Result<Exit> {
+        if let Some(folder) = &self.folder {
+            std::env::set_current_dir(folder).map_err(|error| {
+                problem(
+                    format!("cannot enter {}: {error}", folder.display()),
+                    "check the folder after -C",
+                )
+            })?;
+        }
+        self.command.unwrap_or_else(|| Command::Status(status::Args::default())).run(launch, ui)
+    }
+}
+
+impl Command {
+    fn run(self, launch: &Launch, ui: Ui) -> Result<Exit> {
+        match self {
+            Self::Status(args) => status::run(launch.context()?, ui, args),
+            Self::Review(args) => review::run(launch.context()?, ui, args),
+            Self::Findings(args) => findings::run(launch.context()?, ui, args),
+            Self::Merge(args) => merge::run(launch.context()?, ui, args),
+            Self::Init(args) => init::run(launch.context()?, ui, args),
+            Self::InstallHooks(args) => install_hooks::run(launch.context()?, ui, args),
+            Self::UninstallHooks(args) => uninstall_hooks::run(launch.context()?, ui, args),
+            Self::InstallTimer(args) => install_timer::run(launch.context()?, ui, args),
+            Self::UninstallTimer(args) => uninstall_timer::run(launch.context()?, ui, args),
+            Self::Trust(args) => trust::run(launch.context()?, ui, args),
+            Self::Doctor(args) => doctor::run(launch.context()?, ui, args),
+            Self::Config(args) => config::run(launch, ui, args),
+            Self::Completions(args) => completions::run(launch, ui, args),
+            Self::Hook(args) => hook::run(launch, ui, args),
+            Self::Tick(args) => tick::run(launch, ui, args),
+            Self::Watch(args) => watch::run(launch, ui, args),
+            Self::Wait(args) => wait::run(launch.context()?, ui, args),
+            Self::Pause(args) => pause::run(launch.context()?, ui, args),
+            Self::Resume(args) => resume::run(launch.context()?, ui, args),
+            Self::Reset(args) => reset::run(launch.context()?, ui, args),
+            Self::Worker(args) => worker::run(launch.context()?, ui, args),
+            Self::Dismiss(args) => dismiss::run(launch.context()?, ui, args),
+            Self::Rules(args) => rules::run(launch, ui, args),
+            Self::Plan(args) => plan::run(launch.context()?, ui, args),
+            Self::Gate(args) => gate::run(launch.context()?, ui, args),
+            Self::Redeploy(args) => redeploy::run(launch.context()?, ui, args),
+            Self::Statusline(args) => statusline::run(launch, ui, args),
+            Self::Alerts(args) => alerts::run(launch.context()?, ui, args),
+            Self::Events(args) => events::run(launch.context()?, ui, args),
+            Self::Collect(args) => collect::run(launch.context()?, ui, args),
+            Self::Health(args) => health::run(launch.context()?, ui, args),
+            Self::Monitor(args) => monitor::run(launch.context()?, ui, args),
+            Self::Policies(args) => policies::run(launch.context()?, ui, args),
+            Self::Dashboard(args) => dashboard::run(launch.context()?, ui, args),
+            Self::Query(args) => query::run(launch.context()?, ui, args),
+            Self::Reviews(args) => reviews::run(launch.context()?, ui, args),
+            Self::Process(args) => process::run(launch.context()?, ui, args),
+            Self::Index(args) => index::run(launch.context()?, ui, args),
+            Self::Loop(args) => loops::run(launch.context()?, ui, args),
+            Self::Tasks(args) => tasks::run(launch.context()?, ui, args),
+            Self::Questions(args) => questions::run(launch.context()?, ui, args),
+            Self::Jobs(args) => jobs::run(launch.context()?, ui, args),
+            Self::Quota(args) => quota::run(launch.context()?, ui, args),
+            Self::AgentHook(args) => agent_hook::run(launch, ui, args),
+        }
+    }
+}

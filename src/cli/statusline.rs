@@ -1,0 +1,14 @@
+//! `jarvis statusline`.
+
+use anyhow::Result;
+
+use super::Launch;
+use crate::outcome::Exit;
+use crate::ui::Ui;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_launch: &Launch, _ui: Ui, _args: Args) -> Result<Exit> {
+    anyhow::bail!("PLACEHOLDER: statusline is not built yet")
+}

@@ -1,0 +1,14 @@
+//! `jarvis watch`.
+
+use anyhow::Result;
+
+use super::Launch;
+use crate::outcome::Exit;
+use crate::ui::Ui;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_launch: &Launch, _ui: Ui, _args: Args) -> Result<Exit> {
+    anyhow::bail!("PLACEHOLDER: watch is not built yet")
+}

@@ -1,0 +1,75 @@
+//! `jarvis.toml` and the layers around it, as typed values. Each section has a file of its own.
+
+pub mod gates;
+mod globs;
+mod layers;
+pub mod model;
+pub mod monitor;
+pub mod notes;
+pub mod proactive;
+pub mod review;
+pub mod trust;
+pub mod watch;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use globs::Globs;
+pub use layers::{Layer, Scope, parse_typed};
+
+/// The name of the committed policy file.
+pub const PROJECT_FILE: &str = "jarvis.toml";
+
+/// Settings for jarvis. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The built-in reviewer.
+    pub review: review::Review,
+    /// The project's own rules.
+    pub rules: Vec<review::UserRule>,
+    /// Linters whose output is kept to the changed lines, by name.
+    pub linters: BTreeMap<String, review::Linter>,
+    /// The cadence and scope of the timer's review.
+    pub watch: watch::Watch,
+    /// Commands that judge a tree, by name.
+    pub gates: BTreeMap<String, gates::Gate>,
+    /// Which gates guard which target branch. The first match wins.
+    pub merge: Vec<gates::MergeRule>,
+    /// How the checkout that gates run in is prepared.
+    pub checkout: gates::Checkout,
+    /// What to run when a protected branch has a new tip that passed.
+    pub redeploy: Option<gates::Redeploy>,
+    /// The language model for reviews and questions. It only reads.
+    pub model: Option<model::Model>,
+    /// The coding agent that the loop supervises.
+    pub agent: Option<model::Agent>,
+    /// Where `jarvis plan` reads plans from.
+    pub plan: model::Plan,
+    /// Services to probe, by name.
+    pub services: BTreeMap<String, monitor::Service>,
+    /// What is collected, and for how long it is kept.
+    pub monitor: monitor::Monitor,
+    /// Where P0 and P1 alerts go.
+    pub notify: monitor::Notify,
+    /// Review routing and the index for Markdown documents.
+    pub notes: Option<notes::Notes>,
+    /// Limits on commands by `JARVIS_ROLE`.
+    pub roles: notes::Roles,
+    /// Scheduled commands, by name.
+    pub jobs: BTreeMap<String, proactive::Job>,
+    /// The pass that keeps work moving while the owner is away.
+    pub proactive: Option<proactive::Proactive>,
+    /// The project's entries that were left out because this clone has not approved them.
+    #[serde(skip)]
+    pub withheld: Vec<trust::Entry>,
+}
+
+impl Config {
+    /// Whether an entry such as `gates.tests` or `redeploy` exists but lacks approval.
+    pub fn is_withheld(&self, name: &str) -> bool {
+        self.withheld.iter().any(|entry| entry.name == name)
+    }
+}

@@ -1,0 +1,93 @@
+//! What the repository may not do until this clone approves it, and the record of approvals.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use toml::{Table, Value};
+
+use crate::digest;
+
+/// Sections whose every member is approved on its own.
+const BY_MEMBER: [&str; 4] = ["gates", "linters", "services", "jobs"];
+/// Sections that are approved whole.
+const WHOLE: [&str; 7] = ["checkout", "redeploy", "model", "agent", "plan", "notify", "proactive"];
+
+/// Something in the repository that would run a command, reach an endpoint or spend quota.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    /// What a person types after `jarvis trust`, such as `gates.tests`.
+    pub name: String,
+    /// What the person is shown, and what is approved.
+    pub content: String,
+}
+
+impl Entry {
+    fn digest(&self) -> String {
+        digest::of([&self.name, &self.content])
+    }
+}
+
+/// The entries of a `jarvis.toml` that need approval. Comments, spacing and key order play no part.
+pub fn entries(table: &Table) -> Vec<Entry> {
+    let entry = |name: String, value: &Value| Entry { name, content: canonical(value) };
+    let members = BY_MEMBER.iter().filter_map(|name| Some((name, table.get(*name)?.as_table()?)));
+    let members = members.flat_map(|(section, members)| {
+        members.iter().map(move |(name, value)| entry(format!("{section}.{name}"), value))
+    });
+    let whole = WHOLE.iter().filter_map(|name| Some(entry((*name).to_owned(), table.get(*name)?)));
+    members.chain(whole).collect()
+}
+
+fn canonical(value: &Value) -> String {
+    let Some(table) = value.as_table() else { return value.to_string() };
+    let mut lines: Vec<String> = table.iter().map(|(key, it)| format!("{key} = {it}")).collect();
+    lines.sort();
+    lines.join("\n")
+}
+
+pub(super) fn remove(table: &mut Table, name: &str) {
+    match name.split_once('.') {
+        Some((section, member)) => {
+            table.get_mut(section).and_then(Value::as_table_mut).map(|it| it.remove(member));
+        }
+        None => drop(table.remove(name)),
+    }
+}
+
+/// The approvals of one clone: a line for each, only ever appended.
+#[derive(Debug)]
+pub struct Approvals {
+    path: PathBuf,
+    digests: HashSet<String>,
+    everything: bool,
+}
+
+impl Approvals {
+    /// With `everything`, as under `--trust`, all entries count as approved and none is recorded.
+    pub fn load(path: &Path, everything: bool) -> Self {
+        let recorded = String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
+        let digests = recorded.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned);
+        Self { path: path.to_owned(), digests: digests.collect(), everything }
+    }
+
+    pub fn cover(&self, entry: &Entry) -> bool {
+        self.everything || self.digests.contains(&entry.digest())
+    }
+
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        if !self.digests.insert(entry.digest()) {
+            return Ok(());
+        }
+        // The leading line break keeps this record whole after one that was cut short.
+        let line = format!("\n{} {}\n", entry.digest(), entry.name.escape_default());
+        let append = || {
+            fs::create_dir_all(self.path.parent().unwrap_or(Path::new(".")))?;
+            File::options().create(true).append(true).open(&self.path)?.write_all(line.as_bytes())
+        };
+        append().with_context(|| format!("cannot record an approval in {}", self.path.display()))
+    }
+}

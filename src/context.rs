@@ -1,0 +1,182 @@
+//! What every command works with: the repository, and its config, journal and state, opened on use.
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::config::trust::{Approvals, Entry};
+use crate::config::watch::{self, Settings};
+use crate::config::{Config, Layer, PROJECT_FILE, Scope};
+use crate::git::Repo;
+use crate::journal::Journal;
+use crate::state::State;
+use crate::{digest, files, process};
+
+/// The folder in git's common directory that holds the journal, approvals, locks and logs.
+pub fn store_in(common_dir: &Path) -> PathBuf {
+    common_dir.join("jarvis")
+}
+
+/// The config files of a work tree, weakest first.
+pub fn config_files(root: &Path, common_dir: &Path) -> Vec<(Scope, PathBuf)> {
+    let personal = files::config_home().ok().map(|home| home.join("jarvis/config.toml"));
+    let own = [
+        (Scope::Project, root.join(PROJECT_FILE)),
+        (Scope::Local, store_in(common_dir).join("config.toml")),
+    ];
+    personal.map(|path| (Scope::Personal, path)).into_iter().chain(own).collect()
+}
+
+pub struct Context {
+    pub repo: Repo,
+    /// `--trust`: every entry counts as approved for this run.
+    pub trusts_everything: bool,
+    approvals: OnceCell<RefCell<Approvals>>,
+    config: OnceCell<Config>,
+    fallback: OnceCell<Config>,
+    journal: OnceCell<Journal>,
+    state: OnceCell<State>,
+}
+
+impl Context {
+    pub fn new(repo: Repo, trusts_everything: bool) -> Self {
+        process::record_groups_in(store_in(repo.common_dir()).join("groups"));
+        Self {
+            repo,
+            trusts_everything,
+            approvals: OnceCell::new(),
+            config: OnceCell::new(),
+            fallback: OnceCell::new(),
+            journal: OnceCell::new(),
+            state: OnceCell::new(),
+        }
+    }
+
+    /// A context for a work tree of the same repository, with its config read afresh.
+    pub fn at(&self, root: &Path) -> Result<Self> {
+        let repo = if root == self.repo.root() { self.repo.clone() } else { Repo::open(root)? };
+        Ok(Self::new(repo, self.trusts_everything))
+    }
+
+    /// See [`store_in`].
+    pub fn store(&self) -> PathBuf {
+        store_in(self.repo.common_dir())
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.store().join("logs")
+    }
+
+    /// Where the lock of this name lives. All work trees share it.
+    pub fn lock_file(&self, name: &str) -> PathBuf {
+        self.store().join("locks").join(name)
+    }
+
+    /// This repository's folder in the user's cache, for checkouts.
+    pub fn cache(&self) -> Result<PathBuf> {
+        let id = digest::short(16, [self.repo.common_dir().as_os_str().as_encoded_bytes()]);
+        Ok(files::cache_home()?.join("jarvis").join(id))
+    }
+
+    /// The settings in force, without whatever awaits approval.
+    pub fn config(&self) -> Result<&Config> {
+        once(&self.config, || Config::from_layers(&self.layers()?, |entry| self.is_approved(entry)))
+    }
+
+    /// Like [`Context::config`], for work that must go on when the config is broken.
+    pub fn config_or_default(&self) -> &Config {
+        if let Some(fallback) = self.fallback.get() {
+            return fallback;
+        }
+        self.config().unwrap_or_else(|_| self.fallback.get_or_init(Config::default))
+    }
+
+    /// The settings as they would be with `text` for `jarvis.toml`. `name` is for error messages.
+    pub fn config_with(&self, name: &str, text: &str) -> Result<Config> {
+        let project = Layer::parse(Scope::Project, name, text)?;
+        Config::from_layers(&self.layers_around(Some(project))?, |entry| self.is_approved(entry))
+    }
+
+    /// The config files that exist, weakest first.
+    pub fn layers(&self) -> Result<Vec<Layer>> {
+        let path = self.repo.root().join(PROJECT_FILE);
+        let mut project = Layer::read(Scope::Project, &path, PROJECT_FILE)?;
+        // With nothing checked out, the committed policy is the only one there is.
+        if project.is_none() && !self.repo.git_dir().join("index").exists() {
+            let committed = self.repo.file_text("HEAD", PROJECT_FILE)?;
+            project =
+                committed.map(|it| Layer::parse(Scope::Project, PROJECT_FILE, &it)).transpose()?;
+        }
+        self.layers_around(project)
+    }
+
+    fn layers_around(&self, mut project: Option<Layer>) -> Result<Vec<Layer>> {
+        let mut layers = Vec::new();
+        for (scope, path) in config_files(self.repo.root(), self.repo.common_dir()) {
+            layers.extend(match scope {
+                Scope::Project => project.take(),
+                _ => Layer::read(scope, &path, &path.display().to_string())?,
+            });
+        }
+        Ok(layers)
+    }
+
+    fn approvals(&self) -> &RefCell<Approvals> {
+        let load = || Approvals::load(&self.store().join("approvals"), self.trusts_everything);
+        self.approvals.get_or_init(|| load().into())
+    }
+
+    pub fn is_approved(&self, entry: &Entry) -> bool {
+        self.approvals().borrow().cover(entry)
+    }
+
+    /// Records an approval. A config that this context has already read stays as it was.
+    pub fn approve(&self, entry: &Entry) -> Result<()> {
+        self.approvals().borrow_mut().add(entry)?;
+        crate::journal::wake(&self.store());
+        Ok(())
+    }
+
+    /// The watch's settings: the config, under the arguments saved in `.jarvis/args`.
+    pub fn watch_settings(&self) -> Result<Settings> {
+        let (saved, unreadable) = match self.state()?.read("args") {
+            Ok(saved) => (saved.unwrap_or_default(), None),
+            Err(error) => (String::new(), Some(format!("{error:#}"))),
+        };
+        let mut settings = self.config_or_default().watch.settings(&watch::parse_arguments(&saved));
+        settings.warnings.extend(unreadable);
+        Ok(settings)
+    }
+
+    pub fn journal(&self) -> Result<&Journal> {
+        once(&self.journal, || Journal::open(&self.store()))
+    }
+
+    /// The journal, unless opening it would create it.
+    pub fn existing_journal(&self) -> Option<&Journal> {
+        Journal::exists(&self.store()).then(|| self.journal().ok())?
+    }
+
+    /// This work tree's `.jarvis/`, created or restored if need be.
+    pub fn state(&self) -> Result<&State> {
+        once(&self.state, || State::open(&self.repo, self.journal().ok()))
+    }
+}
+
+impl Drop for Context {
+    // `git clean` may come at any time, so what people wrote is copied whenever it was in use.
+    fn drop(&mut self) {
+        if let (Some(state), Some(journal)) = (self.state.get(), self.journal.get()) {
+            let _ = state.preserve(journal);
+        }
+    }
+}
+
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
+}

@@ -1,0 +1,1 @@
+//! Checkouts of our own, in the cache folder, for gates and loops.

@@ -1,0 +1,88 @@
+//! Which files differ between two trees, or between a tree and the index.
+
+use anyhow::{Context, Result, bail};
+
+use super::command::{fields, path_text};
+use super::{Oid, Repo, Side};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+impl Mode {
+    pub(super) fn parse(octal: &str) -> Option<Self> {
+        match octal {
+            "100644" | "100664" => Some(Self::File),
+            "100755" => Some(Self::Executable),
+            "120000" => Some(Self::Symlink),
+            "160000" => Some(Self::Submodule),
+            _ => None,
+        }
+    }
+}
+
+/// One path of a tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub path: String,
+    pub mode: Mode,
+    pub id: Oid,
+}
+
+/// One changed file. An addition has no `old`, a deletion no `new`, and a rename two paths.
+#[derive(Clone, Debug)]
+pub struct Delta {
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl Delta {
+    /// The path afterwards, or the one that was deleted.
+    pub fn path(&self) -> &str {
+        self.new.as_ref().or(self.old.as_ref()).map_or("", |entry| &entry.path)
+    }
+}
+
+impl Repo {
+    /// The files that differ between a commit or tree and `after`, with renames paired up.
+    pub fn deltas(&self, before: &Oid, after: &Side) -> Result<Vec<Delta>> {
+        const FORMAT: [&str; 6] =
+            ["--raw", "-z", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=none"];
+        let git = match after {
+            Side::Tree(tree) => self.git(["diff-tree", "-r"]).args(FORMAT).args([before, tree]),
+            Side::Index => self
+                .git(["diff-index", "--cached", "--ita-invisible-in-index"])
+                .args(FORMAT)
+                .arg(before),
+        };
+        parse_raw(&git.arg("--").bytes()?)
+    }
+}
+
+fn parse_raw(output: &[u8]) -> Result<Vec<Delta>> {
+    let mut fields = fields(output).map(path_text);
+    let mut deltas = Vec::new();
+    while let Some(header) = fields.next() {
+        let words: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old_id, new_id, status] = words[..] else {
+            bail!("git printed a diff line that jarvis cannot read: {header}");
+        };
+        let mut next_path = || fields.next().context("git's diff ended early");
+        let old_path = next_path()?;
+        let new_path = if status.starts_with(['R', 'C']) { next_path()? } else { old_path.clone() };
+        let entry = |path, mode, id: &str| -> Result<Option<Entry>> {
+            Mode::parse(mode).map(|mode| Ok(Entry { path, mode, id: id.parse()? })).transpose()
+        };
+        // An unmerged path has no content in the index yet.
+        if status != "U" {
+            let (old, new) =
+                (entry(old_path, old_mode, old_id)?, entry(new_path, new_mode, new_id)?);
+            deltas.push(Delta { old, new });
+        }
+    }
+    Ok(deltas)
+}

@@ -1,0 +1,1 @@
+//! Commits and branches made by the supervised loop.

@@ -1,0 +1,1 @@
+//! Merges: the one under way, and results built aside.

@@ -1,0 +1,35 @@
+//! The one door to git. Everything is read through git's own plumbing, so every kind of
+//! repository that the user's git can open works here too.
+
+mod checkout;
+mod command;
+mod diff;
+mod history;
+mod iterations;
+mod layout;
+mod lines;
+mod merging;
+mod objects;
+mod overview;
+mod provenance;
+mod refs;
+mod repo;
+mod settings;
+mod snapshot;
+mod tree;
+
+pub use checkout::*;
+pub use diff::{Delta, Entry, Mode};
+pub use history::*;
+pub use iterations::*;
+pub use layout::Layout;
+pub use lines::{Hunk, hunks};
+pub use merging::*;
+pub use objects::{Blob, Commit, Oid};
+pub use overview::*;
+pub use provenance::*;
+pub use refs::{Branch, Worktree, WorktreeId};
+pub use repo::Repo;
+pub use settings::*;
+pub use snapshot::{Snapshot, WorkStatus};
+pub use tree::{Match, Side, Tree};

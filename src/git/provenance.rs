@@ -1,0 +1,1 @@
+//! Which commits were made in this clone.

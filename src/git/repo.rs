@@ -1,0 +1,114 @@
+//! Finding the repository, and aiming git at it.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+
+use super::command::Git;
+use super::objects::Reader;
+use crate::outcome::problem;
+
+/// One work tree of a repository, or a bare repository. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Repo {
+    root: Option<PathBuf>,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+    pub(super) sha256: bool,
+    /// The index of the commit being made, which for `commit -a` is not the usual file.
+    pub(super) index: PathBuf,
+    /// Variables that point git at a private object store.
+    pub(super) object_store: Vec<(&'static str, OsString)>,
+    pub(super) reader: Arc<Mutex<Option<Reader>>>,
+}
+
+const WHERE: [&str; 8] = [
+    "rev-parse",
+    "--path-format=absolute",
+    "--git-dir",
+    "--git-common-dir",
+    "--git-path",
+    "index",
+    "--show-object-format",
+    "--show-toplevel",
+];
+
+impl Repo {
+    /// The repository that git would use in `folder`, honouring the variables set for a hook.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        Self::from_answer(folder, Git::inheriting(folder, WHERE))
+    }
+
+    /// The repository at `folder`, whichever one a running hook belongs to.
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::from_answer(folder, Git::at(folder, WHERE))
+    }
+
+    fn from_answer(folder: &Path, mut git: Git) -> Result<Self> {
+        let output = git.output()?;
+        let lines = output.stdout.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+        let mut paths = lines.map(|line| PathBuf::from(OsStr::from_bytes(line)));
+        // A bare repository answers all but the last question.
+        if let (Some(git_dir), Some(common_dir), Some(index), Some(format)) =
+            (paths.next(), paths.next(), paths.next(), paths.next())
+        {
+            return Ok(Self {
+                root: paths.next(),
+                git_dir,
+                common_dir,
+                sha256: format == Path::new("sha256"),
+                index,
+                object_store: Vec::new(),
+                reader: Arc::default(),
+            });
+        }
+        if String::from_utf8_lossy(&output.stderr).contains("not a git repository") {
+            let folder = std::path::absolute(folder)?;
+            return Err(problem(
+                format!("{} is not inside a git repository", folder.display()),
+                "run jarvis in a repository, or name one with -C DIR",
+            ));
+        }
+        Err(git.failure(&output))
+    }
+
+    /// The top of the work tree, or the git directory of a bare repository.
+    pub fn root(&self) -> &Path {
+        self.root.as_deref().unwrap_or(&self.git_dir)
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.root.is_none()
+    }
+
+    /// The top of the work tree, for commands that make no sense without one.
+    pub fn work_tree(&self) -> Result<&Path> {
+        self.root.as_deref().ok_or_else(|| {
+            problem(
+                format!("{} has no work tree", self.git_dir.display()),
+                "run this in a checkout, not in a bare repository or inside .git",
+            )
+        })
+    }
+
+    /// This work tree's own git directory, which holds HEAD and the state of a merge or rebase.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    /// The directory that all linked work trees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    pub(super) fn git(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Git {
+        let mut git = Git::at(self.root(), arguments).env("GIT_DIR", &self.git_dir);
+        if let Some(root) = &self.root {
+            git = git.env("GIT_WORK_TREE", root).env("GIT_INDEX_FILE", &self.index);
+        }
+        self.object_store.iter().fold(git, |git, (name, value)| git.env(name, value))
+    }
+}

@@ -1,0 +1,1 @@
+//! Git's configuration, version and hooks folder.

@@ -1,0 +1,137 @@
+//! Findings, from when they are first seen until the code no longer shows them or they are dismissed.
+
+use anyhow::Result;
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::Journal;
+use super::values::{Json, Word};
+use crate::clock::{self, Timestamp};
+use crate::finding::Finding;
+use crate::git::{Oid, WorktreeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Open,
+    Fixed,
+    Dismissed,
+}
+
+/// The change in which a finding was seen, which is what has to be looked at again to close it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sighting {
+    #[serde(skip)]
+    pub worktree: WorktreeId,
+    /// The commit before the change. `None` before the first commit.
+    pub base: Option<Oid>,
+    /// `None` for staged or unsaved work.
+    pub commit: Option<Oid>,
+}
+
+/// Where a finding has been put before the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shown {
+    Never,
+    /// While it was uncommitted work, so it is shown once more at its commit.
+    Early,
+    Finally,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stored {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub state: Standing,
+    #[serde(flatten)]
+    pub seen: Sighting,
+    pub shown: Shown,
+    pub opened_at: Timestamp,
+    pub closed_at: Option<Timestamp>,
+}
+
+const SELECT: &str =
+    "SELECT finding, state, worktree, base, commit_id, shown, opened_at, closed_at FROM findings";
+
+fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
+    let (Json(finding), Word(state), worktree, base, commit, Word(shown), opened_at, closed_at) =
+        row.try_into()?;
+    Ok(Stored {
+        finding,
+        state,
+        seen: Sighting { worktree, base, commit },
+        shown,
+        opened_at,
+        closed_at,
+    })
+}
+
+impl Journal {
+    /// Opens or updates findings, and returns those that were not open before. Dismissed ones stay so.
+    pub fn save_findings(&self, findings: &[Finding], seen: &Sighting) -> Result<Vec<Finding>> {
+        if findings.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.atomically(|| {
+            let mut new = Vec::new();
+            for finding in findings {
+                let (shown, opened_at) = match self.finding(&finding.id)? {
+                    Some(known) if known.state == Standing::Dismissed => continue,
+                    Some(known) if known.state == Standing::Open => (known.shown, known.opened_at),
+                    _ => {
+                        new.push(finding.clone());
+                        (Shown::Never, clock::now())
+                    }
+                };
+                let Sighting { worktree, base, commit } = seen;
+                self.execute(
+                    "REPLACE INTO findings VALUES (?, ?, ?, 'open', ?, ?, ?, ?, ?, NULL)",
+                    params![
+                        finding.id,
+                        finding.rule,
+                        Json(finding),
+                        worktree,
+                        base,
+                        commit,
+                        Word(shown),
+                        opened_at
+                    ],
+                )?;
+            }
+            Ok(new)
+        })
+    }
+
+    pub fn finding(&self, id: &str) -> Result<Option<Stored>> {
+        self.row(&format!("{SELECT} WHERE id = ?"), [id], stored)
+    }
+
+    /// The findings in one state, oldest first.
+    pub fn findings(&self, state: Standing) -> Result<Vec<Stored>> {
+        self.rows(
+            &format!("{SELECT} WHERE state = ? ORDER BY opened_at, id"),
+            [Word(state)],
+            stored,
+        )
+    }
+
+    pub fn set_standing(&self, id: &str, state: Standing) -> Result<()> {
+        let closed_at = (state != Standing::Open).then(clock::now);
+        let statement = "UPDATE findings SET state = ?, closed_at = ? WHERE id = ?";
+        self.execute(statement, params![Word(state), closed_at, id]).map(drop)
+    }
+
+    pub fn mark_shown(&self, id: &str, shown: Shown) -> Result<()> {
+        let statement = "UPDATE findings SET shown = ? WHERE id = ? AND shown != 'finally'";
+        self.execute(statement, params![Word(shown), id]).map(drop)
+    }
+
+    /// How many findings each rule has in each state.
+    pub fn finding_counts(&self) -> Result<Vec<(String, Standing, u32)>> {
+        self.rows("SELECT rule, state, count(*) FROM findings GROUP BY 1, 2", [], |row| {
+            let (rule, Word(state), count) = row.try_into()?;
+            Ok((rule, state, count))
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Gate results and deploys.

@@ -1,0 +1,1 @@
+//! Supervised loops and their iterations.

@@ -1,0 +1,75 @@
+//! The SQLite journal that all work trees share. Each subject has a file here and one in `schema/`.
+
+pub mod alerts;
+pub mod events;
+mod facts;
+pub mod findings;
+pub mod gates;
+mod kept_files;
+pub mod loops;
+pub mod model;
+pub mod notes;
+mod open;
+pub mod presence;
+pub mod proactive;
+pub mod queue;
+pub mod reviewed;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
+
+pub use open::{is_damage, set_aside};
+
+/// In the store: until when a tick has nothing to do.
+pub const DUE_FILE: &str = "due";
+
+/// Makes the next tick look at every duty, whatever the last one expected.
+pub fn wake(store: &Path) {
+    let _ = std::fs::remove_file(store.join(DUE_FILE));
+}
+
+#[derive(Debug)]
+pub struct Journal {
+    sql: Connection,
+    store: PathBuf,
+}
+
+impl Journal {
+    /// Runs `work` as one write, which other processes see whole or not at all. It may be nested.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.sql.is_autocommit() {
+            return work();
+        }
+        let transaction = Transaction::new_unchecked(&self.sql, TransactionBehavior::Immediate)?;
+        let value = work()?;
+        transaction.commit()?;
+        Ok(value)
+    }
+
+    /// Runs a statement, and returns how many rows it changed.
+    fn execute(&self, statement: &str, values: impl Params) -> Result<usize> {
+        Ok(self.sql.prepare_cached(statement)?.execute(values)?)
+    }
+
+    fn rows<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.sql.prepare_cached(query)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The first row, for a query that gives at most one.
+    fn row<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.rows(query, values, read)?.into_iter().next())
+    }
+}

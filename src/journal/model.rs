@@ -1,0 +1,1 @@
+//! Model usage, cached reviews and what agents wrote.

@@ -1,0 +1,1 @@
+//! Jobs, tasks, questions and claims.

@@ -1,0 +1,1 @@
+//! Which commits and patches have been reviewed.

@@ -1,0 +1,58 @@
+//! Child processes: gates, jobs, agents and workers. Git's own calls are in `git/`.
+
+mod detach;
+mod groups;
+mod interrupt;
+mod run;
+
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+pub use detach::{lower_priority, spawn_detached};
+pub use groups::{end_orphans, record_groups_in};
+pub use interrupt::{Interruptible, interrupted};
+pub use run::{End, Finished, Run};
+
+/// What git sets for a hook. A child that inherited these would act on the user's repository.
+const REPOSITORY_VARIABLES: [&str; 26] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_AUTHOR_DATE",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_NAME",
+    "GIT_CHERRY_PICK_HELP",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_EDITOR",
+    "GIT_EXEC_PATH",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REFLOG_ACTION",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SEQUENCE_EDITOR",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// The variables of this process that tie a child to the repository or to the running git command.
+pub fn repository_variables() -> Vec<OsString> {
+    let tied = |name: &str| REPOSITORY_VARIABLES.contains(&name) || name.starts_with("GITHEAD_");
+    std::env::vars_os().map(|(name, _)| name).filter(|name| tied(&name.to_string_lossy())).collect()
+}
+
+/// Where `program` is on PATH.
+pub fn find_on_path(program: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(
+        |path| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0),
+    )
+}

@@ -1,0 +1,10 @@
+//! Reviewing a change: the built-in rules, the user's linters, and the model.
+
+pub mod change;
+pub mod engine;
+pub mod extent;
+pub mod languages;
+pub mod mirror;
+pub mod navigator;
+pub mod plan;
+pub mod rules;

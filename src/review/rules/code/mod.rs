@@ -1,0 +1,5 @@
+//! Rules that read syntax trees.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

@@ -1,0 +1,58 @@
+//! The built-in rules, one to a file: `code/` reads syntax trees, and `text/` needs none.
+
+mod code;
+mod text;
+
+use anyhow::Result;
+
+use super::change::Change;
+use crate::finding::{Place, Severity};
+
+pub struct Rule {
+    pub id: &'static str,
+    /// One line for `jarvis rules`.
+    pub summary: &'static str,
+    /// What it finds, what it leaves alone and what to do, for `jarvis rules ID`.
+    pub explanation: &'static str,
+    pub severity: Severity,
+    /// Whether it blocks by default.
+    pub blocks: bool,
+    /// Whether half-written code often trips it, so that a tick never notifies for it.
+    pub trips_on_drafts: bool,
+    /// Rules run side by side, on several threads.
+    pub check: fn(&Change) -> Result<Vec<Hit>>,
+}
+
+/// What a rule found. The engine adds the id and the excerpt, and applies the user's settings.
+#[derive(Clone, Debug, Default)]
+pub struct Hit {
+    pub path: String,
+    /// `None` for a whole file.
+    pub line: Option<usize>,
+    pub message: String,
+    pub related: Vec<Place>,
+    /// What the id is made from, such as a name. The text of the line if `None`.
+    pub anchor: Option<String>,
+    /// In place of the rule's own.
+    pub severity: Option<Severity>,
+    /// In place of the rule's own default.
+    pub blocks: Option<bool>,
+}
+
+impl Hit {
+    pub fn at(path: &str, line: usize, message: impl Into<String>) -> Self {
+        Self { line: Some(line), ..Self::file(path, message) }
+    }
+
+    pub fn file(path: &str, message: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), message: message.into(), ..Self::default() }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    text::RULES.iter().chain(code::RULES).copied()
+}
+
+pub fn named(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}

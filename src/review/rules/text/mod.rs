@@ -1,0 +1,5 @@
+//! Rules that read text, data files, the tree and its history.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

@@ -1,0 +1,1 @@
+//! A review as SARIF and as GitHub annotations.

@@ -1,0 +1,77 @@
+//! Findings and alerts as people read them.
+
+use super::{BAD, DIM, PLAIN, Page, STRONG, WARN};
+use crate::finding::{Finding, Severity};
+use crate::journal::alerts::Alert;
+use crate::text::count;
+
+/// More than this in one frame would scroll the first ones away.
+const MOST_SHOWN: usize = 30;
+
+/// The frame around findings. With none, nothing is printed. `subject` says what was reviewed.
+pub fn findings(page: &mut Page, subject: &str, findings: &[Finding]) {
+    framed(page, subject, findings, MOST_SHOWN);
+}
+
+/// Like [`findings`], however many there are.
+pub fn all_findings(page: &mut Page, subject: &str, findings: &[Finding]) {
+    framed(page, subject, findings, usize::MAX);
+}
+
+fn framed(page: &mut Page, subject: &str, findings: &[Finding], most: usize) {
+    if findings.is_empty() {
+        return;
+    }
+    let blocking = findings.iter().filter(|finding| finding.blocking).count();
+    let blocking = if blocking > 0 { format!(", {blocking} blocking") } else { String::new() };
+    let summary =
+        format!(" · {} · {}{blocking}", one_line(subject), count(findings.len(), "finding"));
+    page.parts(&[(STRONG, "╭─🤖 JARVIS"), (PLAIN, &summary)]);
+    for finding in findings.iter().take(most) {
+        page.styled(DIM, "│");
+        memo(page, finding);
+    }
+    if findings.len() > most {
+        let rest = format!("and {} more: `jarvis findings` lists them all", findings.len() - most);
+        page.styled(DIM, "│");
+        page.parts(&[(DIM, "│ "), (PLAIN, &rest)]);
+    }
+    page.styled(DIM, "│");
+    page.parts(&[(STRONG, "╰─🤖 JARVIS"), (DIM, " · you hold the keyboard · the call is yours")]);
+}
+
+fn memo(page: &mut Page, finding: &Finding) {
+    let (style, label) = match finding.severity {
+        _ if finding.blocking => (BAD, "blocking"),
+        Severity::High => (BAD, "high"),
+        Severity::Medium => (WARN, "medium"),
+        Severity::Low => (PLAIN, "low"),
+    };
+    let place = one_line(&finding.place().to_string());
+    let tags = format!(" · {} · {}", one_line(&finding.rule), finding.id);
+    page.parts(&[(DIM, "│ "), (STRONG, &place), (PLAIN, "  "), (style, label), (DIM, &tags)]);
+    for line in finding.message.lines() {
+        page.parts(&[(DIM, "│   "), (PLAIN, line)]);
+    }
+    if let (Some(excerpt), Some(line)) = (&finding.excerpt, finding.line) {
+        page.parts(&[(DIM, &format!("│   {line} | ")), (PLAIN, &one_line(excerpt))]);
+    }
+    if !finding.related.is_empty() {
+        let places: Vec<String> = finding.related.iter().map(ToString::to_string).collect();
+        page.parts(&[(DIM, "│   see also "), (PLAIN, &one_line(&places.join(", ")))]);
+    }
+}
+
+/// A line break in a file's name must not start a line of its own in the frame.
+fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n")
+}
+
+/// An alert spelled out, with its fix.
+pub fn alert(page: &mut Page, alert: &Alert) {
+    let (priority, id) = (format!("{} ", alert.priority), format!(" [{}]", alert.id));
+    page.parts(&[(BAD, &priority), (PLAIN, &alert.message), (DIM, &id)]);
+    if !alert.fix.is_empty() {
+        page.parts(&[(DIM, "   fix: "), (PLAIN, &alert.fix)]);
+    }
+}

@@ -1,0 +1,58 @@
+//! Styled text for a terminal. Whatever is put on a page stays text: it cannot carry escape codes.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::text::printable;
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(Debug, Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        self.parts(&[(PLAIN, text.as_ref())]);
+    }
+
+    pub fn styled(&mut self, style: Style, text: impl AsRef<str>) {
+        self.parts(&[(style, text.as_ref())]);
+    }
+
+    /// One line made of differently styled parts.
+    pub fn parts(&mut self, parts: &[(Style, &str)]) {
+        for (style, text) in parts {
+            let _ = write!(self.0, "{style}{}{style:#}", printable(text));
+        }
+        self.0.push('\n');
+    }
+
+    /// Rows with their columns lined up.
+    pub fn table<const N: usize>(&mut self, rows: impl IntoIterator<Item = [(Style, String); N]>) {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let width = |column: usize| rows.iter().map(|row| row[column].1.chars().count()).max();
+        let widths: Vec<usize> = (0..N).map(|column| width(column).unwrap_or(0)).collect();
+        for row in &rows {
+            let last = row.iter().rposition(|(_, text)| !text.is_empty()).unwrap_or(0);
+            let pad = |(column, (style, text)): (usize, &(Style, String))| {
+                let width = if column == last { 0 } else { widths[column] + 2 };
+                (*style, format!("{:width$}", text.replace('\n', " ")))
+            };
+            let cells: Vec<(Style, String)> =
+                row.iter().take(last + 1).enumerate().map(pad).collect();
+            self.parts(
+                &cells.iter().map(|(style, text)| (*style, text.as_str())).collect::<Vec<_>>(),
+            );
+        }
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+}

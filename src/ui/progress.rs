@@ -1,0 +1,1 @@
+//! Live progress of commands that run side by side.

@@ -1,0 +1,1 @@
+//! Gates, merges and redeploys.

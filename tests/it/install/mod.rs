@@ -1,0 +1,1 @@
+//! Set-up, hooks and timers.

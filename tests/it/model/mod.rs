@@ -1,0 +1,1 @@
+//! Model backends, the navigator, plans and agent hooks.

@@ -1,0 +1,1 @@
+//! Status, alerts, health and the dashboard.

@@ -1,0 +1,1 @@
+//! Review routing and the index of documents.

@@ -1,0 +1,1 @@
+//! Jobs, tasks, quota and the proactive pass.

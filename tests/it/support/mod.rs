@@ -1,0 +1,9 @@
+//! A scratch home with a repository in it, and servers on loopback.
+
+mod ran;
+mod sandbox;
+mod server;
+
+pub use ran::Ran;
+pub use sandbox::{JARVIS, Sandbox, eventually, real_program};
+pub use server::{Reply, Request, Server};

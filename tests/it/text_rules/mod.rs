@@ -1,0 +1,1 @@
+//! The rules that read text, data and history.

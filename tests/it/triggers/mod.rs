@@ -1,0 +1,1 @@
+//! Hooks, the tick and findings.
