@@ -4,11 +4,17 @@ use anyhow::Result;
 
 use crate::context::Context;
 use crate::outcome::Exit;
+use crate::triggers::install;
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Also check what is pushed
+    #[arg(long)]
+    pre_push: bool,
+}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: install-hooks is not built yet")
+pub fn run(cx: &Context, _ui: Ui, Args { pre_push }: Args) -> Result<Exit> {
+    install::install_hooks(cx, pre_push)?;
+    Ok(Exit::Passed)
 }

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Starts jarvis for one git hook. `jarvis install-hooks` writes this file.
+# It runs at every commit, so it uses shell builtins only.
+jarvis_hook=@HOOK@
+jarvis_binary=@JARVIS@
+jarvis_git=${GIT_DIR:-.git}
+
+# A rebase is looked at once, when it ends.
+case $jarvis_hook:${1-} in post-commit:* | post-rewrite:amend)
+    if [ -d "$jarvis_git/rebase-merge" ] || [ -d "$jarvis_git/rebase-apply" ]; then exit 0; fi
+esac
+
+# A git that runs config hooks runs hook files afterwards. It leaves its name, and they stand back.
+[ ! -f "$jarvis_git/commondir" ] || jarvis_git=$jarvis_git/../..
+jarvis_note=$jarvis_git/jarvis-hooks/$jarvis_hook.config-git
+jarvis_noted=
+[ ! -f "$jarvis_note" ] || read -r jarvis_noted <"$jarvis_note" || :
+if [ "$jarvis_noted" = "${GIT_EXEC_PATH:-unknown}" ]; then
+    [ "${jarvis_from-}" = config ] || exit 0
+elif [ "${jarvis_from-}" = config ]; then
+    printf '%s\n' "${GIT_EXEC_PATH:-unknown}" >"$jarvis_note"
+fi
+
+# A GUI client's PATH lacks the tools that gates need.
+export PATH="${PATH:+$PATH:}"@PATH@
+[ ! -x "$jarvis_binary" ] || exec "$jarvis_binary" hook "$jarvis_hook" "$@"
+! command -v jarvis >/dev/null || exec jarvis hook "$jarvis_hook" "$@"
+
+[ "${JARVIS-}" != 0 ] || exit 0
+printf '%s\n' >&2 \
+    "jarvis: error: $jarvis_hook checked NOTHING: $jarvis_binary is gone, and no jarvis is on PATH" \
+    "jarvis: hint: install jarvis and run \`jarvis install-hooks\`, or set JARVIS=0 to go on unchecked"
+exit 2
