@@ -14,6 +14,7 @@ pub mod presence;
 pub mod proactive;
 pub mod queue;
 pub mod reviewed;
+pub mod telemetry;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,7 @@
 //! Collectors, health, alerts and notifiers: whether anything needs the developer.
 
+pub mod intake;
+
 use anyhow::Result;
 
 use crate::clock::Timestamp;

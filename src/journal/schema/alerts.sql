@@ -6,6 +6,8 @@ CREATE TABLE alerts (
     fix TEXT NOT NULL,
     rises INTEGER NOT NULL,
     raised_at INTEGER NOT NULL,
+    -- When it reached its present priority.
+    ranked_at INTEGER NOT NULL,
     count INTEGER NOT NULL DEFAULT 1,
     shown INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
