@@ -5,6 +5,7 @@ pub mod events;
 mod facts;
 pub mod findings;
 pub mod gates;
+pub mod installation;
 mod kept_files;
 pub mod loops;
 pub mod model;

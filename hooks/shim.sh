@@ -1,0 +1,12 @@
+# >>> jarvis: `jarvis uninstall-hooks` removes this block. Lines below it never run.
+@KEEP_INPUT@
+# The hook that was here first.
+jarvis_kept=${0%/*}/../@KEPT@
+if [ -x "$jarvis_kept" ]; then
+    @RUN_KEPT@
+fi
+jarvis_git=${GIT_DIR:-.git}
+[ ! -f "$jarvis_git/commondir" ] || jarvis_git=$jarvis_git/../..
+[ ! -f "$jarvis_git/jarvis-hooks/@HOOK@" ] || . "$jarvis_git/jarvis-hooks/@HOOK@"
+exit 0
+# <<< jarvis
