@@ -2,8 +2,11 @@
 
 pub mod deploy;
 pub mod detect;
+pub mod environment;
 pub mod hooks;
 pub mod owed;
+pub mod runner;
+pub mod workspace;
 
 use anyhow::Result;
 use serde::Serialize;
