@@ -1,25 +1,26 @@
 //! `[review]`, `[[rules]]` and `[linters.NAME]`.
 
+use std::collections::BTreeMap;
+
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct UserRule {}
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Linter {}
+use super::Globs;
+use crate::clock::Span;
+use crate::finding::Severity;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
     /// The least severity that speaks unasked: low, medium (the default) or high.
-    pub threshold: crate::finding::Severity,
+    pub threshold: Severity,
     /// Paths that are not reviewed, and never sent to a model.
-    pub exclude: super::Globs,
-    /// Sets a rule, by its id, to off, warn or block.
-    pub rules: std::collections::BTreeMap<String, Level>,
+    pub exclude: Globs,
+    /// Sets a rule or a linter, by its id, to off, warn or block.
+    pub rules: BTreeMap<String, Level>,
+    /// Paths that one rule or linter leaves alone, by its id.
+    pub ignore: BTreeMap<String, Globs>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -28,4 +29,81 @@ pub enum Level {
     Off,
     Warn,
     Block,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Warn => "warn",
+            Self::Block => "block",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UserRule {
+    /// The name for `jarvis:allow`, `SKIP` and `[review.rules]`. "custom" unless set.
+    #[serde(default = "custom", alias = "name")]
+    pub id: String,
+    /// A regular expression that no added line may match.
+    #[schemars(with = "String")]
+    pub pattern: Pattern,
+    /// What the finding says.
+    pub message: String,
+    /// The files that it applies to. All of them unless set.
+    #[serde(default)]
+    pub paths: Globs,
+    /// low, medium (the default) or high.
+    #[serde(default)]
+    pub severity: Severity,
+    /// Whether a match stops the commit.
+    #[serde(default)]
+    pub block: bool,
+}
+
+fn custom() -> String {
+    "custom".to_owned()
+}
+
+/// A regular expression, checked when the config is read.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        Regex::new(&source).map(Self).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("\"{source}\" is not a regular expression: {cause}")
+        })
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().to_owned()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Linter {
+    /// A shell command that prints `path:line: message` lines or SARIF. It runs in a copy of the
+    /// content under review, with the changed files that `paths` matches as `"$@"`.
+    pub run: String,
+    /// It runs only when one of these files changed. Any file unless set.
+    #[serde(default)]
+    pub paths: Globs,
+    /// The severity of its findings. Unless set, SARIF's level decides, or else it is medium.
+    pub severity: Option<Severity>,
+    /// Whether a finding stops the commit.
+    #[serde(default)]
+    pub block: bool,
+    /// How long it may take. One minute unless set.
+    pub timeout: Option<Span>,
 }

@@ -1,60 +1,78 @@
 //! The change under review: two trees, the files that differ, and the hunks between them.
 
-use std::sync::OnceLock;
+mod attributes;
+mod file;
+mod listing;
+mod merge;
+pub mod paths;
+
+use std::collections::HashSet;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 
-use super::extent::Extent;
-use super::languages::Parsed;
-use crate::git::{self, Blob, Delta, Entry, Hunk, Mode, Repo, Side, Tree};
-use crate::text;
+pub use file::{ChangedFile, Version};
+pub use listing::Listing;
 
-const READ_LIMIT: u64 = 4 << 20;
+use super::extent::{Extent, Origin};
+use crate::finding::Skipped;
+use crate::git::{Delta, Match, Side, Tree};
+
+/// How much text one change holds in memory. Files past it are read for secrets alone.
+const TEXT_BUDGET: u64 = 64 << 20;
 
 pub struct Change {
     pub extent: Extent,
     pub before: Tree,
     pub after: Tree,
+    /// Sorted by path. For a merge, only what differs from every parent.
     pub files: Vec<ChangedFile>,
-}
-
-/// An addition has no `old`, a deletion no `new`, and a rename two paths.
-pub struct ChangedFile {
-    /// The path afterwards, or the one that was deleted.
-    pub path: String,
-    pub old: Option<Version>,
-    pub new: Option<Version>,
-    pub hunks: Vec<Hunk>,
-    /// Why rules should leave the content alone: binary, generated, vendored, excluded, too large.
-    pub skipped: Option<&'static str>,
-}
-
-/// One side of a changed file.
-pub struct Version {
-    pub entry: Entry,
-    pub size: u64,
-    /// Decoded, with LF line ends. `None` for what is binary, too large or not a file.
-    pub text: Option<String>,
-    pub parsed: OnceLock<Parsed>,
+    /// The names in `after`, read a folder at a time.
+    pub listing: Listing,
+    /// The result of the one search of `after` that all rules share.
+    pub(super) searched: OnceLock<Result<Vec<Match>, String>>,
+    cut_short: Mutex<Vec<Skipped>>,
 }
 
 impl Change {
     pub fn of(extent: &Extent) -> Result<Self> {
-        Self::of_deltas(extent, extent.repo.deltas(&extent.before(), &extent.after)?)
+        let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
+        Self::read(extent, Listing::new(extent, &deltas), deltas)
     }
 
     /// The change that some of an extent's files make.
     pub fn of_deltas(extent: &Extent, deltas: Vec<Delta>) -> Result<Self> {
+        let all = match extent.after {
+            Side::Index => extent.repo.deltas(&extent.before(), &extent.after)?,
+            Side::Tree(_) => Vec::new(),
+        };
+        Self::read(extent, Listing::new(extent, &all), deltas)
+    }
+
+    fn read(extent: &Extent, listing: Listing, mut deltas: Vec<Delta>) -> Result<Self> {
         let repo = &extent.repo;
-        Ok(Self {
+        let parents = merge::Parents::of(extent)?;
+        deltas.retain(|delta| parents.all_differ_at(delta.path()));
+        deltas.sort_by(|a, b| a.path().cmp(b.path()));
+        let mut budget = TEXT_BUDGET;
+        let mut files = Vec::with_capacity(deltas.len());
+        for delta in deltas {
+            let mut file = ChangedFile::read(repo, delta, &mut budget)?;
+            parents.narrow(repo, &mut file)?;
+            files.push(file);
+        }
+        mark_moved_lines(&mut files);
+        let mut change = Self {
             before: Tree::new(repo, Side::Tree(extent.before())),
             after: Tree::new(repo, extent.after.clone()),
-            files: deltas
-                .into_iter()
-                .map(|it| ChangedFile::read(repo, it))
-                .collect::<Result<_>>()?,
             extent: extent.clone(),
-        })
+            files,
+            listing,
+            searched: OnceLock::new(),
+            cut_short: Mutex::default(),
+        };
+        attributes::set_aside(&mut change)?;
+        Ok(change)
     }
 
     /// The files that exist afterwards and whose text is open to every rule.
@@ -63,51 +81,58 @@ impl Change {
     }
 
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {
-        self.files.iter().find(|file| file.path == path)
+        let at = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        self.files.get(at)
+    }
+
+    /// Whether a file or folder exists afterwards. Whatever is inside a submodule counts as there.
+    pub fn has(&self, path: &str) -> Result<bool> {
+        self.listing.has(path)
+    }
+
+    /// A file's text afterwards, whether or not it changed. `None` if absent, binary or huge.
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        match self.file(path).and_then(|file| file.new.as_ref()?.text.clone()) {
+            Some(text) => Ok(Some(text)),
+            None => self.listing.text(path),
+        }
+    }
+
+    /// Whether a commit is being made without this path, though it is on disk and not ignored.
+    pub fn unstaged(&self, path: &str) -> bool {
+        let repo = &self.extent.repo;
+        self.extent.origin == Origin::Staged
+            && repo.root().join(path).symlink_metadata().is_ok()
+            && self.has(path).is_ok_and(|staged| !staged)
+            && repo.ignores(path).is_ok_and(|ignored| !ignored)
+    }
+
+    /// Has the coverage say that a rule met one of its limits.
+    pub fn cut_short(&self, path: &str, reason: impl Into<String>) {
+        let skipped = Skipped { path: path.to_owned(), reason: reason.into() };
+        let mut list = self.cut_short.lock().unwrap_or_else(PoisonError::into_inner);
+        if !list.contains(&skipped) {
+            list.push(skipped);
+        }
+    }
+
+    pub(super) fn limits_met(&self) -> Vec<Skipped> {
+        self.cut_short.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-impl ChangedFile {
-    fn read(repo: &Repo, delta: Delta) -> Result<Self> {
-        let path = delta.path().to_owned();
-        let old = delta.old.map(|entry| Version::read(repo, entry)).transpose()?;
-        let new = delta.new.map(|entry| Version::read(repo, entry)).transpose()?;
-        let skipped = new.as_ref().is_some_and(|it| it.text.is_none()).then_some("binary");
-        let mut file = Self { path, old, new, hunks: Vec::new(), skipped };
-        file.hunks = git::hunks(file.old_text(), file.new_text())?;
-        Ok(file)
+fn mark_moved_lines(files: &mut [ChangedFile]) {
+    let removed = files.iter().flat_map(ChangedFile::removed_lines);
+    let removed: HashSet<&str> = removed.map(|(_, line)| line.trim()).collect();
+    if removed.is_empty() {
+        return;
     }
-
-    /// Empty where there is none.
-    pub fn old_text(&self) -> &str {
-        self.old.as_ref().and_then(|it| it.text.as_deref()).unwrap_or_default()
-    }
-
-    /// Empty where there is none.
-    pub fn new_text(&self) -> &str {
-        self.new.as_ref().and_then(|it| it.text.as_deref()).unwrap_or_default()
-    }
-
-    /// Whether this change wrote a line of the new text. Lines count from 1.
-    pub fn adds(&self, line: usize) -> bool {
-        let at = self.hunks.partition_point(|hunk| hunk.added.end <= line);
-        self.hunks.get(at).is_some_and(|hunk| hunk.added.contains(&line))
-    }
-
-    pub fn added_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.new_text().lines()).filter(|(number, _)| self.adds(*number))
-    }
-}
-
-impl Version {
-    fn read(repo: &Repo, entry: Entry) -> Result<Self> {
-        let is_file = matches!(entry.mode, Mode::File | Mode::Executable);
-        let blob = if is_file { repo.blob(entry.id.as_str(), READ_LIMIT)? } else { Blob::Missing };
-        let (size, text) = match blob {
-            Blob::Bytes(bytes) => (bytes.len() as u64, text::decode(&bytes)),
-            Blob::TooLarge(size) => (size, None),
-            Blob::Missing => (0, None),
-        };
-        Ok(Self { entry, size, text, parsed: OnceLock::new() })
+    let moved_in = |file: &ChangedFile| {
+        let moved = file.added_lines().filter(|(_, line)| removed.contains(line.trim()));
+        moved.map(|(number, _)| number).collect()
+    };
+    let moved: Vec<Vec<usize>> = files.iter().map(moved_in).collect();
+    for (file, moved) in files.iter_mut().zip(moved) {
+        file.moved = moved;
     }
 }

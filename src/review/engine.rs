@@ -1,12 +1,24 @@
 //! Runs the rules over a change, and turns what they hit into findings as the user wants them.
 
+mod findings;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Result, anyhow};
+
+use self::findings::{Author, Findings};
 use super::change::Change;
 use super::rules::{self, Hit, Rule};
-use crate::config::Globs;
-use crate::config::review::Level;
+use crate::config::review::{Level, UserRule};
+use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{self, Finding, Report, Skipped, Source};
-use crate::journal::findings::Standing;
+use crate::finding::{Coverage, Report, Skipped, Source};
+use crate::outcome::nearest;
+
+/// Room for rules that walk deeply nested code.
+const STACK_SIZE: usize = 32 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,64 +34,118 @@ pub struct Options {
 
 /// The built-in review. Findings under the threshold and dismissed ones are left out.
 pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
-    let settings = &cx.config_or_default().review;
-    let mut report = Report::default();
+    let config = cx.config_or_default();
+    let mut skipped_rules = Vec::new();
+    let mut wanted = |id: &str| {
+        let on = config.review.rules.get(id) != Some(&Level::Off)
+            && options.only.as_ref().is_none_or(|only| only.iter().any(|it| it == id));
+        let skipped = on && options.skip.iter().any(|it| it == id);
+        skipped_rules.extend(skipped.then(|| id.to_owned()));
+        on && !skipped
+    };
+    let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
+    let mut findings = Findings::new(cx, change, &options.risk);
+    for (rule, hits) in built_in.iter().zip(run_side_by_side(&built_in, change)) {
+        let Rule { id, severity, blocks, .. } = **rule;
+        findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);
+    }
+    for rule in config.rules.iter().filter(|rule| wanted(&rule.id)) {
+        let UserRule { id, severity, block, .. } = rule;
+        let author = Author { id, severity: *severity, blocks: *block, source: Source::Rule };
+        findings.add(&author, Ok(matches_of(rule, change)));
+    }
+    let mut report = findings.into_report();
+    skipped_rules.dedup();
+    report.coverage = Coverage { skipped_rules, ..coverage(change, &config.review.exclude) };
+    report.remarks.extend(unknown_ids(config));
+    report
+}
+
+/// Each rule's result, in the rules' order.
+fn run_side_by_side(rules: &[&Rule], change: &Change) -> Vec<Result<Vec<Hit>>> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        turns.map_while(|at| Some((at, run(rules.get(at)?, change)))).collect::<Vec<_>>()
+    };
+    // Rules spend much of their time waiting for git, so there are more threads than cores.
+    let threads = thread::available_parallelism().map_or(2, usize::from).min(6) + 1;
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let start =
+            |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
+        let started: Vec<_> = (0..threads.min(rules.len())).filter_map(start).collect();
+        started.into_iter().filter_map(|it| it.join().ok()).flatten().collect()
+    });
+    // Nothing is left unless the system refused every thread.
+    results.extend(work());
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn run(rule: &Rule, change: &Change) -> Result<Vec<Hit>> {
+    catch_unwind(AssertUnwindSafe(|| (rule.check)(change))).unwrap_or_else(|_| {
+        Err(anyhow!("it crashed, which is a fault in jarvis; SKIP={} goes without it", rule.id))
+    })
+}
+
+fn matches_of(rule: &UserRule, change: &Change) -> Vec<Hit> {
+    // The line that defines a rule usually matches it.
+    let files = change.reviewable().filter(|file| file.path != crate::config::PROJECT_FILE);
+    let files = files.filter(|file| rule.paths.admits(&file.path));
+    files
+        .flat_map(|file| {
+            let lines = file.added_lines().filter(|(_, line)| rule.pattern.0.is_match(line));
+            lines.map(|(number, _)| Hit::at(&file.path, number, &rule.message))
+        })
+        .collect()
+}
+
+fn coverage(change: &Change, exclude: &Globs) -> Coverage {
+    let mut coverage = Coverage::default();
+    let skip = |path: &str, reason: &str| Skipped { path: path.into(), reason: reason.into() };
     for file in &change.files {
-        match file.skipped {
-            Some(reason) => report
-                .coverage
-                .skipped
-                .push(Skipped { path: file.path.clone(), reason: reason.into() }),
-            None => report.coverage.reviewed += 1,
+        match exclude.matches(&file.path).then_some("excluded").or(file.skipped) {
+            Some(reason) => coverage.skipped.push(skip(&file.path, reason)),
+            None => coverage.reviewed += 1,
         }
     }
-    for rule in rules::all() {
-        let level = settings.rules.get(rule.id).copied();
-        if level == Some(Level::Off)
-            || options.only.as_ref().is_some_and(|only| only.iter().all(|id| id != rule.id))
-        {
-            continue;
-        }
-        if options.skip.iter().any(|id| id == rule.id) {
-            report.coverage.skipped_rules.push(rule.id.to_owned());
-            continue;
-        }
-        match (rule.check)(change) {
-            Ok(hits) => {
-                report.findings.extend(hits.into_iter().map(|hit| finish(change, rule, level, hit)))
-            }
-            Err(error) => report.errors.push(format!("rule {}: {error:#}", rule.id)),
-        }
-    }
-    for finding in report.findings.iter_mut().filter(|it| options.risk.matches(&it.path)) {
-        finding.severity = finding.severity.raised();
-    }
-    report
-        .findings
-        .retain(|it| (it.blocking || it.severity >= settings.threshold) && !is_dismissed(cx, it));
-    report.sort();
-    report
+    let left_out = change.extent.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
+    coverage.skipped.extend(left_out.map(|(path, reason)| skip(path, reason)));
+    coverage.skipped.extend(change.limits_met());
+    coverage
 }
 
-fn is_dismissed(cx: &Context, finding: &Finding) -> bool {
-    let known = cx.existing_journal().and_then(|journal| journal.finding(&finding.id).ok()?);
-    known.is_some_and(|known| known.state == Standing::Dismissed)
+/// A word on each setting that names no rule, since a misspelt one would do nothing unnoticed.
+fn unknown_ids(config: &Config) -> Vec<String> {
+    let own = config.rules.iter().map(|rule| &rule.id).chain(config.linters.keys());
+    let known: Vec<&str> = own.map(String::as_str).chain(rules::all().map(|it| it.id)).collect();
+    let named = config.review.rules.keys().chain(config.review.ignore.keys());
+    named
+        .filter(|id| !known.contains(&id.as_str()) && !config.is_withheld(&format!("linters.{id}")))
+        .map(|id| match nearest(id, known.iter().copied()) {
+            Some(near) => format!("The config names no rule \"{id}\": did you mean \"{near}\"?"),
+            None => format!("The config names no rule \"{id}\": `jarvis rules` lists them."),
+        })
+        .collect()
 }
 
-fn finish(change: &Change, rule: &Rule, level: Option<Level>, mut hit: Hit) -> Finding {
-    let text = change.after.text(&hit.path).ok().flatten().unwrap_or_default();
-    let line = hit.line.and_then(|number| text.lines().nth(number.checked_sub(1)?));
-    hit.related.truncate(5);
-    Finding {
-        id: Finding::id_for(rule.id, &hit.path, hit.anchor.as_deref().or(line).unwrap_or_default()),
-        rule: rule.id.to_owned(),
-        severity: hit.severity.unwrap_or(rule.severity),
-        blocking: level.map_or(hit.blocks.unwrap_or(rule.blocks), |level| level == Level::Block),
-        excerpt: line.map(finding::excerpt),
-        message: crate::secrets::redact(&hit.message).into_owned(),
-        path: hit.path,
-        line: hit.line,
-        related: hit.related,
-        source: Source::Rule,
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::Repo;
+    use crate::review::extent::Extent;
+
+    #[test]
+    fn a_rule_that_panics_is_an_error_and_the_others_still_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let init = crate::process::Run::program("git", ["init", "-q"], folder.path());
+        assert!(init.finish().unwrap().succeeded());
+        let repo = Repo::open(folder.path()).unwrap();
+        let change = Change::of(&Extent::between(&repo, None, repo.empty_tree())).unwrap();
+        let sound = rules::named("secret").unwrap();
+        let faulty = Rule { check: |_| panic!("on purpose"), ..*sound };
+        let results = run_side_by_side(&[&faulty, sound], &change);
+        assert!(results[0].as_ref().unwrap_err().to_string().contains("crashed"));
+        assert!(results[1].is_ok());
     }
 }

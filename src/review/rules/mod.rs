@@ -1,9 +1,12 @@
 //! The built-in rules, one to a file: `code/` reads syntax trees, and `text/` needs none.
 
 mod code;
+mod search;
 mod text;
 
 use anyhow::Result;
+
+pub use search::mentions;
 
 use super::change::Change;
 use crate::finding::{Place, Severity};
@@ -46,6 +49,37 @@ impl Hit {
 
     pub fn file(path: &str, message: impl Into<String>) -> Self {
         Self { path: path.to_owned(), message: message.into(), ..Self::default() }
+    }
+
+    /// A line that needs `target`, which the tree lacks. A forgotten `git add` blocks, and is named.
+    pub fn absent(
+        change: &Change,
+        path: &str,
+        line: usize,
+        target: &str,
+        message: impl Into<String>,
+    ) -> Self {
+        let hit = Self::at(path, line, message).about(target);
+        if !change.unstaged(target) {
+            return hit;
+        }
+        let add = crate::text::shell_quote(target);
+        let message = format!("{} It is on disk but not staged: git add {add}", hit.message);
+        Self { message, severity: Some(Severity::High), blocks: Some(true), ..hit }
+    }
+
+    /// Makes the id from `anchor`, so that it outlives edits to the line.
+    pub fn about(self, anchor: impl Into<String>) -> Self {
+        Self { anchor: Some(anchor.into()), ..self }
+    }
+
+    pub fn graded(self, severity: Severity) -> Self {
+        Self { severity: Some(severity), ..self }
+    }
+
+    pub fn see(mut self, path: &str, line: Option<usize>) -> Self {
+        self.related.push(Place { path: path.to_owned(), line });
+        self
     }
 }
 

@@ -1,0 +1,55 @@
+//! What a merge introduced: the files and lines that none of its parents had.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::file::{ChangedFile, READ_LIMIT, Version};
+use crate::git::{self, Entry, Hunk, Repo};
+use crate::review::extent::Extent;
+
+/// For each parent after the first, its version of every path that differs from the result.
+pub(super) struct Parents(Vec<HashMap<String, Option<Entry>>>);
+
+impl Parents {
+    pub fn of(extent: &Extent) -> Result<Self> {
+        let differences = extent.merged.iter().map(|parent| {
+            let deltas = extent.repo.deltas(parent, &extent.after)?;
+            Ok(deltas.into_iter().map(|delta| (delta.path().to_owned(), delta.old)).collect())
+        });
+        differences.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn all_differ_at(&self, path: &str) -> bool {
+        self.0.iter().all(|parent| parent.contains_key(path))
+    }
+
+    /// Keeps a file's hunks to the lines that are new to every parent.
+    pub fn narrow(&self, repo: &Repo, file: &mut ChangedFile) -> Result<()> {
+        for parent in &self.0 {
+            if let Some(Some(entry)) = parent.get(&file.path) {
+                let theirs = Version::read(repo, entry.clone(), READ_LIMIT)?.text;
+                let others = git::hunks(&theirs.unwrap_or_default(), file.new_text())?;
+                file.hunks = overlap(&file.hunks, &others);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn overlap(hunks: &[Hunk], others: &[Hunk]) -> Vec<Hunk> {
+    let mut kept = Vec::new();
+    for hunk in hunks {
+        let mut removed = hunk.removed.clone();
+        let near = &others[others.partition_point(|it| it.added.end < hunk.added.start)..];
+        for other in near.iter().take_while(|it| it.added.start <= hunk.added.end) {
+            let added =
+                hunk.added.start.max(other.added.start)..hunk.added.end.min(other.added.end);
+            if !added.is_empty() || hunk.added == other.added {
+                let rest = removed.end..removed.end;
+                kept.push(Hunk { removed: std::mem::replace(&mut removed, rest), added });
+            }
+        }
+    }
+    kept
+}

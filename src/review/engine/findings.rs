@@ -1,0 +1,144 @@
+//! From hits to findings: the user's settings, `jarvis:allow`, ids, excerpts and the cap.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::config::Globs;
+use crate::config::review::Level;
+use crate::context::Context;
+use crate::finding::{self, Finding, Report, Severity, Source};
+use crate::journal::findings::Standing;
+use crate::review::change::{Change, paths};
+use crate::review::rules::Hit;
+use crate::secrets::redact;
+
+/// The most findings that one rule reports in one review.
+const CAP: usize = 25;
+const MOST_RELATED: usize = 5;
+/// How far down a file `jarvis:allow` counts for a finding about the whole file.
+const HEADER_LINES: usize = 5;
+
+/// A rule or linter, with what its hits are unless they or the user say otherwise.
+pub(super) struct Author<'a> {
+    pub id: &'a str,
+    pub severity: Severity,
+    pub blocks: bool,
+    pub source: Source,
+}
+
+pub(super) struct Findings<'a> {
+    cx: &'a Context,
+    change: &'a Change,
+    risk: &'a Globs,
+    /// How often each id has been asked for, so that equal lines get different ones.
+    ids: HashMap<String, usize>,
+    report: Report,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(cx: &'a Context, change: &'a Change, risk: &'a Globs) -> Self {
+        Self { cx, change, risk, ids: HashMap::new(), report: Report::default() }
+    }
+
+    pub fn add(&mut self, author: &Author<'_>, hits: Result<Vec<Hit>>) {
+        let mut hits = match hits {
+            Ok(hits) => self.graded(author, hits),
+            Err(error) => {
+                let kind = if author.source == Source::Linter { "linter" } else { "rule" };
+                let error = format!("{kind} {}: {error:#}", author.id);
+                return self.report.errors.push(redact(&error).into_owned());
+            }
+        };
+        // What blocks comes first, so that the cap never hides it.
+        hits.sort_by_cached_key(|it| (Reverse((it.blocks, it.severity)), it.path.clone(), it.line));
+        hits.dedup_by(|a, b| (&a.path, a.line, &a.message) == (&b.path, b.line, &b.message));
+        let (mut kept, mut over) = (0, 0);
+        for same_file in hits.chunk_by(|a, b| a.path == b.path) {
+            if kept == CAP {
+                over += same_file.len();
+                continue;
+            }
+            let text = self.change.text(&same_file[0].path).ok().flatten().unwrap_or_default();
+            let lines: Vec<&str> = text.lines().collect();
+            for hit in same_file.iter().filter(|hit| !is_allowed(author.id, &lines, hit.line)) {
+                if kept == CAP {
+                    over += 1;
+                } else if let Some(finding) = self.finding(author, hit, &lines) {
+                    self.report.findings.push(finding);
+                    kept += 1;
+                }
+            }
+        }
+        if over > 0 {
+            let id = author.id;
+            self.report.remarks.push(format!("{id}: {over} more past the first {CAP} not shown."));
+        }
+    }
+
+    pub fn into_report(mut self) -> Report {
+        self.report.sort();
+        self.report
+    }
+
+    /// The hits that the user wants to hear of, with severity and blocking settled.
+    fn graded(&self, author: &Author<'_>, mut hits: Vec<Hit>) -> Vec<Hit> {
+        let settings = &self.cx.config_or_default().review;
+        let level = settings.rules.get(author.id);
+        let ignored = settings.ignore.get(author.id);
+        hits.retain_mut(|hit| {
+            let severity = hit.severity.unwrap_or(author.severity);
+            let severity = if self.risk.matches(&hit.path) { severity.raised() } else { severity };
+            let blocks = hit.blocks.unwrap_or(author.blocks);
+            let blocks = level.map_or(blocks, |level| *level == Level::Block);
+            (hit.severity, hit.blocks) = (Some(severity), Some(blocks));
+            (blocks || severity >= settings.threshold)
+                && !settings.exclude.matches(&hit.path)
+                && !ignored.is_some_and(|paths| paths.matches(&hit.path))
+        });
+        hits
+    }
+
+    /// `None` if it was dismissed.
+    fn finding(&mut self, author: &Author<'_>, hit: &Hit, lines: &[&str]) -> Option<Finding> {
+        let line = hit.line.and_then(|number| lines.get(number.checked_sub(1)?).copied());
+        let anchor = hit.anchor.as_deref().or(line).unwrap_or_default();
+        let mut id = Finding::id_for(author.id, &hit.path, anchor);
+        let times = *self.ids.entry(id.clone()).and_modify(|times| *times += 1).or_insert(1);
+        if times > 1 {
+            id = Finding::id_for(author.id, &hit.path, &format!("{anchor}\0{times}"));
+        }
+        let known = self.cx.existing_journal().and_then(|journal| journal.finding(&id).ok()?);
+        known.is_none_or(|known| known.state != Standing::Dismissed).then(|| Finding {
+            id,
+            rule: author.id.to_owned(),
+            severity: hit.severity.unwrap_or(author.severity),
+            blocking: hit.blocks.unwrap_or(author.blocks),
+            path: hit.path.clone(),
+            line: hit.line,
+            message: redact(&hit.message).into_owned(),
+            related: hit.related.iter().take(MOST_RELATED).cloned().collect(),
+            excerpt: line.map(|line| match line.split_once('=') {
+                Some((name, _)) if paths::is_env_file(&hit.path) => finding::excerpt(name) + "=…",
+                _ => finding::excerpt(line),
+            }),
+            source: author.source,
+        })
+    }
+}
+
+/// Whether the line, or a comment of its own just above it, says `jarvis:allow RULE`.
+fn is_allowed(rule: &str, lines: &[&str], line: Option<usize>) -> bool {
+    let allows = |line: &str, alone: bool| {
+        line.split_once("jarvis:allow").is_some_and(|(before, rest)| {
+            let mut words = rest.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+            words.any(|it| it == rule) && !(alone && before.contains(char::is_alphanumeric))
+        })
+    };
+    let Some(number) = line else {
+        return lines.iter().take(HEADER_LINES).any(|line| allows(line, true));
+    };
+    let at = |back: usize| number.checked_sub(back).and_then(|index| lines.get(index));
+    at(1).is_some_and(|line| allows(line, false)) || at(2).is_some_and(|line| allows(line, true))
+}

@@ -1,0 +1,53 @@
+//! The one search of the whole tree that a review makes, shared by every rule that needs one.
+
+use anyhow::{Result, anyhow};
+
+use super::text;
+use crate::git::Match;
+use crate::review::change::{Change, paths};
+
+const MOST_NEEDLES: usize = 200;
+const MOST_MATCHES: usize = 20_000;
+/// A longer line is data or minified code, and no use of anything.
+const LONGEST_LINE: usize = 2000;
+
+/// The lines afterwards that hold `word` whole, outside vendored and generated files and changelogs.
+///
+/// `word` has to be among the `needles` that the rules give for this change.
+pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
+    let found = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
+    let found = found.as_ref().map_err(|error| anyhow!("{error}"))?;
+    Ok(found.iter().filter(|it| whole_words(&it.text, word).next().is_some()).collect())
+}
+
+/// Where `word` stands in `line` without being part of a longer name.
+pub(super) fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let in_name = |c: char| c.is_alphanumeric() || c == '_';
+    line.match_indices(word).map(|(at, _)| at).filter(move |at| {
+        let joined_before = word.starts_with(in_name) && line[..*at].ends_with(in_name);
+        let joined_after = word.ends_with(in_name) && line[at + word.len()..].starts_with(in_name);
+        !joined_before && !joined_after
+    })
+}
+
+fn search(change: &Change) -> Result<Vec<Match>> {
+    let mut needles = text::needles(change);
+    let mut seen = std::collections::HashSet::new();
+    needles.retain(|needle| seen.insert(needle.clone()));
+    if needles.len() > MOST_NEEDLES {
+        change.cut_short(".", format!("only {MOST_NEEDLES} removed names were searched for"));
+    }
+    let needles: Vec<&str> = needles.iter().take(MOST_NEEDLES).map(String::as_str).collect();
+    let mut found = change.after.grep(&needles, &[], MOST_MATCHES)?;
+    if found.len() == MOST_MATCHES {
+        // Part of the answer could show a use and miss the definition that makes it right.
+        change.cut_short(".", format!("removed names not traced: over {MOST_MATCHES} mentions"));
+        found.clear();
+    }
+    found.retain(|it| {
+        let path = &it.path;
+        it.text.len() <= LONGEST_LINE
+            && !(paths::is_vendored(path) || paths::is_generated(path) || paths::is_history(path))
+    });
+    Ok(found)
+}

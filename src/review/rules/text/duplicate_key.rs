@@ -1,0 +1,68 @@
+//! A key given twice in one mapping of a data file.
+
+use std::collections::HashMap;
+
+use super::data::{Format, Node};
+use crate::finding::Severity;
+use crate::review::change::{ChangedFile, paths};
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "duplicate-key",
+    summary: "A key given twice in JSON, YAML, .properties or .env",
+    explanation: "Finds a key that this change repeats within one mapping. Most parsers keep the \
+        last value without a word, and some refuse the file. Keys that serve as comments and YAML's \
+        merge key are left alone. Keep one of the two.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    check: |change| Ok(change.reviewable().flat_map(repeats).collect()),
+};
+
+struct Repeat {
+    key: String,
+    first: usize,
+    again: usize,
+}
+
+fn repeats(file: &ChangedFile) -> Vec<Hit> {
+    let format = Format::of(&file.path).filter(|_| !paths::is_fixture(&file.path));
+    let Some(format) = format.filter(|_| file.added_lines().next().is_some()) else {
+        return Vec::new();
+    };
+    let all_in = |text: &str| {
+        let mut found = Vec::new();
+        // Branches of a template may each set the same key.
+        let is_template = text.contains("{{-") || text.contains("{% ") || text.contains("<% ");
+        if let Some(root) = format.parse(text).ok().filter(|_| !is_template) {
+            collect(&root, &mut found);
+        }
+        found
+    };
+    let mut found = all_in(file.new_text());
+    found.retain(|it| file.adds(it.first) || file.adds(it.again));
+    if !found.is_empty() {
+        let old = all_in(file.old_text());
+        found.retain(|it| old.iter().all(|old| old.key != it.key));
+    }
+    let hit = |Repeat { key, first, again }| {
+        let (line, other) = if file.adds(again) { (again, first) } else { (first, again) };
+        let message =
+            format!("\"{key}\" is also set on line {other}, and only one value can count.");
+        Hit::at(&file.path, line, message).about(key).see(&file.path, Some(other))
+    };
+    found.into_iter().map(hit).collect()
+}
+
+fn collect(node: &Node, found: &mut Vec<Repeat>) {
+    let mut seen = HashMap::new();
+    for (key, value) in node.entries() {
+        let is_comment = matches!(key, "" | "<<" | "//" | "#" | "_" | "_comment" | "comment");
+        if let Some(first) = seen.insert(key, value.line).filter(|_| !is_comment) {
+            found.push(Repeat { key: key.to_owned(), first, again: value.line });
+        }
+    }
+    for child in node.children() {
+        collect(child, found);
+    }
+}

@@ -1,0 +1,70 @@
+//! Files that parsed before the change and no longer do.
+
+use super::conflict_marker::is_conflicted;
+use super::data::{self, Failure, Format};
+use crate::finding::Severity;
+use crate::review::change::{Change, ChangedFile, paths};
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "syntax",
+    summary: "A syntax error in code, JSON, YAML, TOML or XML",
+    explanation: "Finds an error that the version before did not have. Comments in JSON, templates \
+        and fixtures are not errors, except that npm and Composer manifests have to be strict JSON.",
+    severity: Severity::High,
+    blocks: false,
+    trips_on_drafts: true,
+    check: |change| Ok(change.reviewable().flat_map(|file| errors(change, file)).collect()),
+};
+
+fn errors(change: &Change, file: &ChangedFile) -> Vec<Hit> {
+    if file.hunks.is_empty() || paths::is_fixture(&file.path) || is_conflicted(file.new_text()) {
+        return Vec::new();
+    }
+    match Format::of(&file.path) {
+        Some(format) => in_data(change, file, format).into_iter().collect(),
+        None => Vec::new(),
+    }
+}
+
+fn in_data(change: &Change, file: &ChangedFile, format: Format) -> Option<Hit> {
+    let (path, text) = (&file.path, file.new_text());
+    let (line, cause) = match format.parse(text).err()? {
+        Failure::Invalid { line, cause } => (line.clamp(1, text.lines().count().max(1)), cause),
+        Failure::TooDeep => {
+            change.cut_short(path, format!("nested over {} deep", data::DEEPEST));
+            return None;
+        }
+    };
+    let was_broken = file.old.is_some() && format.parse(file.old_text()).is_err();
+    let on_purpose = file.old.is_none()
+        && paths::is_test(path)
+        && ["invalid", "broken", "bad", "malformed", "error", "fail"]
+            .iter()
+            .any(|it| path.contains(it));
+    if was_broken || on_purpose || is_template(path, text, line) {
+        return None;
+    }
+    let hit = Hit::at(path, line, format!("This is not valid {}: {cause}.", format.name()));
+    // A parser gives up where the damage shows, which may be well below the edit that caused it.
+    let edit = file.hunks.iter().rev().map(|hunk| hunk.added.start).find(|start| *start < line);
+    Some(match edit.filter(|_| !file.adds(line)) {
+        Some(edit) => hit.see(path, Some(edit)),
+        None => hit,
+    })
+}
+
+/// Whether another program fills the file in before anything parses it.
+fn is_template(path: &str, text: &str, failing_line: usize) -> bool {
+    const OPENINGS: [&str; 5] = ["{{", "{%", "<%", "{#", "<?php"];
+    let has_tag = |line: &str| {
+        let line = line.replace("${{", "");
+        OPENINGS.iter().any(|it| line.contains(it))
+    };
+    let starts_with_tag = |line: &str| OPENINGS.iter().any(|it| line.trim_start().starts_with(it));
+    let failing = text.lines().nth(failing_line - 1).unwrap_or_default();
+    has_tag(failing)
+        || [": ${", ": @", "= ${"].iter().any(|it| failing.replace("${{", "").contains(it))
+        || text.lines().any(starts_with_tag)
+        || (path.contains("template") && has_tag(text))
+}
