@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::config::trust::{Approvals, Entry};
 use crate::config::watch::{self, Settings};
-use crate::config::{Config, Layer, PROJECT_FILE, Scope};
+use crate::config::{Config, Globs, Layer, PROJECT_FILE, Scope};
 use crate::git::Repo;
 use crate::journal::Journal;
 use crate::state::State;
@@ -26,6 +26,12 @@ pub fn config_files(root: &Path, common_dir: &Path) -> Vec<(Scope, PathBuf)> {
         (Scope::Local, store_in(common_dir).join("config.toml")),
     ];
     personal.map(|path| (Scope::Personal, path)).into_iter().chain(own).collect()
+}
+
+/// The rules and gates that `SKIP=id,id` names.
+pub fn skipped_by_user() -> Vec<String> {
+    let list = std::env::var("SKIP").unwrap_or_default();
+    list.split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::to_owned).collect()
 }
 
 pub struct Context {
@@ -147,6 +153,13 @@ impl Context {
         let mut settings = self.config_or_default().watch.settings(&watch::parse_arguments(&saved));
         settings.warnings.extend(unreadable);
         Ok(settings)
+    }
+
+    /// The risk paths. Git is asked about `.jarvis/` only if there are saved arguments to believe.
+    pub fn risk(&self) -> Globs {
+        let has_arguments = self.repo.root().join(".jarvis/args").exists();
+        let saved = has_arguments.then(|| self.watch_settings().ok()).flatten();
+        saved.map_or_else(|| self.config_or_default().watch.risk.clone(), |settings| settings.risk)
     }
 
     pub fn journal(&self) -> Result<&Journal> {

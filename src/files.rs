@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -36,6 +36,13 @@ pub fn remove(path: &Path) -> Result<bool> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         Err(error) => Err(error).with_context(|| format!("cannot remove {}", path.display())),
     }
+}
+
+/// Changes whenever a file is written or replaced. Empty if there is no such file.
+pub fn stamp(path: &Path) -> String {
+    let stamp =
+        |it: fs::Metadata| format!("{}:{}:{}.{}", it.ino(), it.len(), it.ctime(), it.ctime_nsec());
+    fs::metadata(path).or_else(|_| fs::symlink_metadata(path)).map(stamp).unwrap_or_default()
 }
 
 /// An exclusive lock, released when dropped or when its process dies.

@@ -7,8 +7,10 @@ mod context;
 mod digest;
 mod files;
 mod finding;
+mod frontmatter;
 mod gate;
 mod git;
+mod http;
 mod journal;
 mod llm;
 mod monitor;
@@ -24,11 +26,10 @@ mod testing;
 mod text;
 mod triggers;
 mod ui;
+mod watch_status;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    cli::Cli::parse().run().into()
+    cli::run().into()
 }

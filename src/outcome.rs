@@ -50,6 +50,12 @@ pub fn remedy(error: &anyhow::Error) -> Option<&str> {
     error.chain().find_map(|link| link.downcast_ref::<Problem>()).map(|it| it.remedy.as_str())
 }
 
+/// An error and its remedy, for a place where it is one line among others.
+pub fn in_one_line(error: &anyhow::Error) -> String {
+    let remedy = remedy(error).map(|it| format!(" ({it})")).unwrap_or_default();
+    crate::secrets::redact(&format!("{error:#}{remedy}")).into_owned()
+}
+
 /// The candidate that `typed` most resembles, if any is close enough to suggest.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates

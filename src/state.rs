@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -133,7 +132,7 @@ impl State {
         let mut stamps: BTreeMap<String, String> = journal.kept_stamps(&self.worktree)?;
         for name in top.chain(self.list("tasks")).chain(self.list("results")) {
             let Ok(file) = fs::metadata(self.path(&name)) else { continue };
-            let stamp = format!("{} {} {}", file.len(), file.mtime(), file.mtime_nsec());
+            let stamp = files::stamp(&self.path(&name));
             if stamps.remove(&name).is_none_or(|known| known != stamp) && file.len() <= COPY_LIMIT {
                 journal.keep_file(&self.worktree, &name, &stamp, &fs::read(self.path(&name))?)?;
             }

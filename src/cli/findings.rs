@@ -1,14 +1,75 @@
 //! `jarvis findings`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::context::Context;
+use crate::finding::Report;
+use crate::journal::findings::{Standing, Stored};
 use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::review::ledger;
+use crate::ui::{self, DIM, PLAIN, Page, Ui, View, frame};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Also list those that were fixed or dismissed
+    #[arg(long)]
+    all: bool,
+    /// Only those of this rule
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: findings is not built yet")
+#[derive(Serialize)]
+struct Listing {
+    findings: Vec<Stored>,
+}
+
+pub fn run(cx: &Context, ui: Ui, Args { all, rule }: Args) -> Result<Exit> {
+    let journal = cx.journal()?;
+    ledger::refresh(cx)
+        .unwrap_or_else(|error| ui::warn_of("some of these may be fixed already", &error));
+    let mut findings = journal.findings(Standing::Open)?;
+    if all {
+        findings.extend(journal.findings(Standing::Dismissed)?);
+        findings.extend(journal.findings(Standing::Fixed)?);
+    }
+    findings.retain(|it| rule.as_ref().is_none_or(|rule| *rule == it.finding.rule));
+    let listing = Listing { findings };
+    // A program that reads the JSON is no reason to keep a finding from the person.
+    if !ui.json {
+        let _ = ledger::mark_shown(journal, &listing.open().findings);
+    }
+    ui.show(&listing)?;
+    Ok(Exit::Passed)
+}
+
+impl Listing {
+    fn open(&self) -> Report {
+        let open = self.findings.iter().filter(|it| it.state == Standing::Open);
+        let mut report =
+            Report { findings: open.map(|it| it.finding.clone()).collect(), ..Report::default() };
+        report.sort();
+        report
+    }
+}
+
+impl View for Listing {
+    fn render(&self, page: &mut Page) {
+        let open = self.open().findings;
+        frame::all_findings(page, "open", &open);
+        if open.is_empty() {
+            page.line("no open findings");
+        }
+        page.table(self.findings.iter().filter(|it| it.state != Standing::Open).map(|it| {
+            let state = if it.state == Standing::Fixed { "fixed" } else { "dismissed" };
+            let finding = &it.finding;
+            [
+                (DIM, finding.id.clone()),
+                (PLAIN, state.to_owned()),
+                (PLAIN, finding.rule.clone()),
+                (PLAIN, finding.place().to_string()),
+            ]
+        }));
+    }
 }

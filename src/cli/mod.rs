@@ -8,6 +8,7 @@ mod config;
 mod dashboard;
 mod dismiss;
 mod doctor;
+mod epilogue;
 mod events;
 mod findings;
 mod gate;
@@ -110,13 +111,13 @@ enum Command {
     /// Tick in the foreground, where there is no timer
     Watch(watch::Args),
     /// Do all owed work now
-    Wait(wait::Args),
+    Wait,
     /// Pause the watch
     Pause(pause::Args),
     /// End a pause
-    Resume(resume::Args),
+    Resume,
     /// Clear the watch's state
-    Reset(reset::Args),
+    Reset,
     /// Drain a lane of the queue
     #[command(hide = true)]
     Worker(worker::Args),
@@ -189,30 +190,58 @@ impl Launch {
     }
 }
 
-impl Cli {
-    pub fn run(self) -> Exit {
-        let ui = Ui { json: self.json, yes: self.yes };
-        let launch = Launch { trusts_everything: self.trust, context: OnceCell::new() };
-        self.dispatch(&launch, ui).unwrap_or_else(|error| {
-            ui.fail(&error);
-            Exit::Undecided
-        })
-    }
-
-    fn dispatch(self, launch: &Launch, ui: Ui) -> Result<Exit> {
-        if let Some(folder) = &self.folder {
-            std::env::set_current_dir(folder).map_err(|error| {
-                problem(
-                    format!("cannot enter {}: {error}", folder.display()),
-                    "check the folder after -C",
-                )
-            })?;
+/// Parses the command line, runs the command and says how it ended.
+pub fn run() -> Exit {
+    let cli = match <Cli as clap::Parser>::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            let for_agent = std::env::args_os().any(|argument| argument == "agent-hook");
+            return if error.use_stderr() { failure(for_agent) } else { Exit::Passed };
         }
-        self.command.unwrap_or_else(|| Command::Status(status::Args::default())).run(launch, ui)
+    };
+    let command = cli.command.unwrap_or_else(|| Command::Status(status::Args::default()));
+    let ui = Ui { json: cli.json || command.wants_json(), yes: cli.yes };
+    let launch = Launch { trusts_everything: cli.trust, context: OnceCell::new() };
+    let (for_agent, repeats_p0) = (matches!(command, Command::AgentHook(_)), command.repeats_p0());
+    let result = enter(cli.folder.as_deref()).and_then(|()| command.run(&launch, ui));
+    if let Err(error) = &result {
+        ui.fail(error);
     }
+    epilogue::run(launch.context.get(), result.as_ref().err(), repeats_p0);
+    result.unwrap_or(failure(for_agent))
+}
+
+/// Claude Code takes exit code 2 from a hook as an order to block the agent.
+fn failure(for_agent: bool) -> Exit {
+    if for_agent { Exit::Failed } else { Exit::Undecided }
+}
+
+fn enter(folder: Option<&Path>) -> Result<()> {
+    let Some(folder) = folder else { return Ok(()) };
+    std::env::set_current_dir(folder).map_err(|error| {
+        problem(format!("cannot enter {}: {error}", folder.display()), "check the folder after -C")
+    })
 }
 
 impl Command {
+    fn wants_json(&self) -> bool {
+        match self {
+            Self::Review(args) => args.wants_json(),
+            Self::Tick(args) => args.wants_json(),
+            _ => false,
+        }
+    }
+
+    /// Every command ends with the open P0 alerts, but for those that list them or that no person reads.
+    fn repeats_p0(&self) -> bool {
+        use Command::{AgentHook, Alerts, Completions, Status, Statusline, Worker};
+        !matches!(
+            self,
+            Status(_) | Alerts(_) | Statusline(_) | Completions(_) | Worker(_) | AgentHook(_)
+        )
+    }
+
     fn run(self, launch: &Launch, ui: Ui) -> Result<Exit> {
         match self {
             Self::Status(args) => status::run(launch.context()?, ui, args),
@@ -231,17 +260,17 @@ impl Command {
             Self::Hook(args) => hook::run(launch, ui, args),
             Self::Tick(args) => tick::run(launch, ui, args),
             Self::Watch(args) => watch::run(launch, ui, args),
-            Self::Wait(args) => wait::run(launch.context()?, ui, args),
+            Self::Wait => wait::run(launch.context()?, ui),
             Self::Pause(args) => pause::run(launch.context()?, ui, args),
-            Self::Resume(args) => resume::run(launch.context()?, ui, args),
-            Self::Reset(args) => reset::run(launch.context()?, ui, args),
-            Self::Worker(args) => worker::run(launch.context()?, ui, args),
+            Self::Resume => resume::run(launch.context()?, ui),
+            Self::Reset => reset::run(launch.context()?, ui),
+            Self::Worker(args) => worker::run(launch.context()?, args),
             Self::Dismiss(args) => dismiss::run(launch.context()?, ui, args),
             Self::Rules(args) => rules::run(launch, ui, args),
             Self::Plan(args) => plan::run(launch.context()?, ui, args),
             Self::Gate(args) => gate::run(launch.context()?, ui, args),
             Self::Redeploy(args) => redeploy::run(launch.context()?, ui, args),
-            Self::Statusline(args) => statusline::run(launch, ui, args),
+            Self::Statusline(args) => statusline::run(ui, args),
             Self::Alerts(args) => alerts::run(launch.context()?, ui, args),
             Self::Events(args) => events::run(launch.context()?, ui, args),
             Self::Collect(args) => collect::run(launch.context()?, ui, args),

@@ -1,14 +1,20 @@
-//! `jarvis worker`.
+//! `jarvis worker`, which hooks and ticks start in the background.
 
 use anyhow::Result;
 
 use crate::context::Context;
+use crate::journal::queue::Lane;
 use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::triggers::{hooks, worker};
 
-#[derive(clap::Args)]
-pub struct Args {}
+#[derive(clap::Args, Clone, Copy)]
+pub struct Args {
+    /// The lane to drain [default: find what is owed, and start a worker for each lane]
+    #[arg(value_enum)]
+    lane: Option<Lane>,
+}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: worker is not built yet")
+pub fn run(cx: &Context, args: Args) -> Result<Exit> {
+    args.lane.map_or_else(|| hooks::catch_up(cx), |lane| worker::serve(cx, lane))?;
+    Ok(Exit::Passed)
 }

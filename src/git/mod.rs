@@ -4,6 +4,8 @@
 mod checkout;
 mod command;
 mod diff;
+mod export;
+mod folders;
 mod history;
 mod iterations;
 mod layout;
@@ -20,14 +22,15 @@ mod tree;
 
 pub use checkout::*;
 pub use diff::{Delta, Entry, Mode};
+pub use folders::*;
 pub use history::*;
 pub use iterations::*;
 pub use layout::Layout;
 pub use lines::{Hunk, hunks};
 pub use merging::*;
-pub use objects::{Blob, Commit, Oid};
+pub use objects::{Blob, Commit, Oid, UNSHALLOW};
 pub use overview::*;
-pub use provenance::*;
+pub use provenance::{Maker, Provenance};
 pub use refs::{Branch, Worktree, WorktreeId};
 pub use repo::Repo;
 pub use settings::*;

@@ -13,6 +13,10 @@ use super::Repo;
 use crate::clock::Timestamp;
 use crate::outcome::problem;
 
+/// The remedy for a commit that a shallow clone lacks.
+pub const UNSHALLOW: &str = "this clone is shallow: run `git fetch --unshallow`, or in CI set \
+    `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
+
 /// A full SHA-1 or SHA-256 object id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -174,8 +178,7 @@ impl Repo {
     pub fn commit(&self, revision: &str) -> Result<Commit> {
         self.find_commit(revision)?.ok_or_else(|| {
             let remedy = if self.is_shallow() {
-                "this clone is shallow: run `git fetch --unshallow`, or in CI set \
-                 `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
+                UNSHALLOW
             } else {
                 "check the name with `git log --oneline --all`, or fetch it first"
             };

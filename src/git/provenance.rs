@@ -1,1 +1,172 @@
-//! Which commits were made in this clone.
+//! Where commits came from: made in this clone, replayed by a rebase, or brought from elsewhere.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::refs::range_lines;
+use super::{Oid, Repo};
+
+/// How many of each reflog's newest entries are read.
+const REFLOG_DEPTH: &str = "-n5000";
+
+/// The command that wrote a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Maker {
+    /// `git commit`, which runs pre-commit unless it is told not to.
+    Commit,
+    Rebase,
+    /// A merge, cherry-pick, revert or `am`, or plumbing.
+    Other,
+}
+
+/// What the reflogs say of recent commits.
+#[derive(Debug, Default)]
+pub struct Provenance {
+    pub made: HashMap<Oid, Maker>,
+    /// Tips that a pull, fetch or clone brought.
+    pub pulled: HashSet<Oid>,
+    /// Commits that were only checked out.
+    visited: HashSet<Oid>,
+}
+
+impl Provenance {
+    fn note(&mut self, commit: Oid, parents: &[Oid], subject: &str) {
+        let (action, outcome) = subject.split_once(": ").unwrap_or((subject, ""));
+        let command = action.split(' ').next().unwrap_or_default();
+        let step = action.rsplit_once('(').map(|(_, step)| step.trim_end_matches(')'));
+        let maker = match (command, step) {
+            ("commit", _) => Some(Maker::Commit),
+            (_, Some("pick" | "reword" | "edit" | "squash" | "fixup" | "continue" | "merge")) => {
+                (outcome != "fast-forward").then_some(Maker::Rebase)
+            }
+            ("cherry-pick" | "revert" | "am", _) => {
+                (outcome != "fast-forward").then_some(Maker::Other)
+            }
+            _ => outcome.starts_with("Merge made by").then_some(Maker::Other),
+        };
+        let is_pull = matches!(command, "pull" | "fetch" | "clone");
+        match maker {
+            Some(maker) => {
+                self.pulled.extend(parents.iter().skip(1).filter(|_| is_pull).cloned());
+                self.made.insert(commit, maker);
+            }
+            None if is_pull => drop(self.pulled.insert(commit)),
+            None if command == "checkout" => drop(self.visited.insert(commit)),
+            None => {}
+        }
+    }
+}
+
+impl Repo {
+    /// Reads the reflogs of full ref names such as `HEAD` and `refs/heads/main`.
+    pub fn provenance(&self, refs: &[String]) -> Result<Provenance> {
+        let git =
+            self.git(["log", "-g", REFLOG_DEPTH, "--no-show-signature", "--format=%H %P%x09%gs"]);
+        let listing =
+            git.args(["--ignore-missing", "--stdin"]).stdin(refs.join("\n") + "\n").output()?;
+        let mut provenance = Provenance::default();
+        for line in String::from_utf8_lossy(&listing.stdout).lines() {
+            let (ids, subject) = line.split_once('\t').unwrap_or((line, ""));
+            let ids: Vec<Oid> = ids.split_whitespace().filter_map(|id| id.parse().ok()).collect();
+            if let Some((commit, parents)) = ids.split_first() {
+                provenance.note(commit.clone(), parents, subject);
+            }
+        }
+        Ok(provenance)
+    }
+
+    /// The commits that `tips` reach and `known` do not and that were made here, oldest first.
+    pub fn commits_made_here(
+        &self,
+        known: &[Oid],
+        tips: &[Oid],
+        provenance: &Provenance,
+    ) -> Result<Vec<(Oid, Maker)>> {
+        let new = self.commits_between(known, tips)?;
+        let mut unexplained = HashSet::new();
+        if new.iter().any(|commit| !provenance.made.contains_key(commit)) {
+            let fetched = std::fs::read(self.git_dir().join("FETCH_HEAD")).unwrap_or_default();
+            let fetched = String::from_utf8_lossy(&fetched).into_owned();
+            let fetched: Vec<Oid> =
+                fetched.lines().filter_map(|it| it.split('\t').next()?.parse().ok()).collect();
+            let arrived = provenance.pulled.iter().chain(&provenance.visited).chain(&fetched);
+            let arrived = arrived.filter(|commit| !provenance.made.contains_key(commit));
+            let git = self.git([
+                "rev-list",
+                "--ignore-missing",
+                "--stdin",
+                "--not",
+                "--remotes",
+                "--tags",
+            ]);
+            unexplained.extend(git.stdin(range_lines(known.iter().chain(arrived), tips)).oids()?);
+        }
+        let maker = |commit: &Oid| {
+            provenance
+                .made
+                .get(commit)
+                .copied()
+                .or(unexplained.contains(commit).then_some(Maker::Other))
+        };
+        Ok(new
+            .into_iter()
+            .filter_map(|commit| maker(&commit).map(|maker| (commit, maker)))
+            .collect())
+    }
+
+    /// Whether some remote's branch of this name already holds a commit.
+    pub fn is_published_on(&self, branch: &str, commit: &Oid) -> Result<bool> {
+        let git = self.git(["for-each-ref", "--count=1", "--contains"]).arg(commit);
+        Ok(!git.arg(format!("refs/remotes/*/{branch}")).bytes()?.is_empty())
+    }
+
+    /// The tips of the local branches that hold a commit. None if the commit is gone.
+    pub fn tips_holding(&self, commit: &Oid) -> Result<Vec<Oid>> {
+        if self.resolve(commit.as_str())?.is_none() {
+            return Ok(Vec::new());
+        }
+        self.git(["for-each-ref", "--format=%(objectname)", "--contains"])
+            .arg(commit)
+            .arg("refs/heads")
+            .oids()
+    }
+
+    /// An id for each commit's patch that survives a rebase. Merges and empty commits have none.
+    pub fn patch_ids(&self, commits: &[&Oid]) -> Result<HashMap<Oid, Oid>> {
+        let mut ids = HashMap::new();
+        for batch in commits.chunks(200) {
+            let git =
+                self.git(["diff-tree", "--stdin", "--root", "-r", "-p", "-U0", "--full-index"]);
+            let patches = git.stdin(range_lines([], batch.iter().copied())).bytes()?;
+            let listing = self.git(["patch-id", "--verbatim"]).stdin(patches).text()?;
+            for (patch, commit) in listing.lines().filter_map(|line| line.split_once(' ')) {
+                ids.insert(commit.parse()?, patch.parse()?);
+            }
+        }
+        Ok(ids)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(subject: &str) -> (Option<Maker>, bool) {
+        let commit: Oid = "1".repeat(40).parse().unwrap();
+        let mut provenance = Provenance::default();
+        provenance.note(commit.clone(), &[], subject);
+        (provenance.made.get(&commit).copied(), provenance.pulled.contains(&commit))
+    }
+
+    #[test]
+    fn reflog_subjects_tell_made_from_pulled() {
+        assert_eq!(read("commit (merge): Join"), (Some(Maker::Commit), false));
+        assert_eq!(read("pull --rebase (pick): Mine"), (Some(Maker::Rebase), false));
+        assert_eq!(read("pull -q: Merge made by the 'ort' strategy."), (Some(Maker::Other), false));
+        assert_eq!(read("pull --rebase (start): checkout 1234"), (None, true));
+        assert_eq!(read("pull: Fast-forward"), (None, true));
+        assert_eq!(read("merge feature: Fast-forward"), (None, false));
+    }
+}

@@ -70,6 +70,16 @@ impl Repo {
         files.filter_map(modified).max().map(Timestamp::from)
     }
 
+    /// Changes whenever the uncommitted work may have, without reading any of it.
+    pub fn work_stamp(&self, status: &WorkStatus) -> String {
+        let stamp = |file: &DirtyFile| {
+            let on_disk = crate::files::stamp(&self.root().join(&file.name));
+            format!("{} {} {} {on_disk}", file.path, file.staged, file.unstaged)
+        };
+        let head = status.head.iter().map(ToString::to_string);
+        crate::digest::short(16, head.chain(status.files.iter().map(stamp)))
+    }
+
     pub fn snapshot(&self, status: &WorkStatus) -> Result<Snapshot> {
         let (folder, mut repo) = self.with_index_copy()?;
         let objects = folder.path().join("objects");

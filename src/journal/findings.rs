@@ -116,6 +116,17 @@ impl Journal {
         )
     }
 
+    /// The open findings that are still to be put before the person.
+    pub fn unshown_findings(&self) -> Result<Vec<Stored>> {
+        let unshown = "shown = 'never' OR (shown = 'early' AND commit_id IS NOT NULL)";
+        self.rows(&format!("{SELECT} WHERE state = 'open' AND ({unshown})"), [], stored)
+    }
+
+    /// The findings whose id starts with `prefix`, in any state.
+    pub fn findings_by_prefix(&self, prefix: &str) -> Result<Vec<Stored>> {
+        self.rows(&format!("{SELECT} WHERE substr(id, 1, length(?1)) = ?1"), [prefix], stored)
+    }
+
     pub fn set_standing(&self, id: &str, state: Standing) -> Result<()> {
         let closed_at = (state != Standing::Open).then(clock::now);
         let statement = "UPDATE findings SET state = ?, closed_at = ? WHERE id = ?";

@@ -176,8 +176,9 @@ impl Journal {
         Ok(())
     }
 
-    /// Makes everything in the queue runnable now.
-    pub fn hurry(&self) -> Result<()> {
-        self.execute("UPDATE queue SET not_before = min(not_before, ?)", [clock::now()]).map(drop)
+    /// Makes everything in a lane runnable now.
+    pub fn hurry(&self, lane: Lane) -> Result<()> {
+        let statement = "UPDATE queue SET not_before = ?1 WHERE lane = ?2 AND not_before > ?1";
+        self.execute(statement, params![clock::now(), Word(lane)]).map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! Child processes: gates, jobs, agents and workers. Git's own calls are in `git/`.
 
+mod ancestry;
 mod detach;
 mod groups;
 mod interrupt;
@@ -9,6 +10,7 @@ use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
 pub use groups::{end_orphans, record_groups_in};
 pub use interrupt::{Interruptible, interrupted};

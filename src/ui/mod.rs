@@ -115,6 +115,5 @@ pub fn warn(text: &str) {
 
 /// Warns of an error that does not end the command, with its remedy if it has one.
 pub fn warn_of(consequence: &str, error: &anyhow::Error) {
-    let remedy = outcome::remedy(error).map(|it| format!(" ({it})")).unwrap_or_default();
-    warn(&crate::secrets::redact(&format!("{consequence}: {error:#}{remedy}")));
+    warn(&format!("{consequence}: {}", outcome::in_one_line(error)));
 }

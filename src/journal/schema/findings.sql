@@ -12,5 +12,9 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_by_state ON findings (state);
 
--- A key is a commit id, a patch id or the digest of what pre-commit saw.
-CREATE TABLE reviewed (key TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+-- A key is a patch id or the digest of what pre-commit saw; `findings` is a JSON list of ids.
+CREATE TABLE reviewed (
+    key TEXT PRIMARY KEY,
+    at INTEGER NOT NULL,
+    findings TEXT NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+//! One folder of a tree, and what git ignores.

@@ -1,0 +1,134 @@
+//! The life of findings: recorded when seen, shown once, and closed when fixed or dismissed.
+
+use anyhow::Result;
+use serde_json::json;
+
+pub use super::recheck::{refresh, refresh_with};
+
+use super::extent::Extent;
+use super::rules;
+use crate::context::Context;
+use crate::finding::{Finding, Report, Severity, Verdict};
+use crate::git::Oid;
+use crate::journal::Journal;
+use crate::journal::alerts::{NewAlert, Priority};
+use crate::journal::events::Status;
+use crate::journal::findings::{Shown, Sighting, Standing};
+
+/// Where a change was seen. `commit` is its last commit, if it has been committed.
+pub fn sighting(cx: &Context, extent: &Extent, commit: Option<&Oid>) -> Sighting {
+    Sighting { worktree: cx.repo.worktree_id(), base: extent.base.clone(), commit: commit.cloned() }
+}
+
+/// Journals a review, and returns the findings that were not open before.
+pub fn record(
+    journal: &Journal,
+    trigger: &str,
+    report: &Report,
+    seen: &Sighting,
+) -> Result<Vec<Finding>> {
+    let verdict = report.verdict();
+    let status = match verdict {
+        Verdict::Pass | Verdict::Skipped => Status::Ok,
+        Verdict::Warn | Verdict::Block => Status::Warn,
+        Verdict::Error => Status::Error,
+    };
+    let brief = |it: &Finding| json!({ "id": it.id, "rule": it.rule, "blocking": it.blocking });
+    let findings: Vec<_> = report.findings.iter().map(brief).collect();
+    journal.atomically(|| {
+        let details = json!({
+            "trigger": trigger, "verdict": verdict, "commit": seen.commit,
+            "files": report.coverage.reviewed, "findings": findings,
+        });
+        journal.record("REVIEW", status, &details)?;
+        for id in &report.coverage.skipped_rules {
+            journal.record("SKIP", Status::Warn, &json!({ "kind": "rule", "id": id }))?;
+        }
+        journal.save_findings(&report.findings, seen)
+    })
+}
+
+/// Notes that the person has seen findings. Those in uncommitted work come up again at its commit.
+pub fn mark_shown(journal: &Journal, findings: &[Finding]) -> Result<()> {
+    if findings.is_empty() {
+        return Ok(());
+    }
+    journal.atomically(|| {
+        for finding in findings {
+            let committed =
+                journal.finding(&finding.id)?.is_some_and(|it| it.seen.commit.is_some());
+            journal
+                .mark_shown(&finding.id, if committed { Shown::Finally } else { Shown::Early })?;
+        }
+        Ok(())
+    })
+}
+
+/// What the background found and nobody has seen. It counts as seen from here on.
+pub fn take_unshown(cx: &Context) -> Result<Vec<Finding>> {
+    take_unshown_where(cx, |_, _| true)
+}
+
+/// Like [`take_unshown`], without the findings that half-written code is bound to have.
+pub fn take_unshown_but_drafts(cx: &Context) -> Result<Vec<Finding>> {
+    take_unshown_where(cx, |finding, seen| seen.commit.is_some() || !trips_on_drafts(finding))
+}
+
+fn take_unshown_where(
+    cx: &Context,
+    wanted: impl Fn(&Finding, &Sighting) -> bool,
+) -> Result<Vec<Finding>> {
+    let (journal, here) = (cx.journal()?, cx.repo.worktree_id());
+    let unshown = || -> Result<Vec<Finding>> {
+        let all = journal.unshown_findings()?.into_iter();
+        let ours = all.filter(|it| it.seen.commit.is_some() || it.seen.worktree == here);
+        Ok(ours.filter(|it| wanted(&it.finding, &it.seen)).map(|it| it.finding).collect())
+    };
+    if unshown()?.is_empty() {
+        return Ok(Vec::new());
+    }
+    refresh(cx)?;
+    let mut report = Report { findings: unshown()?, ..Report::default() };
+    report.sort();
+    mark_shown(journal, &report.findings)?;
+    Ok(report.findings)
+}
+
+fn trips_on_drafts(finding: &Finding) -> bool {
+    rules::named(&finding.rule).is_some_and(|rule| rule.trips_on_drafts)
+}
+
+/// Whether a finding in uncommitted work is worth a notification.
+pub fn interrupts_a_draft(finding: &Finding) -> bool {
+    finding.severity == Severity::High && !trips_on_drafts(finding)
+}
+
+/// Raises a P1 for a blocking finding that got into a commit.
+pub fn raise_for(journal: &Journal, finding: &Finding, commit: &Oid) -> Result<()> {
+    let message = format!(
+        "commit {} has a blocking finding: {} at {}",
+        commit.short(),
+        finding.rule,
+        finding.place()
+    );
+    let fix = format!("mend it before you push, or run `jarvis dismiss {}`", finding.id);
+    journal.raise(&NewAlert::new(alert_cause(&finding.id), Priority::P1, message, fix)).map(drop)
+}
+
+pub(super) fn alert_cause(id: &str) -> String {
+    format!("finding:{id}")
+}
+
+pub(super) fn history_cause(id: &str) -> String {
+    format!("secret-in-history:{id}")
+}
+
+pub fn dismiss(journal: &Journal, finding: &Finding, reason: Option<&str>) -> Result<()> {
+    journal.atomically(|| {
+        journal.set_standing(&finding.id, Standing::Dismissed)?;
+        journal.resolve(&alert_cause(&finding.id))?;
+        journal.resolve(&history_cause(&finding.id))?;
+        let details = json!({ "id": finding.id, "rule": finding.rule, "reason": reason });
+        journal.record("FINDING_DISMISSED", Status::Ok, &details)
+    })
+}

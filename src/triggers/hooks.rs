@@ -1,0 +1,114 @@
+//! What each git hook does. Those that run after the fact only start a worker, and return.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::{notices, pre_commit, worker};
+use crate::context::{self, Context};
+use crate::gate;
+use crate::git::Layout;
+use crate::journal::Journal;
+use crate::journal::events::Status;
+use crate::outcome::Exit;
+use crate::ui;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Hook {
+    PreCommit,
+    PostCommit,
+    PreMergeCommit,
+    PostMerge,
+    PostRewrite,
+    PrePush,
+}
+
+/// `open` starts git, so the hooks that must be quick call it only when they have to.
+pub fn run<'a>(
+    hook: Hook,
+    arguments: &[String],
+    open: impl Fn() -> Result<&'a Context>,
+) -> Result<Exit> {
+    let is_off = std::env::var_os("JARVIS").is_some_and(|value| value == "0");
+    match hook {
+        Hook::PostCommit | Hook::PostMerge | Hook::PostRewrite => {
+            let after_rebase = arguments.first().is_some_and(|cause| cause == "rebase");
+            // post-commit has already been told of an amend.
+            if !is_off && (hook != Hook::PostRewrite || after_rebase) {
+                afterwards(after_rebase, open)?;
+            }
+            Ok(Exit::Passed)
+        }
+        _ if is_off => {
+            let name = hook.to_possible_value().map(|it| it.get_name().to_owned());
+            let details = json!({ "kind": "hook", "id": name, "by": "JARVIS=0" });
+            let _ = open().and_then(|cx| cx.journal()?.record("SKIP", Status::Warn, &details));
+            Ok(Exit::Passed)
+        }
+        Hook::PreCommit => before_commit(open()?),
+        Hook::PreMergeCommit => {
+            tell_news(open()?);
+            gate::hooks::pre_merge_commit(open()?)
+        }
+        Hook::PrePush => {
+            let mut updates = Vec::new();
+            std::io::stdin().read_to_end(&mut updates)?;
+            tell_news(open()?);
+            gate::hooks::pre_push(open()?, &String::from_utf8_lossy(&updates))
+        }
+    }
+}
+
+fn before_commit(cx: &Context) -> Result<Exit> {
+    if let Err(error) = cx.config() {
+        ui::warn_of("the config is broken, so the built-in defaults apply", &error);
+    }
+    let reviewed = pre_commit::review(cx).unwrap_or_else(|error| {
+        ui::warn_of("this commit was not reviewed", &error);
+        Exit::Passed
+    });
+    tell_news(cx);
+    if reviewed == Exit::Passed { gate::hooks::pre_commit(cx) } else { Ok(reviewed) }
+}
+
+/// News that cannot be read now keeps for the next hook, and is no reason to stop this one.
+fn tell_news(cx: &Context) {
+    let _ = notices::show_findings(cx);
+    let _ = cx.journal().and_then(notices::show_alerts);
+    let _ = notices::check_config(cx).and_then(|()| notices::show_unapproved(cx));
+}
+
+fn afterwards<'a>(after_rebase: bool, open: impl Fn() -> Result<&'a Context>) -> Result<()> {
+    let (root, common_dir, is_replaying) = if let Some(layout) = Layout::guess(Path::new(".")) {
+        let is_replaying = layout.is_replaying();
+        (layout.root, layout.common_dir, is_replaying)
+    } else {
+        let repo = &open()?.repo;
+        (repo.git_dir().to_owned(), repo.common_dir().to_owned(), repo.is_replaying())
+    };
+    if is_replaying && !after_rebase {
+        return Ok(());
+    }
+    // Before the worker starts: what it finds in this very commit belongs to the next hook.
+    if let Ok(journal) = Journal::open(&context::store_in(&common_dir)) {
+        if !is_replaying && journal.unshown_findings().is_ok_and(|unshown| !unshown.is_empty()) {
+            let _ = open().and_then(notices::show_findings);
+        }
+        let _ = notices::show_alerts(&journal);
+    }
+    worker::spawn(&root, &[])
+}
+
+/// The worker that a hook starts: it finds what is owed, and sees that each lane is worked.
+pub fn catch_up(cx: &Context) -> Result<()> {
+    // post-rewrite runs while the rebase still counts as under way.
+    for _ in (0..40).take_while(|_| cx.repo.is_replaying()) {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    super::reconcile::reconcile(cx, crate::clock::Span::default())?;
+    cx.journal()?.hurry(crate::journal::queue::Lane::Review)?;
+    worker::start_idle_lanes(cx)
+}

@@ -1,0 +1,109 @@
+//! What a hook says besides its own result. Each thing is said once.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::context::Context;
+use crate::journal::Journal;
+use crate::journal::alerts::{NewAlert, Priority};
+use crate::journal::queue::Lane;
+use crate::review::{ledger, navigator};
+use crate::ui::{self, DIM, Page, frame};
+use crate::{digest, outcome};
+
+const LEFT: &str = "notices.left";
+const NOTICED: &str = "notices.unapproved";
+
+/// Leaves a line for the next hook or tick to print.
+pub(super) fn leave(cx: &Context, line: &str) -> Result<()> {
+    cx.journal()?.set_fact(LEFT, &line)
+}
+
+pub(super) fn take_left(journal: &Journal) -> Result<Option<String>> {
+    let line = journal.fact(LEFT)?;
+    if line.is_some() {
+        journal.clear_fact(LEFT)?;
+    }
+    Ok(line)
+}
+
+/// Prints the P1 alerts that nobody has seen. It needs no git.
+pub(super) fn show_alerts(journal: &Journal) -> Result<()> {
+    let mut page = Page::default();
+    for alert in journal.take_unshown_alerts()? {
+        frame::alert(&mut page, &alert);
+    }
+    ui::aside(&page);
+    Ok(())
+}
+
+/// Prints what the background found since the last hook.
+pub(super) fn show_findings(cx: &Context) -> Result<()> {
+    let mut page = Page::default();
+    frame::findings(&mut page, "found in the background", &ledger::take_unshown_but_drafts(cx)?);
+    for remark in navigator::take_remarks(cx)?.into_iter().chain(take_left(cx.journal()?)?) {
+        page.styled(DIM, remark);
+    }
+    ui::aside(&page);
+    Ok(())
+}
+
+/// Keeps the alerts about a broken or unapproved config true.
+pub(super) fn check_config(cx: &Context) -> Result<()> {
+    let journal = cx.journal()?;
+    let withheld = match cx.config() {
+        Ok(config) => &config.withheld,
+        Err(error) => {
+            let fix = outcome::remedy(&error).unwrap_or("run `jarvis doctor`");
+            let message = format!("the config is not in force: {error:#}");
+            return journal.raise(&NewAlert::new("config", Priority::P2, message, fix)).map(drop);
+        }
+    };
+    let open = journal.alerts()?;
+    let is_open = |cause: &str| open.iter().any(|alert| alert.cause == cause);
+    if is_open("config") {
+        journal.resolve("config")?;
+    }
+    if withheld.is_empty() && is_open("unapproved") {
+        journal.resolve("unapproved")?;
+    } else if let Some(message) = new_unapproved(cx, "alert")? {
+        journal.raise(
+            &NewAlert::new("unapproved", Priority::P3, message, "run `jarvis trust`").steady(),
+        )?;
+    }
+    Ok(())
+}
+
+/// Prints one line about entries that await approval, unless it has been printed for all of them.
+pub(super) fn show_unapproved(cx: &Context) -> Result<()> {
+    if let Some(message) = new_unapproved(cx, "line")? {
+        ui::note(&format!("{message}; see `jarvis trust`"));
+    }
+    Ok(())
+}
+
+fn new_unapproved(cx: &Context, channel: &str) -> Result<Option<String>> {
+    let withheld = &cx.config_or_default().withheld;
+    if withheld.is_empty() {
+        return Ok(None);
+    }
+    let journal = cx.journal()?;
+    let mut noticed: BTreeSet<String> = journal.fact(NOTICED)?.unwrap_or_default();
+    let before = noticed.len();
+    noticed.extend(withheld.iter().map(|it| digest::short(12, [channel, &it.name, &it.content])));
+    if noticed.len() == before {
+        return Ok(None);
+    }
+    journal.set_fact(NOTICED, &noticed)?;
+    let names: Vec<&str> = withheld.iter().map(|entry| entry.name.as_str()).collect();
+    Ok(Some(format!("not approved in this clone, so not in effect: {}", names.join(", "))))
+}
+
+/// Clears the notice once nothing is left to approve, and lets work that waited for it be tried.
+pub fn after_approval(cx: &Context) -> Result<()> {
+    let Some(journal) = cx.existing_journal() else { return Ok(()) };
+    Lane::value_variants().iter().try_for_each(|lane| journal.hurry(*lane))?;
+    check_config(&cx.at(cx.repo.root())?)
+}

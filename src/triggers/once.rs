@@ -1,0 +1,174 @@
+//! `tick --once`: one foreground pass of review and gates, for CI and for scripts.
+
+use anyhow::Result;
+
+use super::commits::Owed;
+use super::{ci, reconcile};
+use crate::context::{self, Context};
+use crate::files::Lock;
+use crate::finding::Report;
+use crate::git::Oid;
+use crate::journal::findings::Standing;
+use crate::journal::queue::Lane;
+use crate::review::change::Change;
+use crate::review::engine::{self, Options};
+use crate::review::extent::Extent;
+use crate::review::{ledger, navigator, range};
+use crate::{gate, outcome, ui};
+
+pub struct Request {
+    pub since: Option<String>,
+    /// The branch whose gates to run.
+    pub into: Option<String>,
+    pub with_model: bool,
+    /// `key=value` settings, for this pass alone.
+    pub settings: Vec<String>,
+}
+
+pub struct Pass {
+    pub subject: String,
+    pub review: Report,
+    pub gates: gate::Report,
+}
+
+pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
+    let _lock = Lock::take(&cx.lock_file("tick"))?;
+    let ci = ci::detect(|name| std::env::var(name).ok())
+        .or_else(|error| request.since.as_ref().map(|_| None).ok_or(error))?;
+    let head = cx.repo.head()?;
+    let target = request
+        .into
+        .clone()
+        .or(ci.as_ref().and_then(|ci| ci.target.clone()))
+        .or(cx.repo.current_branch()?);
+    let given = cx.config_or_default().watch.settings(&request.settings);
+    given.warnings.iter().for_each(|warning| ui::warn(warning));
+    let risk = if request.settings.is_empty() { cx.risk() } else { given.risk };
+    let once = Once {
+        cx,
+        request,
+        options: Options { risk, skip: context::skipped_by_user(), ..Options::default() },
+    };
+
+    let (subject, base, mut review) = if request.since.is_some() || ci.is_some() {
+        let head = cx.repo.commit("HEAD")?.id;
+        let base = match &request.since {
+            Some(since) if !since.parse::<Oid>().is_ok_and(|it| it.is_null()) => {
+                Some(cx.repo.commit(since)?.id)
+            }
+            _ => base_in_ci(
+                cx,
+                &ci.unwrap_or(ci::Run { is_push: true, ..ci::Run::default() }),
+                &head,
+            )?,
+        };
+        let extent = range::extent(&cx.repo, base.as_ref(), &head)?;
+        let subject = format!("{}..{}", base.as_ref().map_or("", Oid::short), head.short());
+        (subject, base, once.review(&extent, Some(&head))?)
+    } else {
+        ("new commits and uncommitted work".to_owned(), None, once.local(head.as_ref())?)
+    };
+    let gates = match (cx.config(), head) {
+        (Err(error), _) => {
+            review.errors.push(outcome::in_one_line(&error));
+            gate::Report::default()
+        }
+        (Ok(_), Some(head)) => gate::check(cx, &head, target.as_deref(), base.as_ref())?,
+        (Ok(_), None) => gate::Report::default(),
+    };
+    Ok(Pass { subject, review, gates })
+}
+
+/// Where the run's change starts. `None` means that all of history is new.
+fn base_in_ci(cx: &Context, run: &ci::Run, head: &Oid) -> Result<Option<Oid>> {
+    if let Some(base) = &run.base {
+        // After a forced push the old tip is in no clone, however deep.
+        if cx.repo.is_shallow() || !run.is_push || cx.repo.find_commit(base.as_str())?.is_some() {
+            return Ok(Some(cx.repo.commit(base.as_str())?.id));
+        }
+        ui::note(&format!("the push replaced {}, so the whole branch is reviewed", base.short()));
+    }
+    let names = run
+        .target
+        .iter()
+        .chain(&run.default_branch)
+        .map(String::as_str)
+        .chain(["HEAD", "main", "master"]);
+    let on_default = run.target.is_some() && run.target == run.default_branch;
+    for name in
+        names.flat_map(|name| [format!("refs/remotes/origin/{name}"), format!("refs/heads/{name}")])
+    {
+        if let Some(other) =
+            cx.repo.find_commit(&name)?.filter(|other| other.id != *head && !on_default)
+        {
+            return Ok(Some(other.id));
+        }
+    }
+    // A first push brings all of history. A schedule, or a branch with nothing new, gets the last commit.
+    if run.is_push && (on_default || run.default_branch.is_none()) {
+        return Ok(None);
+    }
+    let parent = cx.repo.commit(head.as_str())?.parents.into_iter().next();
+    parent.map(|parent| Ok(cx.repo.commit(parent.as_str())?.id)).transpose()
+}
+
+struct Once<'a> {
+    cx: &'a Context,
+    request: &'a Request,
+    options: Options,
+}
+
+impl Once<'_> {
+    fn review(&self, extent: &Extent, tip: Option<&Oid>) -> Result<Report> {
+        let cx = self.cx;
+        let change = Change::of(extent)?;
+        let mut report = engine::review(cx, &change, &self.options);
+        if let Some(tip) = tip.filter(|_| extent.merged.is_empty()) {
+            range::add_passing_secrets(cx, extent, tip, &self.options, &mut report)?;
+        }
+        if self.request.with_model && cx.config().is_ok() {
+            report.absorb(navigator::review(cx, &change, &report.findings));
+        }
+        ledger::record(cx.journal()?, "once", &report, &ledger::sighting(cx, extent, tip))?;
+        Ok(report)
+    }
+
+    /// Outside CI: what a due tick would review, and the blocking findings that are still open.
+    fn local(&self, head: Option<&Oid>) -> Result<Report> {
+        let (cx, journal) = (self.cx, self.cx.journal()?);
+        let status = cx.repo.status()?;
+        let mut commits: Vec<Oid> = match reconcile::unseen_commits(cx)? {
+            Some(made) => made.into_iter().map(|(commit, _)| commit).collect(),
+            None => head.into_iter().filter(|_| status.files.is_empty()).cloned().collect(),
+        };
+        for item in journal.queue()?.iter().filter(|item| item.lane == Lane::Review) {
+            commits.push(item.payload::<Owed>()?.commit);
+        }
+        let mut report = self.review(&Extent::work(&cx.repo, &status)?, None)?;
+        for commit in commits {
+            let Some(commit) = cx.repo.find_commit(commit.as_str())? else { continue };
+            if head.is_some_and(|head| cx.repo.is_ancestor(&commit.id, head).unwrap_or(true)) {
+                let alone = self.review(&Extent::commit(&cx.repo, &commit)?, Some(&commit.id))?;
+                report.coverage.reviewed += alone.coverage.reviewed;
+                report.absorb(alone);
+            }
+        }
+        ledger::refresh_with(cx, &status)?;
+        // What a later commit mended is no fault of the result, unless it is a secret.
+        let open = journal.findings(Standing::Open)?;
+        report
+            .findings
+            .retain(|it| it.rule == "secret" || open.iter().any(|open| open.finding.id == it.id));
+        let in_head = |commit: &Oid| {
+            head.is_some_and(|head| cx.repo.is_ancestor(commit, head).unwrap_or(false))
+        };
+        let standing = open
+            .into_iter()
+            .filter(|it| it.finding.blocking && it.seen.commit.as_ref().is_some_and(in_head));
+        report.absorb(Report {
+            findings: standing.map(|it| it.finding).collect(),
+            ..Report::default()
+        });
+        Ok(report)
+    }
+}

@@ -1,0 +1,137 @@
+//! The review of exactly what is being committed.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::commits::change_key;
+use crate::clock;
+use crate::context::{self, Context};
+use crate::finding::{Finding, Report, Verdict};
+use crate::journal::findings::Shown;
+use crate::outcome::Exit;
+use crate::process;
+use crate::review::change::Change;
+use crate::review::engine::{self, Options};
+use crate::review::extent::Extent;
+use crate::review::{ledger, mirror};
+use crate::ui::{self, DIM, Page, frame};
+
+/// Blocks only for a blocking finding. The journal failing does not change the answer.
+pub(super) fn review(cx: &Context) -> Result<Exit> {
+    let extent = being_committed(cx)?;
+    let deltas = cx.repo.deltas(&extent.before(), &extent.after)?;
+    let key = change_key(&extent, &deltas);
+    let change = Change::of_deltas(&extent, deltas)?;
+    let options =
+        Options { risk: cx.risk(), skip: context::skipped_by_user(), ..Options::default() };
+    let report = engine::review(cx, &change, &options);
+    let to_show = record(cx, &extent, &key, &report).unwrap_or_else(|error| {
+        ui::warn_of("this review was not recorded", &error);
+        report.findings.clone()
+    });
+
+    let mut page = Page::default();
+    frame::findings(&mut page, "this commit", &to_show);
+    let blocked = report.verdict() == Verdict::Block;
+    if !blocked && let Ok(Some(line)) = mirror::remark(cx, &change, None) {
+        page.styled(DIM, line);
+    }
+    ui::aside(&page);
+    for error in &report.errors {
+        ui::warn(&format!("part of the review could not run: {error}"));
+    }
+    if !report.coverage.skipped_rules.is_empty() {
+        ui::note(&format!(
+            "skipped, and so not passed: {}",
+            report.coverage.skipped_rules.join(", ")
+        ));
+    }
+    if blocked {
+        ui::note(
+            "commit stopped. Mend it, or if a finding is wrong run `jarvis dismiss ID` and commit again",
+        );
+    }
+    Ok(if blocked { Exit::Failed } else { Exit::Passed })
+}
+
+/// Journals the review, and returns the findings to show: the blocking and the not yet shown.
+fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<Vec<Finding>> {
+    let journal = cx.journal()?;
+    journal.atomically(|| {
+        ledger::record(journal, "pre-commit", report, &ledger::sighting(cx, extent, None))?;
+        journal.note_activity(clock::now())?;
+        // Otherwise the commit, if it is made regardless, is still owed a whole review.
+        if report.verdict() != Verdict::Block
+            && report.errors.is_empty()
+            && report.coverage.skipped_rules.is_empty()
+        {
+            journal.mark_reviewed(
+                key,
+                &report.findings.iter().map(|it| it.id.clone()).collect::<Vec<_>>(),
+            )?;
+        }
+        let mut to_show = Vec::new();
+        for finding in &report.findings {
+            if finding.blocking
+                || journal.finding(&finding.id)?.is_none_or(|it| it.shown != Shown::Finally)
+            {
+                journal.mark_shown(&finding.id, Shown::Finally)?;
+                to_show.push(finding.clone());
+            }
+        }
+        Ok(to_show)
+    })
+}
+
+/// An amended commit replaces HEAD, so it is compared with HEAD's parents.
+fn being_committed(cx: &Context) -> Result<Extent> {
+    let staged = Extent::staged(&cx.repo)?;
+    let is_git =
+        |words: &Vec<String>| words.first().is_some_and(|it| Path::new(it).ends_with("git"));
+    let git = process::ancestor_commands().take(8).find(is_git);
+    if !git.is_some_and(|words| amends(&words)) {
+        return Ok(staged);
+    }
+    // At the edge of a shallow clone the parent is missing, and only what the amend adds can be read.
+    let replaced = cx.repo.commit("HEAD").and_then(|head| Extent::commit(&cx.repo, &head));
+    Ok(replaced.map_or_else(
+        |_| staged.clone(),
+        |it| Extent { base: it.base, merged: it.merged, ..staged.clone() },
+    ))
+}
+
+fn amends(git_command: &[String]) -> bool {
+    let mut words = git_command.iter().map(String::as_str).skip_while(|word| *word != "commit");
+    let mut amends = false;
+    while let Some(word) = words.next() {
+        let short = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+        let ends_in_valued = short.is_some_and(|it| {
+            it.find(['m', 'F', 'C', 'c', 't']).is_some_and(|at| at + 1 == it.len())
+        });
+        match word {
+            "--" => break,
+            "--no-amend" => amends = false,
+            "--am" | "--ame" | "--amen" | "--amend" => amends = true,
+            "--message" | "--file" | "--trailer" | "--author" => drop(words.next()),
+            _ if ends_in_valued => drop(words.next()),
+            _ => {}
+        }
+    }
+    amends
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amend_is_an_option_and_never_a_message_or_a_path() {
+        let check = |line: &str| amends(&shlex::split(line).unwrap());
+        assert!(check("git -C shop commit -q --amend --no-edit"));
+        assert!(check("git commit -mfirst --amen"));
+        assert!(!check("git commit -am --amend"));
+        assert!(!check("git commit -m x -- --amend"));
+        assert!(!check("git commit --amend --no-amend"));
+    }
+}

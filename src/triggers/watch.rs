@@ -1,0 +1,228 @@
+//! One check of one work tree: measure the uncommitted work, decide, review, and set the next time.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::baseline::{BASELINE, Baseline};
+use super::cadence::{self, Step, Work};
+use crate::clock::{self, Timestamp};
+use crate::config::watch::Settings;
+use crate::context::Context;
+use crate::finding::Finding;
+use crate::git::{Delta, WorkStatus};
+use crate::review::change::{Change, ChangedFile};
+use crate::review::engine::{self, Options};
+use crate::review::extent::Extent;
+use crate::review::{ledger, mirror, navigator, plan};
+use crate::text::count;
+use crate::watch_status::{STATUS, STOPPED, WatchStatus};
+use crate::{digest, journal, monitor, ui};
+
+/// What one check came to.
+pub(super) struct Checked {
+    pub step: Step,
+    /// Those that were not open before.
+    pub findings: Vec<Finding>,
+    /// The risk paths with new content.
+    pub risk: Vec<String>,
+    pub remarks: Vec<String>,
+}
+
+pub(super) fn is_due(cx: &Context, settings: &Settings) -> Result<bool> {
+    let state = cx.state()?;
+    Ok(WatchStatus::read(state).is_none_or(|status| status.is_due(clock::now()))
+        || state.exists(STOPPED)
+        || Baseline::read(state).settings != settings_key(settings))
+}
+
+fn settings_key(it: &Settings) -> String {
+    let timing =
+        format!("{} {} {} {} {}", it.strength.name(), it.active, it.idle, it.debounce, it.warmup);
+    digest::short(8, [timing, it.paths.patterns().join("\n"), it.risk.patterns().join("\n")])
+}
+
+/// `after_commits` says that this tick has reviewed commits, which counts as activity.
+pub(super) fn check(
+    cx: &Context,
+    settings: &Settings,
+    status: &WorkStatus,
+    after_commits: bool,
+) -> Result<Checked> {
+    let (state, now) = (cx.state()?, clock::now());
+    let mut shown = WatchStatus {
+        checking: true,
+        next_wake: now,
+        interval: settings.active,
+        strength: settings.strength,
+        plan: plan::progress(state),
+        tick: now,
+    };
+    shown.write(state)?;
+    state.remove(STOPPED)?;
+
+    let mut baseline = Baseline::read(state);
+    let mut checked =
+        Checked { step: Step::Idle, findings: Vec::new(), risk: Vec::new(), remarks: Vec::new() };
+    let stamp = cx.repo.work_stamp(status);
+    let same_settings = baseline.settings == settings_key(settings);
+    let is_dirty = status.files.iter().any(|file| settings.paths.admits(&file.path));
+    if !is_dirty {
+        if !baseline.fingerprint.is_empty() {
+            mirror::rearm(cx)?;
+        }
+        baseline = Baseline { boot: baseline.boot, ..Baseline::default() };
+    } else if cx.repo.is_replaying() || !cx.repo.merge_heads().is_empty() {
+        // Conflict markers are expected here, and the commit that ends it is reviewed.
+        baseline.deferred = None;
+    } else if baseline.stamp != stamp || baseline.deferred.is_some() || !same_settings {
+        Look { cx, settings, status, now }.at_work(&stamp, &mut baseline, &mut checked)?;
+        baseline.stamp = stamp;
+    }
+    ledger::refresh_with(cx, status)?;
+
+    let pace =
+        if after_commits && checked.step == Step::Idle { Step::Review } else { checked.step };
+    shown.interval = cadence::interval(pace, is_dirty, baseline.boot, settings);
+    shown.next_wake = cadence::next_wake(shown.interval, baseline.deferred, now);
+    shown.checking = false;
+    baseline.head = status.head.as_ref().map(ToString::to_string).unwrap_or_default();
+    baseline.boot = baseline.boot.saturating_add(1);
+    baseline.mirrored = mirror::has_fired(cx)?;
+    baseline.settings = settings_key(settings);
+    baseline.write(state)?;
+    shown.write(state)?;
+    Ok(checked)
+}
+
+struct Look<'a> {
+    cx: &'a Context,
+    settings: &'a Settings,
+    status: &'a WorkStatus,
+    now: Timestamp,
+}
+
+impl Look<'_> {
+    fn at_work(&self, stamp: &str, baseline: &mut Baseline, checked: &mut Checked) -> Result<()> {
+        let Self { cx, settings, status, now } = *self;
+        let journal = cx.journal()?;
+        let extent = Extent::work(&cx.repo, status)?;
+        let mut deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
+        deltas.retain(|delta| settings.paths.admits(delta.path()));
+
+        // Content is compared file by file, so that discarding or committing a part is no news.
+        let fact = format!("watch.reviewed.{}", cx.repo.worktree_id().0);
+        let reviewed: BTreeSet<String> = journal.fact(&fact)?.unwrap_or_default();
+        let believed = fingerprint(&reviewed) == baseline.fingerprint;
+        let is_new = |delta: &&Delta| !(believed && reviewed.contains(&content_key(delta)));
+        let new_paths: Vec<String> =
+            deltas.iter().filter(is_new).map(|it| it.path().to_owned()).collect();
+        let content: BTreeSet<String> = deltas.iter().map(content_key).collect();
+
+        let edited =
+            cx.repo.last_edit(status.files.iter().filter(|it| settings.paths.admits(&it.path)));
+        let work = Work {
+            is_new: !new_paths.is_empty(),
+            last_edit: edited.max(journal.last_prompt(&cx.repo.worktree_id())?),
+            untouched: baseline.stamp == stamp,
+            deferred_since: baseline.deferred,
+        };
+        if let Some(edited) = edited.filter(|_| work.is_new) {
+            journal.note_activity(edited.min(now))?;
+        }
+        checked.step = cadence::decide(work, settings.debounce, now);
+        if checked.step == Step::Defer {
+            baseline.deferred.get_or_insert(now);
+            return Ok(());
+        }
+        if checked.step == Step::Review || fingerprint(&content) != baseline.fingerprint {
+            let change = Change::of_deltas(&extent, deltas)?;
+            let lines = |file: &ChangedFile| {
+                file.hunks.iter().map(|it| it.added.len() + it.removed.len()).sum::<usize>()
+            };
+            baseline.lines = change.files.iter().map(lines).sum();
+            baseline.risk =
+                change.files.iter().filter(|it| settings.risk.matches(&it.path)).map(lines).sum();
+            if checked.step == Step::Review {
+                checked.risk =
+                    new_paths.into_iter().filter(|path| settings.risk.matches(path)).collect();
+                self.review(&change, checked)?;
+            }
+        }
+        baseline.deferred = None;
+        baseline.fingerprint = fingerprint(&content);
+        journal.set_fact(&fact, &content)
+    }
+
+    fn review(&self, change: &Change, checked: &mut Checked) -> Result<()> {
+        let cx = self.cx;
+        let report = engine::review(
+            cx,
+            change,
+            &Options { risk: self.settings.risk.clone(), ..Options::default() },
+        );
+        for error in &report.errors {
+            ui::warn(&format!("part of the review could not run: {error}"));
+        }
+        checked.findings = ledger::record(
+            cx.journal()?,
+            "tick",
+            &report,
+            &ledger::sighting(cx, &change.extent, None),
+        )?;
+        let urgent: Vec<&Finding> =
+            checked.findings.iter().filter(|it| ledger::interrupts_a_draft(it)).collect();
+        if let Some(first) = urgent.first() {
+            let summary = format!("{} in uncommitted work", count(urgent.len(), "finding"));
+            monitor::notify_desktop(cx, &summary, &format!("{}: {}", first.place(), first.message));
+        }
+        checked.remarks.extend(mirror::remark(cx, change, None)?);
+        navigator::owe_work(cx)
+    }
+}
+
+fn content_key(delta: &Delta) -> String {
+    let after = delta.new.as_ref().map(|new| format!("{:?} {}", new.mode, new.id));
+    digest::short(16, [delta.path(), &after.unwrap_or_default()])
+}
+
+fn fingerprint(content: &BTreeSet<String>) -> String {
+    digest::short(16, content)
+}
+
+/// Runs `act` for each work tree of the repository.
+fn everywhere(cx: &Context, act: impl Fn(&Context) -> Result<()>) -> Result<()> {
+    cx.repo.worktrees()?.iter().try_for_each(|worktree| act(&cx.at(&worktree.root)?))?;
+    journal::wake(&cx.store());
+    Ok(())
+}
+
+/// Writes `.jarvis/stopped`, which the next tick that works clears.
+pub fn mark_stopped(cx: &Context) -> Result<()> {
+    everywhere(cx, |cx| cx.state()?.write(STOPPED, &format!("at={}\n", clock::now().0)))
+}
+
+/// Clears `.jarvis/stopped`, and makes a check due.
+pub fn mark_resumed(cx: &Context) -> Result<()> {
+    everywhere(cx, |cx| {
+        let state = cx.state()?;
+        if let Some(status) = WatchStatus::read(state).filter(|_| state.exists(STOPPED)) {
+            WatchStatus { next_wake: clock::now(), ..status }.write(state)?;
+        }
+        state.remove(STOPPED).map(drop)
+    })
+}
+
+/// Forgets what the watch knows of this work tree, and returns the names of the files removed.
+pub fn reset(cx: &Context, with_plan: bool) -> Result<Vec<&'static str>> {
+    let plan = ["plan.md", "checklist.md"].into_iter().filter(|_| with_plan);
+    let mut removed = Vec::new();
+    for name in [BASELINE, STATUS, STOPPED, "args"].into_iter().chain(plan) {
+        if cx.state()?.remove(name)? {
+            removed.push(name);
+        }
+    }
+    mirror::rearm(cx)?;
+    cx.journal()?.set_pause(None)?;
+    Ok(removed)
+}
