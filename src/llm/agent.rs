@@ -1,0 +1,146 @@
+//! One turn of the `[agent]`, which may edit the folder that it is given.
+//!
+//! Nothing here needs a `Context`, so that several turns can run on threads of their own.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::transcript::Transcript;
+use super::{Usage, programs, schema};
+use crate::clock::{self, Span, Timestamp};
+use crate::config::model::{Agent, Program};
+use crate::journal::Journal;
+use crate::journal::events::Status;
+use crate::journal::model::Spender;
+use crate::process::{End, Run};
+use crate::{secrets, text};
+
+/// The journal's fact that holds the last [`RateLimits`] an agent printed, after when it did.
+pub const LIMITS_FACT: &str = "agent.limits";
+/// The most of a turn's output that is read back, from its end.
+const OUTPUT_LIMIT: u64 = 16 << 20;
+const LAST_WORDS_LIMIT: usize = 4000;
+
+pub struct Assignment<'a> {
+    /// It is redacted, and arrives on stdin.
+    pub prompt: &'a str,
+    pub folder: &'a Path,
+    /// Both output streams are appended here as they come. Give each concurrent turn its own.
+    pub log: &'a Path,
+    /// What is left to spend. Only Claude Code can be held to it within a turn.
+    pub budget_usd: Option<f64>,
+    /// More environment variables for the agent.
+    pub variables: &'a [(&'a str, &'a str)],
+    /// Asked many times a second; `true` ends the agent at once.
+    pub cancelled: &'a (dyn Fn() -> bool + Sync),
+}
+
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub end: End,
+    /// Why the turn failed. The agent may have edited files all the same.
+    pub failure: Option<String>,
+    /// Whether it failed because the account's allowance is used up.
+    pub limited: bool,
+    /// Redacted.
+    pub last_words: String,
+    pub usage: Usage,
+    pub rate_limits: RateLimits,
+}
+
+/// In the shape of the status line's `rate_limits`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RateLimits {
+    pub five_hour: Option<Window>,
+    pub seven_day: Option<Window>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Window {
+    /// From 0 to 100.
+    pub used_percentage: f64,
+    pub resets_at: Timestamp,
+}
+
+/// Whether the agent could be started. It runs nothing.
+pub fn check(agent: &Agent) -> Result<()> {
+    programs::probe(agent.backend, agent.run.as_deref(), "agent").map(drop)
+}
+
+/// Runs one turn, within `agent.timeout`. An error means that the agent could not be started.
+pub fn run(agent: &Agent, assignment: &Assignment) -> Result<Turn> {
+    let logged_before = std::fs::metadata(assignment.log).map_or(0, |log| log.len());
+    let run = command(agent, assignment)?.env("JARVIS", "0");
+    let done = (assignment.variables.iter().fold(run, |run, (name, value)| run.env(name, value)))
+        .stdin(secrets::redact(assignment.prompt).into_owned())
+        .timeout(agent.timeout.unwrap_or(Span::minutes(30)))
+        .log(assignment.log)
+        .cancel_when(assignment.cancelled)
+        .finish()?;
+    let output = read_from(assignment.log, logged_before).unwrap_or_else(|_| done.stdout.clone());
+    let mut transcript = Transcript::read(agent.backend, &output, "");
+    if agent.backend == Program::Command {
+        transcript.last_words = done.tail(40);
+        schema::objects(&output).iter().for_each(|event| transcript.claude(event));
+    }
+    let safe =
+        |said: &str| text::shorten(&secrets::redact(said.trim()), LAST_WORDS_LIMIT).into_owned();
+    Ok(Turn {
+        end: done.end,
+        failure: transcript.failure(agent.backend, &done).as_deref().map(safe),
+        limited: transcript.limited,
+        last_words: safe(&transcript.last_words),
+        usage: transcript.usage,
+        rate_limits: transcript.rate_limits,
+    })
+}
+
+impl Turn {
+    /// Adds the turn to the journal's events and to what the agent has spent today.
+    pub fn record(&self, journal: &Journal) -> Result<()> {
+        journal.charge(Spender::Agent, self.usage.tokens(), self.usage.cost_usd.unwrap_or(0.0))?;
+        if self.rate_limits != RateLimits::default() {
+            journal.set_fact(LIMITS_FACT, &(clock::now(), self.rate_limits))?;
+        }
+        let status = if self.failure.is_some() { Status::Error } else { Status::Ok };
+        journal.record("AGENT_TURN", status, &json!({"usage": self.usage, "error": self.failure}))
+    }
+}
+
+fn command<'a>(agent: &Agent, assignment: &Assignment) -> Result<Run<'a>> {
+    let fixed = match agent.backend {
+        Program::Claude => {
+            "-p --permission-mode acceptEdits --permission-prompts none --output-format stream-json --verbose"
+        }
+        Program::Codex => "exec --sandbox workspace-write --json",
+        Program::Gemini => "-o json --approval-mode auto_edit --skip-trust",
+        Program::OpenCode => "run --format json",
+        Program::Command => {
+            return Ok(Run::shell(
+                programs::shell_line(agent.run.as_deref(), "agent")?,
+                assignment.folder,
+            ));
+        }
+    };
+    let mut arguments: Vec<OsString> = fixed.split(' ').map(OsString::from).collect();
+    if let (Program::Claude, Some(budget)) = (agent.backend, assignment.budget_usd) {
+        arguments.extend(["--max-budget-usd".into(), format!("{:.2}", budget.max(0.01)).into()]);
+    }
+    arguments.extend(agent.args.iter().map(OsString::from));
+    Ok(programs::cli(agent.backend, arguments, agent.name.as_deref(), assignment.folder))
+}
+
+fn read_from(log: &Path, start: u64) -> std::io::Result<String> {
+    let mut file = File::open(log)?;
+    let start = start.max(file.metadata()?.len().saturating_sub(OUTPUT_LIMIT));
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.take(OUTPUT_LIMIT).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,218 @@
+//! The configured model: its limits, and the retries and bookkeeping around each call.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::api::Api;
+use super::failure::{Failure, Fault};
+use super::prompt::{Outgoing, Prompt};
+use super::{Answer, Usage, programs, schema};
+use crate::clock::{self, Span};
+use crate::config::model::{self as config, Backend};
+use crate::context::Context;
+use crate::journal::events::Status;
+use crate::journal::model::{Charge, Spender, start_of_day};
+
+const REPLY_LIMIT: usize = 1 << 20;
+/// A server that asks for a longer wait is left to the queue's back-off.
+const LONGEST_WAIT: Duration = Duration::from_mins(1);
+
+/// Everything sent is redacted, counted against the daily caps and recorded in the journal.
+#[derive(Clone, Copy)]
+pub struct Model<'a> {
+    pub(super) cx: &'a Context,
+    pub settings: &'a config::Model,
+}
+
+impl<'a> Model<'a> {
+    /// `None` unless `[model]` is set and approved.
+    pub fn configured(cx: &'a Context) -> Option<Self> {
+        cx.config_or_default().model.as_ref().map(|settings| Self { cx, settings })
+    }
+
+    /// Such as `ollama qwen2.5-coder`.
+    pub fn label(self) -> String {
+        let backend = self.settings.backend.name();
+        self.settings.name.as_ref().map_or(backend.clone(), |name| format!("{backend} {name}"))
+    }
+
+    pub fn text(self, prompt: &Prompt) -> Result<String> {
+        self.ask(prompt.purpose, &Outgoing::new(prompt, None), |reply| Ok(reply.trim().to_owned()))
+    }
+
+    /// A reply in the shape of the struct `T`, whose doc comments the model sees.
+    pub fn structured<T: DeserializeOwned + JsonSchema>(self, prompt: &Prompt) -> Result<T> {
+        self.ask(prompt.purpose, &self.outgoing::<T>(prompt), schema::read)
+    }
+
+    /// The text that [`Model::structured`] would send.
+    pub fn preview<T: JsonSchema>(self, prompt: &Prompt) -> String {
+        self.outgoing::<T>(prompt).whole()
+    }
+
+    /// How many tokens a whole prompt may have, by [`super::estimate_tokens`].
+    pub fn room(self) -> usize {
+        self.window().saturating_sub(self.reply_tokens()) as usize
+    }
+
+    /// Whether a call could work, as one line. It asks the model nothing and so spends nothing.
+    pub fn health(self) -> Result<String> {
+        self.check_caps(0)?;
+        let state = match self.settings.backend.program() {
+            Some(program) => programs::probe(program, self.settings.run.as_deref(), "model")?,
+            None => Api::new(self)?.probe()?,
+        };
+        let spent = self.cx.journal()?.spent_today(Spender::Model)?;
+        let calls = crate::text::count(spent.calls as usize, "call");
+        Ok(format!("{} {state}; {calls} and {} tokens today", self.label(), spent.tokens))
+    }
+
+    pub(super) fn window(self) -> u32 {
+        let plain_http = self.settings.url.as_ref().is_some_and(|url| url.starts_with("http://"));
+        self.settings.context.unwrap_or(match self.settings.backend {
+            Backend::Ollama => 8192,
+            // Most likely a local server, and Ollama's default window there is this small.
+            Backend::OpenAi if plain_http => 4096,
+            Backend::OpenAi if self.settings.url.is_some() => 32_768,
+            Backend::Command => 32_768,
+            _ => 100_000,
+        })
+    }
+
+    pub(super) fn reply_tokens(self) -> u32 {
+        self.settings.reply_tokens.unwrap_or((self.window() / 4).min(8192))
+    }
+
+    pub(super) fn timeout(self) -> Span {
+        self.settings.timeout.unwrap_or(Span::minutes(5))
+    }
+
+    fn outgoing<T: JsonSchema>(self, prompt: &Prompt) -> Outgoing {
+        let with_bounds = match self.settings.backend {
+            Backend::Ollama => true,
+            Backend::OpenAi => !Api::is_vendor(self.settings),
+            _ => false,
+        };
+        Outgoing::new(prompt, Some(schema::of::<T>(with_bounds)))
+    }
+
+    fn ask<T>(
+        self,
+        purpose: &str,
+        outgoing: &Outgoing,
+        read: impl Fn(&str) -> Result<T, Failure>,
+    ) -> Result<T> {
+        if outgoing.tokens() > self.room() {
+            let sizes =
+                format!("about {} tokens, with room for {}", outgoing.tokens(), self.room());
+            return Err(Failure::overflow(&sizes).into());
+        }
+        let estimate = u32::try_from(outgoing.tokens())?;
+        let charge = self.reserve(estimate)?;
+        let started = Instant::now();
+        let (result, usage) = match self.send(outgoing) {
+            Ok(Answer { text, mut usage }) => {
+                if usage.tokens() == 0 {
+                    usage.output_tokens = u32::try_from(super::estimate_tokens(&text))?;
+                }
+                (check_size(&text).and_then(|()| read(&text)), Some(usage))
+            }
+            Err(failure) => {
+                let usage = failure.usage;
+                (Err(failure), usage)
+            }
+        };
+        let usage = usage.map(|it| {
+            if it.input_tokens == 0 { Usage { input_tokens: estimate, ..it } } else { it }
+        });
+        let result = result.map_err(anyhow::Error::from);
+        let journal = self.cx.journal()?;
+        match usage {
+            Some(usage) => journal.settle(charge, usage.tokens(), usage.cost_usd.unwrap_or(0.0))?,
+            None => journal.refund(charge)?,
+        }
+        let error = result.as_ref().err().map(|error| format!("{error:#}"));
+        let status = if error.is_some() { Status::Error } else { Status::Ok };
+        let details = json!({"purpose": purpose, "model": self.label(), "usage": usage,
+            "ms": started.elapsed().as_millis(), "error": error});
+        journal.record("MODEL_CALL", status, &details)?;
+        result
+    }
+
+    /// Charged before the call, so that neither a crash nor a second process gets past the caps.
+    fn reserve(self, tokens: u32) -> Result<Charge> {
+        let journal = self.cx.journal()?;
+        journal.atomically(|| {
+            self.check_caps(tokens)?;
+            journal.charge(Spender::Model, tokens, 0.0)
+        })
+    }
+
+    fn check_caps(self, tokens: u32) -> Result<()> {
+        let spent = self.cx.journal()?.spent_today(Spender::Model)?;
+        let most_calls = self.settings.daily_calls.unwrap_or(200);
+        let most_tokens = self.settings.daily_tokens.unwrap_or(2_000_000);
+        let (cap, unit) = if spent.calls >= most_calls {
+            (most_calls, "calls")
+        } else if spent.tokens + u64::from(tokens) > most_tokens.into() {
+            (most_tokens, "tokens")
+        } else {
+            return Ok(());
+        };
+        let now = clock::now();
+        let fault = Fault::Capped(start_of_day(now) + Span::hours(24) - now);
+        let cause = format!("the daily cap of {cap} {unit} is reached");
+        Err(Failure::new(fault, cause, format!("wait for midnight, or raise model.daily_{unit}"))
+            .into())
+    }
+
+    fn send(self, outgoing: &Outgoing) -> Result<Answer, Failure> {
+        if let Some(program) = self.settings.backend.program() {
+            return programs::ask(self, program, outgoing);
+        }
+        let api = Api::new(self)?;
+        for attempt in 0..self.settings.retries.unwrap_or(2).min(10) {
+            let result = api.ask(outgoing);
+            match result.as_ref().err().and_then(|failure| pause(failure.fault, attempt)) {
+                Some(wait) => std::thread::sleep(wait),
+                None => return result,
+            }
+        }
+        api.ask(outgoing)
+    }
+}
+
+/// How long to wait before trying again. `None` means not to.
+fn pause(fault: Fault, attempt: u32) -> Option<Duration> {
+    let Fault::Busy(asked) = fault else { return None };
+    let own = Duration::from_millis(500 << attempt).min(LONGEST_WAIT);
+    Some(asked.unwrap_or(own)).filter(|wait| *wait <= LONGEST_WAIT)
+}
+
+fn check_size(reply: &str) -> Result<(), Failure> {
+    if reply.trim().is_empty() {
+        Err(Failure::malformed("it is empty"))
+    } else if reply.len() > REPLY_LIMIT {
+        Err(Failure::malformed("it is over 1 MiB"))
+    } else {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_busy_server_is_tried_again_and_no_sooner_than_it_asks() {
+        let seconds = Duration::from_secs;
+        assert_eq!(pause(Fault::Busy(None), 2), Some(seconds(2)));
+        assert_eq!(pause(Fault::Busy(Some(seconds(7))), 0), Some(seconds(7)));
+        assert_eq!(pause(Fault::Busy(Some(seconds(3600))), 0), None);
+        assert_eq!(pause(Fault::Overflow, 0), None);
+    }
+}
