@@ -10,7 +10,10 @@ case $jarvis_hook:${1-} in post-commit:* | post-rewrite:amend)
     if [ -d "$jarvis_git/rebase-merge" ] || [ -d "$jarvis_git/rebase-apply" ]; then exit 0; fi
 esac
 
-# A git that runs config hooks runs hook files afterwards. It leaves its name, and they stand back.
+# Called by a hook that jarvis's own shim is running, which will come here next.
+[ "${JARVIS_FOLLOWS-}" != "$jarvis_hook $PWD" ] || exit 0
+
+# A git that runs config hooks runs hook files afterwards. It is noted here, and they stand back.
 [ ! -f "$jarvis_git/commondir" ] || jarvis_git=$jarvis_git/../..
 jarvis_note=$jarvis_git/jarvis-hooks/$jarvis_hook.config-git
 jarvis_noted=

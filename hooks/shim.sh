@@ -1,9 +1,7 @@
 # >>> jarvis: `jarvis uninstall-hooks` removes this block. Lines below it never run.
-@KEEP_INPUT@
-# The hook that was here first.
 jarvis_kept=${0%/*}/../@KEPT@
 if [ -x "$jarvis_kept" ]; then
-    @RUN_KEPT@
+@RUN@
 fi
 jarvis_git=${GIT_DIR:-.git}
 [ ! -f "$jarvis_git/commondir" ] || jarvis_git=$jarvis_git/../..

@@ -1,20 +1,38 @@
 //! `jarvis install-hooks`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::triggers::install;
-use crate::ui::Ui;
+use crate::triggers::install::{Changes, hooks};
+use crate::ui::{Page, Ui, View};
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Also check what is pushed
-    #[arg(long)]
-    pre_push: bool,
+pub type Args = hooks::Options;
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    installed: hooks::Installed,
+    #[serde(flatten)]
+    changes: Changes,
 }
 
-pub fn run(cx: &Context, _ui: Ui, Args { pre_push }: Args) -> Result<Exit> {
-    install::install_hooks(cx, pre_push)?;
-    Ok(Exit::Passed)
+pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let mut changes = Changes::default();
+    let installed = hooks::install(cx, ui, args, &mut changes)?;
+    let exit = if installed.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
+    changes.shorten(cx.repo.root());
+    ui.show(&Report { installed, changes })?;
+    Ok(exit)
+}
+
+impl View for Report {
+    fn render(&self, page: &mut Page) {
+        self.installed.render(page);
+        self.changes.render(page);
+        if self.changes.is_empty() {
+            page.line("Nothing changed.");
+        }
+    }
 }

@@ -1,14 +1,38 @@
 //! `jarvis uninstall-hooks`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::triggers::install::{Changes, hooks};
+use crate::ui::{PLAIN, Page, Ui, View, WARN};
 
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: uninstall-hooks is not built yet")
+#[derive(Serialize)]
+struct Report {
+    notes: Vec<String>,
+    #[serde(flatten)]
+    changes: Changes,
+}
+
+pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
+    let mut changes = Changes::default();
+    let notes = hooks::uninstall(cx, ui, &mut changes)?;
+    changes.shorten(cx.repo.root());
+    ui.show(&Report { notes, changes })?;
+    Ok(Exit::Passed)
+}
+
+impl View for Report {
+    fn render(&self, page: &mut Page) {
+        let is_idle = self.changes.is_empty();
+        page.line(if is_idle { "No hooks were installed." } else { "The hooks are removed." });
+        self.changes.render(page);
+        for note in &self.notes {
+            page.parts(&[(WARN, "note: "), (PLAIN, note)]);
+        }
+    }
 }

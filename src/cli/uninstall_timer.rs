@@ -1,14 +1,35 @@
 //! `jarvis uninstall-timer`.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::triggers::install::{Changes, timer};
+use crate::triggers::watch;
+use crate::ui::{Page, Ui, View};
 
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: uninstall-timer is not built yet")
+#[derive(Serialize)]
+struct Report(Changes);
+
+pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
+    let mut changes = Changes::default();
+    timer::uninstall(cx, &mut changes)?;
+    watch::mark_stopped(cx)?;
+    ui.show(&Report(changes))?;
+    Ok(Exit::Passed)
+}
+
+impl View for Report {
+    fn render(&self, page: &mut Page) {
+        page.line(if self.0.is_empty() {
+            "No timer was installed."
+        } else {
+            "The timer is removed."
+        });
+        self.0.render(page);
+    }
 }

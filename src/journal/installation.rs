@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::Journal;
 use crate::git::{GitSetting, HookFile, LAUNCHERS, Occupant, Repo, is_executable};
 
+/// The cause of the alert for installed hooks that would not fire.
+pub const HOOKS_ALERT: &str = "hooks-removed";
+
 const HOOKS_FACT: &str = "installed.hooks";
 const TIMER_FACT: &str = "installed.timer";
 

@@ -1,22 +1,21 @@
 //! Putting hooks and the timer in place, checking them and taking them away again.
 
+mod changes;
+pub mod doctor;
+pub mod hooks;
+mod program;
+pub mod starter;
+mod template;
+pub mod timer;
+
+pub use changes::Changes;
+
 use anyhow::Result;
 
 use crate::context::Context;
-use crate::{files, text};
+use crate::files::Lock;
 
-const HOOKS: [&str; 5] =
-    ["pre-commit", "post-commit", "pre-merge-commit", "post-merge", "post-rewrite"];
-
-pub fn install_hooks(cx: &Context, pre_push: bool) -> Result<()> {
-    let binary = std::env::current_exe()?;
-    for hook in HOOKS.into_iter().chain(pre_push.then_some("pre-push")) {
-        let script = include_str!("../../../hooks/launcher.sh")
-            .replace("@HOOK@", hook)
-            .replace("@PATH@", "/usr/bin")
-            .replace("@JARVIS@", &text::shell_quote(&binary.to_string_lossy()));
-        let path = cx.repo.common_dir().join("hooks").join(hook);
-        files::write_with_mode(&path, script.as_bytes(), 0o755)?;
-    }
-    Ok(())
+/// Keeps two installers in one repository from each wrapping what the other wrote.
+fn one_at_a_time(cx: &Context) -> Result<Lock> {
+    Lock::take(&cx.lock_file("install"))
 }

@@ -1,0 +1,171 @@
+//! The checks of `jarvis doctor`. They run no hook and mend nothing.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{hooks, program, timer};
+use crate::clock::{self, Span};
+use crate::config::PROJECT_FILE;
+use crate::context::Context;
+use crate::git::GitVersion;
+use crate::journal::installation::{Fault, InstalledHooks, InstalledTimer, Scheduler};
+use crate::outcome;
+use crate::watch_status;
+
+/// The timer fires every minute. Two may be lost to a slow tick.
+const LATE: Span = Span::minutes(3);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    /// It may be as the user wants it.
+    Warning,
+    Fault,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub status: Health,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+/// A check without its name.
+struct Verdict(Health, String, Option<String>);
+
+fn ok(message: impl Into<String>) -> Verdict {
+    Verdict(Health::Ok, message.into(), None)
+}
+
+fn warning(message: impl Into<String>, fix: impl Into<String>) -> Verdict {
+    Verdict(Health::Warning, message.into(), Some(fix.into()))
+}
+
+fn fault(message: impl Into<String>, fix: impl Into<String>) -> Verdict {
+    Verdict(Health::Fault, message.into(), Some(fix.into()))
+}
+
+pub fn examine(cx: &Context) -> Vec<Check> {
+    let subjects = [
+        ("git", git(cx)),
+        ("hooks", hooks(cx)),
+        ("timer", timer(cx).map(|it| vec![it])),
+        ("config", config(cx)),
+        ("trust", Ok(trust(cx))),
+    ];
+    let checks = subjects.into_iter().flat_map(|(name, verdicts)| {
+        let failed = |error: anyhow::Error| {
+            let fix = outcome::remedy(&error).map(str::to_owned);
+            vec![Verdict(Health::Fault, crate::secrets::redact(&format!("{error:#}")).into(), fix)]
+        };
+        let check = move |Verdict(status, message, fix)| Check { name, status, message, fix };
+        verdicts.unwrap_or_else(failed).into_iter().map(check)
+    });
+    checks.collect()
+}
+
+fn git(cx: &Context) -> Result<Vec<Verdict>> {
+    let (version, oldest) = (cx.repo.git_version()?, GitVersion::OLDEST_SUPPORTED);
+    Ok(vec![if version < oldest {
+        fault(format!("version {version} is too old"), format!("install git {oldest} or later"))
+    } else {
+        ok(format!("version {version}"))
+    }])
+}
+
+fn hooks(cx: &Context) -> Result<Vec<Verdict>> {
+    let Some(installed) = cx.journal()?.installed_hooks()? else {
+        return Ok(vec![fault("not installed", "jarvis install-hooks")]);
+    };
+    let mut verdicts: Vec<Verdict> = Vec::new();
+    for tree in hooks::work_trees(&cx.repo)? {
+        if let Some(Fault { cause, fix }) = installed.fault(&tree)?
+            && !verdicts.iter().any(|it| it.1 == cause)
+        {
+            verdicts.push(fault(cause, fix));
+        }
+    }
+    if verdicts.is_empty() {
+        verdicts.push(ok(format!("{} would fire", installed.names.join(", "))));
+        verdicts.extend(other_binary(&installed)?);
+    }
+    for file in hooks::with_dead_lines(&cx.repo)? {
+        let message = format!("the lines after jarvis's block in {} never run", file.display());
+        verdicts.push(fault(message, "move them above the block"));
+    }
+    if std::env::var_os("JARVIS").is_some_and(|it| it == "0") {
+        verdicts.push(warning("JARVIS=0 turns them off in this shell", "unset JARVIS"));
+    }
+    Ok(verdicts)
+}
+
+fn other_binary(installed: &InstalledHooks) -> Result<Option<Verdict>> {
+    let is_this = installed.binary.canonicalize()? == program::binary()?.canonicalize()?;
+    let message = format!("they start another jarvis, {}", installed.binary.display());
+    Ok((!is_this).then(|| warning(message, "jarvis install-hooks")))
+}
+
+fn timer(cx: &Context) -> Result<Verdict> {
+    let age =
+        watch_status::last_tick(&cx.store()).map(|last| clock::now().0.saturating_sub(last.0));
+    // A tick in the future is one from before the clock was set back.
+    let age = age.map(|seconds| Span::seconds(seconds.try_into().unwrap_or(0)));
+    let last = age.map_or("no tick yet".to_owned(), |it| format!("last tick {} ago", it.roughly()));
+    let Some(installed) = cx.journal()?.installed_timer()? else {
+        let fix = timer::choose(cx).map_or(timer::ALTERNATIVES, |_| "jarvis install-timer");
+        return Ok(warning(format!("not installed; {last}"), fix));
+    };
+    let InstalledTimer { scheduler, name, .. } = &installed;
+    Ok(if let Some(Fault { cause, fix }) = installed.fault(&cx.repo) {
+        fault(cause, fix)
+    } else if !timer::is_running(*scheduler) {
+        fault(format!("{scheduler} is not running; {last}"), timer::ALTERNATIVES)
+    } else if !timer::is_active(&installed) {
+        fault(format!("{scheduler} does not have {name} scheduled; {last}"), "jarvis install-timer")
+    } else if age.is_some_and(|age| age > LATE) {
+        fault(format!("{name} is scheduled but not ticking; {last}"), how_to_look(&installed))
+    } else if age.is_none() {
+        warning(format!("{name} is scheduled; {last}"), "run `jarvis doctor` again in a minute")
+    } else {
+        ok(format!("{name} ({scheduler}); {last}"))
+    })
+}
+
+fn how_to_look(InstalledTimer { scheduler, name, .. }: &InstalledTimer) -> String {
+    let log = match scheduler {
+        Scheduler::Systemd => format!("`journalctl --user -u {name}`"),
+        Scheduler::Launchd => format!("`launchctl print gui/$(id -u)/{name}`"),
+        Scheduler::Cron => "cron's log".to_owned(),
+    };
+    format!("run `jarvis tick` to see what stops it, or read {log}")
+}
+
+fn config(cx: &Context) -> Result<Vec<Verdict>> {
+    cx.config()?;
+    let names: Vec<String> = cx.layers()?.into_iter().map(|layer| layer.name).collect();
+    let valid = if names.is_empty() {
+        format!("no {PROJECT_FILE}, so the defaults hold and no gate is set")
+    } else {
+        format!("valid: {}", names.join(", "))
+    };
+    let unclear = cx.watch_settings()?.warnings.into_iter();
+    let unclear = unclear.map(|it| warning(it, "mend [watch], or .jarvis/args"));
+    Ok([ok(valid)].into_iter().chain(unclear).collect())
+}
+
+/// A broken config has its own line, and nothing can be said of its entries.
+fn trust(cx: &Context) -> Vec<Verdict> {
+    let Ok(config) = cx.config() else { return Vec::new() };
+    if config.withheld.is_empty() {
+        return vec![ok("nothing awaits approval")];
+    }
+    let verdict = |name: &String| {
+        // Leaving a redeploy or a model unapproved is a choice. A gate that cannot run is not.
+        let judge = if name.starts_with("gates.") { fault } else { warning };
+        let fix = format!("jarvis trust {}", crate::text::shell_quote(name));
+        judge(format!("{name} is not approved in this clone, and does not run"), fix)
+    };
+    config.withheld.iter().map(|entry| verdict(&entry.name)).collect()
+}

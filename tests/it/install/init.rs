@@ -1,0 +1,122 @@
+//! `init`, from an untouched repository to a working one.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::os::fd::FromRawFd;
+use std::ptr::null_mut;
+
+use super::{snapshot, with_systemd};
+use crate::support::{JARVIS, Sandbox};
+
+/// The two ends of a new terminal: the person's and the program's.
+#[expect(unsafe_code, reason = "std cannot open a terminal")]
+fn terminal() -> (File, File) {
+    unsafe extern "C" {
+        fn openpty(outer: &mut i32, inner: &mut i32, _: *mut u8, _: *mut u8, _: *mut u8) -> i32;
+    }
+    let (mut outer, mut inner) = (0, 0);
+    // SAFETY: the last three arguments may be null, and both descriptors are new.
+    unsafe {
+        assert_eq!(openpty(&mut outer, &mut inner, null_mut(), null_mut(), null_mut()), 0);
+        (File::from_raw_fd(outer), File::from_raw_fd(inner))
+    }
+}
+
+/// Runs jarvis in a terminal where `typed` is waiting, and returns what the terminal showed.
+fn in_terminal(sandbox: &Sandbox, arguments: &[&str], typed: &str) -> String {
+    let (mut outer, mut inner) = terminal();
+    // End-of-file marks answer any further question, so that a test fails instead of waiting.
+    outer.write_all(format!("{typed}\x04\x04\x04\x04").as_bytes()).unwrap();
+    let mut command = sandbox.command(JARVIS);
+    command.args(arguments).stdin(inner.try_clone().unwrap()).stderr(inner.try_clone().unwrap());
+    assert!(command.output().unwrap().status.success());
+    inner.write_all(b"\0").unwrap();
+    let mut shown = Vec::new();
+    BufReader::new(outer).read_until(0, &mut shown).unwrap();
+    String::from_utf8(shown).unwrap()
+}
+
+#[test]
+fn a_cargo_project_gets_approved_gates_hooks_a_timer_and_a_first_tick() {
+    let sandbox = Sandbox::new();
+    with_systemd(&sandbox);
+    sandbox.write("Cargo.toml", "[package]\nname = \"shop\"\nversion = \"0.1.0\"\n");
+    let printed = sandbox.jarvis("init").ok().says("Cargo").says("wrote    jarvis.toml");
+    printed.says("pre-merge-commit").says(".timer").omits("J A R V I S");
+    assert!(sandbox.read("jarvis.toml").contains("cargo test"));
+    assert!(sandbox.read(".jarvis/status").contains("strength=medium"));
+    sandbox.jarvis("doctor").ok().omits("warning");
+
+    sandbox.jarvis("wait").ok();
+    let everything = || [".", ".jarvis", "../home/.config"].map(|it| snapshot(&sandbox.path(it)));
+    let before = everything();
+    sandbox.advance(3600);
+    sandbox.jarvis("init").ok().says("nothing changed");
+    assert_eq!(everything(), before);
+}
+
+#[test]
+fn with_no_scheduler_and_no_commit_it_still_succeeds() {
+    let sandbox = Sandbox::without_repository();
+    sandbox.jarvis("init").exits(2).says("not inside a git repository");
+    sandbox.git("init -q").ok();
+    sandbox.jarvis("init").ok().says("no scheduler is running").says("jarvis watch");
+    sandbox.commit("First").ok();
+}
+
+#[test]
+fn settings_reach_the_config_and_the_tick() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.json("init strength=강 idle=7m");
+    assert_eq!(
+        (&printed["written"][0], &printed["scheduler"]),
+        (&"jarvis.toml".into(), &().into())
+    );
+    assert!(sandbox.read("jarvis.toml").contains("strength = \"high\""));
+    assert!(sandbox.read(".jarvis/args").contains("idle=7m"));
+}
+
+#[test]
+fn a_teams_config_is_neither_rewritten_nor_approved_unasked() {
+    let sandbox = Sandbox::new();
+    let config = "[gates.tests]\nrun = \"touch ran\"\n";
+    sandbox.write("jarvis.toml", config);
+    sandbox.jarvis("init").ok().says("not approved: gates.tests");
+    assert_eq!(sandbox.read("jarvis.toml"), config);
+    sandbox.jarvis("init --yes").ok().omits("not approved");
+}
+
+#[test]
+fn a_broken_config_is_named_and_the_hooks_still_go_in() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jarvis.toml", "[wacth]\n");
+    sandbox.jarvis("init").exits(2).says("jarvis.toml:1").says("hooks: pre-commit");
+}
+
+#[test]
+fn a_model_on_path_is_offered_and_never_run() {
+    let sandbox = Sandbox::new();
+    sandbox.stand_in("ollama", "touch \"$HOME/ran\"");
+    sandbox.jarvis("init --yes").ok().says("found ollama");
+    sandbox.jarvis("wait").ok();
+    assert!(sandbox.read("jarvis.toml").contains("# backend = \"ollama\""));
+    assert!(!sandbox.path("../home/ran").exists());
+}
+
+#[test]
+fn a_terminal_gets_a_banner_and_each_question_once() {
+    let sandbox = Sandbox::new();
+    let shown = in_terminal(&sandbox, &["init"], "aggressive\n\n");
+    assert!(["J A R V I S", "Strength", "A plan"].iter().all(|it| shown.contains(it)), "{shown}");
+    assert!(sandbox.read("jarvis.toml").contains("strength = \"high\""));
+    assert!(!in_terminal(&sandbox, &["init"], "").contains('?'));
+}
+
+#[test]
+fn a_teammate_approves_entry_by_entry() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jarvis.toml", "[gates.a]\nrun = \"make a\"\n[gates.b]\nrun = \"make b\"\n");
+    let shown = in_terminal(&sandbox, &["init", "low", "plan=off"], "y\nn\n");
+    assert!(shown.contains("make b") && !shown.contains("Strength") && !shown.contains("A plan"));
+    sandbox.jarvis("doctor").exits(1).says("gates.b").omits("gates.a");
+}
