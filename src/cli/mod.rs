@@ -13,6 +13,7 @@ mod events;
 mod findings;
 mod gate;
 mod health;
+mod help;
 mod hook;
 mod index;
 mod init;
@@ -30,6 +31,8 @@ mod query;
 mod questions;
 mod quota;
 mod redeploy;
+#[cfg(test)]
+mod reference;
 mod reset;
 mod resume;
 mod review;
@@ -61,16 +64,16 @@ use crate::ui::Ui;
 #[command(name = "jarvis", version)]
 pub struct Cli {
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    #[arg(short = 'C', value_name = "DIR", global = true, display_order = 900)]
     folder: Option<PathBuf>,
     /// Print one JSON object
-    #[arg(long, global = true, help_heading = "Global options")]
+    #[arg(long, global = true, display_order = 900)]
     json: bool,
     /// Answer yes to every question
-    #[arg(long, short, global = true, help_heading = "Global options")]
+    #[arg(long, short, global = true, display_order = 900)]
     yes: bool,
     /// Treat all that the repository would run as approved, for this run (for CI)
-    #[arg(long, global = true, help_heading = "Global options")]
+    #[arg(long, global = true, display_order = 900)]
     trust: bool,
     #[command(subcommand)]
     command: Option<Command>,
@@ -195,7 +198,7 @@ pub fn run() -> Exit {
     let cli = match <Cli as clap::Parser>::try_parse() {
         Ok(cli) => cli,
         Err(error) => {
-            let _ = error.print();
+            let _ = help::grouped().try_get_matches().err().as_ref().unwrap_or(&error).print();
             let for_agent = std::env::args_os().any(|argument| argument == "agent-hook");
             return if error.use_stderr() { failure(for_agent) } else { Exit::Passed };
         }
@@ -256,7 +259,7 @@ impl Command {
             Self::Trust(args) => trust::run(launch.context()?, ui, args),
             Self::Doctor(args) => doctor::run(launch.context()?, ui, args),
             Self::Config(args) => config::run(launch, ui, args),
-            Self::Completions(args) => completions::run(launch, ui, args),
+            Self::Completions(args) => completions::run(ui, args),
             Self::Hook(args) => hook::run(launch, ui, args),
             Self::Tick(args) => tick::run(launch, ui, args),
             Self::Watch(args) => watch::run(launch, ui, args),

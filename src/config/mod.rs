@@ -1,5 +1,6 @@
 //! `jarvis.toml` and the layers around it, as typed values. Each section has a file of its own.
 
+pub mod explain;
 pub mod gates;
 mod globs;
 mod layers;

@@ -76,6 +76,7 @@ fn before_commit(cx: &Context) -> Result<Exit> {
 
 /// News that cannot be read now keeps for the next hook, and is no reason to stop this one.
 fn tell_news(cx: &Context) {
+    let _ = super::reconcile::baseline(cx);
     let _ = notices::show_findings(cx);
     let _ = cx.journal().and_then(notices::show_alerts);
     let _ = notices::check_config(cx).and_then(|()| notices::show_unapproved(cx));

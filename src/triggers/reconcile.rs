@@ -46,6 +46,9 @@ impl Tips {
 
 /// Makes the tips that exist now the baseline, unless there is one. Nothing is owed for them.
 pub fn baseline(cx: &Context) -> Result<()> {
+    if cx.journal()?.fact::<serde::de::IgnoredAny>(KNOWN)?.is_some() {
+        return Ok(());
+    }
     let _alone = Lock::take(&cx.lock_file("reconcile"))?;
     known_tips(cx, &Tips::of(&cx.repo.branches()?, &cx.repo.worktrees()?)).map(drop)
 }

@@ -1,9 +1,11 @@
 //! A scratch home with a repository in it, and servers on loopback.
 
 mod ran;
+mod samples;
 mod sandbox;
 mod server;
 
 pub use ran::Ran;
+pub use samples::{column, leak, token};
 pub use sandbox::{JARVIS, Sandbox, eventually, real_program};
 pub use server::{Reply, Request, Server};

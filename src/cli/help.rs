@@ -1,0 +1,99 @@
+//! `jarvis --help` with its commands in groups, which clap cannot do by itself.
+
+use std::fmt::Write;
+
+use clap::{Command, CommandFactory};
+
+use super::Cli;
+use crate::ui::STRONG;
+
+const GROUPS: [(&str, &[&str]); 8] = [
+    ("Every day", &["init", "status", "review", "findings", "merge"]),
+    ("Review", &["dismiss", "rules", "plan"]),
+    ("Gates", &["gate", "redeploy"]),
+    (
+        "Monitor",
+        &[
+            "statusline",
+            "alerts",
+            "events",
+            "collect",
+            "health",
+            "monitor",
+            "policies",
+            "dashboard",
+            "query",
+        ],
+    ),
+    ("Notes", &["reviews", "process", "index"]),
+    ("Agents", &["loop", "tasks", "questions", "jobs", "quota", "agent-hook"]),
+    ("Triggers", &["hook", "tick", "watch", "wait", "pause", "resume", "reset"]),
+    (
+        "Set-up",
+        &[
+            "install-hooks",
+            "uninstall-hooks",
+            "install-timer",
+            "uninstall-timer",
+            "trust",
+            "doctor",
+            "config",
+            "completions",
+        ],
+    ),
+];
+
+/// The parser with the grouped help. It is built only when help has to be printed.
+pub fn grouped() -> Command {
+    let top = Cli::command();
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    let heading = STRONG.underline();
+    for (group, names) in GROUPS {
+        let _ = writeln!(template, "\n{heading}{group}:{heading:#}");
+        for name in names {
+            let about =
+                top.find_subcommand(name).and_then(Command::get_about).map(ToString::to_string);
+            let _ =
+                writeln!(template, "  {STRONG}{name:<16}{STRONG:#} {}", about.unwrap_or_default());
+        }
+    }
+    let _ = write!(
+        template,
+        "\n{heading}Options:{heading:#}\n{{options}}\n\nWith no command, jarvis runs `status`. `jarvis help COMMAND` tells more."
+    );
+    top.help_template(template)
+}
+
+/// Each visible command and subcommand under its full name, in the order of the help.
+pub fn every_command() -> Vec<(String, Command)> {
+    fn walk(name: String, command: &Command, all: &mut Vec<(String, Command)>) {
+        let at = all.len();
+        for inner in command.get_subcommands().filter(|it| !it.is_hide_set()) {
+            walk(format!("{name} {}", inner.get_name()), inner, all);
+        }
+        all.insert(at, (name, command.clone().disable_help_flag(true)));
+    }
+    let (top, mut all) = (Cli::command(), Vec::new());
+    for command in
+        GROUPS.iter().flat_map(|(_, names)| *names).filter_map(|name| top.find_subcommand(name))
+    {
+        walk(format!("jarvis {}", command.get_name()), command, &mut all);
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_visible_command_is_in_a_group() {
+        let top = Cli::command();
+        let visible = top.get_subcommands().filter(|it| !it.is_hide_set()).map(Command::get_name);
+        let grouped = GROUPS.iter().flat_map(|(_, names)| names.iter().copied());
+        assert_eq!(visible.collect::<BTreeSet<_>>(), grouped.collect());
+        top.debug_assert();
+    }
+}
