@@ -140,7 +140,8 @@ fn declared(node: Node) -> Option<Node> {
     .last()
 }
 
-fn owner(node: Node<'_>) -> Option<&str> {
+/// The name of the type around a node. That of an anonymous one is empty.
+pub fn owner(node: Node<'_>) -> Option<&str> {
     if let Some(receiver) = node.field("receiver").filter(|_| node.is(FUNCTIONS)) {
         return receiver.descendants().find(|it| it.kind() == "type_identifier").map(Node::text);
     }

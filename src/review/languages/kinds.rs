@@ -1,4 +1,4 @@
-//! Which language a file is in, and whether it is a test.
+//! Which language a file is in.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -69,18 +69,6 @@ fn interpreter(text: &str) -> Option<&str> {
     Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }
 
-/// Whether a path is a test or belongs to one, by the conventions of the common test runners.
-pub fn is_test_path(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let stem = name.split('.').next().unwrap_or(name);
-    folders.split('/').any(|folder| {
-        matches!(folder, "test" | "tests" | "spec" | "specs" | "__tests__" | "e2e" | "testdata")
-    }) || [".test.", ".spec.", ".cy.", "-spec.", ".bats"].iter().any(|mark| name.contains(mark))
-        || ["_test", "_tests", "_spec", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
-        || stem.starts_with("test_")
-        || matches!(stem, "test" | "tests" | "conftest")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,13 +82,5 @@ mod tests {
         assert_eq!(Language::of("x.sh", "#!/bin/zsh\n"), None);
         assert_eq!(Language::of("x.sh", "echo\n"), Some(Language::Shell));
         assert_eq!(Language::of("x.ts", "#!/usr/bin/env deno\n"), Some(Language::JavaScript));
-    }
-
-    #[test]
-    fn tests_are_known_by_folder_or_name() {
-        for path in ["tests/a.rs", "a/b_test.go", "a.spec.ts", "src/CartTest.java", "test_a.py"] {
-            assert!(is_test_path(path), "{path}");
-        }
-        assert!(!is_test_path("src/contest/latest.py"));
     }
 }

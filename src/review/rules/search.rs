@@ -31,7 +31,7 @@ pub(super) fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Ite
 }
 
 fn search(change: &Change) -> Result<Vec<Match>> {
-    let mut needles = text::needles(change);
+    let mut needles = [text::needles(change), super::code::needles(change)].concat();
     let mut seen = std::collections::HashSet::new();
     needles.retain(|needle| seen.insert(needle.clone()));
     if needles.len() > MOST_NEEDLES {

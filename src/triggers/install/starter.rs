@@ -49,7 +49,8 @@ mod tests {
 
         let is_setting = |line: &&str| line.starts_with('[') || line.contains(" = ");
         let lines = text.lines().map(|it| it.strip_prefix("# ").filter(is_setting).unwrap_or(it));
-        let config: Config = parse_typed("jarvis.toml", &lines.collect::<Vec<_>>().join("\n")).unwrap();
+        let config: Config =
+            parse_typed("jarvis.toml", &lines.collect::<Vec<_>>().join("\n")).unwrap();
         assert!(config.model.is_some() && config.notes.is_some());
     }
 }

@@ -1,7 +1,5 @@
 //! A breakpoint left in the code.
 
-use anyhow::Result;
-
 use super::calls::Call;
 use super::edit::Edit;
 use super::survey;
@@ -15,29 +13,24 @@ pub const RULE: Rule = Rule {
     explanation: "Finds `debugger` in JavaScript, `breakpoint()` and `set_trace()` in Python, \
         `dbg!` in Rust, `binding.pry`, `binding.irb`, `byebug` and `debugger` in Ruby, \
         `runtime.Breakpoint()` in Go, `Thread.dumpStack()` in Java and trap calls in C. Comments, \
-        strings and lines that were only moved are left alone. In Java and C, where such a call is \
-        often meant, and for `dbg!` in tests, it warns and does not block. Remove the call.",
+        strings and lines that were only moved are left alone. Remove the call.",
     severity: Severity::High,
-    blocks: true,
+    blocks: false,
     trips_on_drafts: true,
-    check: |change| survey::hits(change, &RULE),
+    check: |change| Ok(survey::hits(change, RULE.id)),
 };
 
-#[expect(clippy::unnecessary_wraps, reason = "every inspection has one signature")]
-pub fn inspect(edit: &Edit) -> Result<Vec<Hit>> {
+pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |node: Node| {
         let name = breakpoint(edit, node)?;
-        let (effect, certain) = match edit.language {
-            Language::Rust => {
-                ("prints to standard error in release builds too", !edit.in_test(node))
-            }
-            Language::Java => ("prints a stack trace whenever it is reached", false),
-            language => ("stops the program for a debugger", language != Language::C),
+        let effect = match edit.language {
+            Language::Rust => "prints to standard error in release builds too",
+            Language::Java => "prints a stack trace whenever it is reached",
+            _ => "stops the program for a debugger",
         };
-        let hit = edit.hit(node.line(), format!("`{name}` is left in. It {effect}."));
-        Some(Hit { blocks: (!certain).then_some(false), ..hit })
+        Some(edit.hit(node.line(), format!("`{name}` is left in. It {effect}.")))
     };
-    Ok(edit.introduced().filter_map(report).collect())
+    edit.introduced().filter_map(report).collect()
 }
 
 fn breakpoint<'a>(edit: &Edit, node: Node<'a>) -> Option<&'a str> {

@@ -3,7 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use crate::git::Hunk;
 use crate::review::change::{Change, ChangedFile};
+use crate::review::languages::definitions::FUNCTIONS;
+use crate::review::languages::words::words;
 use crate::review::languages::{Language, Node, Source, is_test_path};
 use crate::review::rules::Hit;
 
@@ -14,17 +17,14 @@ pub struct Edit<'a> {
     /// The new version, which may lack the bodies of untouched functions.
     pub source: Source<'a>,
     lines: Vec<&'a str>,
-    moved: &'a HashSet<&'a str>,
+    old_lines: Vec<&'a str>,
+    removed_words: HashSet<&'a str>,
     whole: OnceCell<Option<Source<'a>>>,
     old: OnceCell<Option<Source<'a>>>,
 }
 
 impl<'a> Edit<'a> {
-    pub fn of(
-        change: &'a Change,
-        file: &'a ChangedFile,
-        moved: &'a HashSet<&'a str>,
-    ) -> Option<Self> {
+    pub fn of(change: &'a Change, file: &'a ChangedFile) -> Option<Self> {
         let added: Vec<_> = file.hunks.iter().map(|hunk| hunk.added.clone()).collect();
         let source = Source::around(&file.path, file.new_text(), &added)?;
         Some(Self {
@@ -33,7 +33,8 @@ impl<'a> Edit<'a> {
             language: source.language,
             lines: source.text.lines().collect(),
             source,
-            moved,
+            old_lines: file.old_text().lines().collect(),
+            removed_words: file.removed_lines().flat_map(|(_, line)| words(line)).collect(),
             whole: OnceCell::new(),
             old: OnceCell::new(),
         })
@@ -62,9 +63,48 @@ impl<'a> Edit<'a> {
         self.lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
     }
 
+    /// A line of the old version, trimmed.
+    pub fn old_line(&self, number: usize) -> &'a str {
+        self.old_lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
+    }
+
+    pub fn removed_words(&self) -> &HashSet<&'a str> {
+        &self.removed_words
+    }
+
+    /// Whether a removed line held this text.
+    pub fn removes(&self, text: &str) -> bool {
+        self.file.removed_lines().any(|(_, line)| line.contains(text))
+    }
+
+    /// Whether a hunk lies within a node or at its end.
+    pub fn touches(&self, node: Node) -> bool {
+        let hunks = &self.file.hunks;
+        let first = hunks.get(hunks.partition_point(|hunk| hunk.added.end < node.line()));
+        first.is_some_and(|hunk| hunk.added.start <= node.last_line() + 1)
+    }
+
+    /// Whether the change may have altered what the file offers, and not only what its functions
+    /// do. If not, few rules need the old version.
+    pub fn reshapes(&self) -> bool {
+        let bodies = self.source.nodes().filter(|it| it.is(FUNCTIONS) && self.touches(*it));
+        let bodies: Vec<Node> = bodies.filter_map(|it| it.field("body")).collect();
+        let braced = usize::from(!matches!(self.language, Language::Python | Language::Ruby));
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let is_within = |hunk: &Hunk, body: &Node| {
+            let header = self.lines.get(body.parent().line() - 1).map_or(0, |it| indent(it));
+            let removed = self.old_lines.get(hunk.removed.start - 1..hunk.removed.end - 1);
+            body.line() + braced <= hunk.added.start
+                && hunk.added.end + braced <= body.last_line() + 1
+                && removed.unwrap_or_default().iter().all(|it| it.is_empty() || indent(it) > header)
+        };
+        self.file.old.is_some()
+            && self.file.hunks.iter().any(|hunk| !bodies.iter().any(|body| is_within(hunk, body)))
+    }
+
     /// Whether the change wrote a line, and did not just move or indent it.
     pub fn introduces(&self, line: usize) -> bool {
-        self.file.adds(line) && !self.moved.contains(self.line(line))
+        self.file.adds(line) && !self.file.is_moved(line)
     }
 
     /// The nodes that start on a line that the change introduced.

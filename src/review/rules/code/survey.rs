@@ -1,90 +1,100 @@
 //! One pass over the changed code, shared by all rules. Each file is parsed, inspected and
 //! dropped, so that memory does not grow with the size of the change.
 
-use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use anyhow::{Result, anyhow};
-
-use super::INSPECTIONS;
 use super::edit::Edit;
-use crate::review::change::{Change, ChangedFile};
-use crate::review::languages::{Language, Parsed};
-use crate::review::rules::{Hit, Rule};
+use super::{INSPECTIONS, duplicate_block, interface, undefined_name, unknown_member};
+use crate::review::change::{Change, ChangedFile, paths};
+use crate::review::languages::{self, Dependency, Language, Parsed, imports};
+use crate::review::rules::Hit;
 
-pub type Inspection = fn(&Edit) -> Result<Vec<Hit>>;
+pub type Inspection = fn(&Edit) -> Vec<Hit>;
+
+const MOST_THREADS: usize = 8;
 
 /// What one rule's inspection found in all the files.
-pub fn hits(change: &Change, rule: &Rule) -> Result<Vec<Hit>> {
-    let mut all = Vec::new();
-    for (file, parsed) in files(change) {
-        for (_, hits) in parsed.hits.iter().filter(|(id, _)| *id == rule.id) {
-            all.extend_from_slice(
-                hits.as_ref().map_err(|error| anyhow!("{}: {error}", file.path))?,
-            );
-        }
-    }
-    Ok(all)
+pub fn hits(change: &Change, rule: &str) -> Vec<Hit> {
+    let all = files(change).flat_map(|(_, parsed)| &parsed.hits);
+    all.filter(|(id, _)| *id == rule).map(|(_, hit)| hit.clone()).collect()
 }
 
 /// The changed and deleted files of code, with what was learnt from each.
 pub fn files(change: &Change) -> impl Iterator<Item = (&ChangedFile, &Parsed)> {
     static SURVEYING: Mutex<()> = Mutex::new(());
     let _only_one = SURVEYING.lock().unwrap_or_else(PoisonError::into_inner);
-    let kept = |file| Some((file, &ChangedFile::latest(file)?.parsed));
-    let mut waiting: Vec<_> = (change.files.iter().filter(|it| is_code(it)).filter_map(kept))
-        .filter(|(_, parsed)| parsed.get().is_none())
-        .collect();
+    let slots = || change.files.iter().filter_map(|file| Some((file, slot(file)?)));
+    let mut waiting: Vec<_> =
+        slots().filter(|(file, it)| it.get().is_none() && is_code(file)).collect();
     if !waiting.is_empty() {
         waiting.sort_by_key(|(file, _)| std::cmp::Reverse(file.new_text().len()));
-        let (moved, next) = (removed_lines(change), AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
         let work = || {
             while let Some((file, parsed)) = waiting.get(next.fetch_add(1, Ordering::Relaxed)) {
-                parsed.get_or_init(|| survey(change, file, &moved));
+                parsed.get_or_init(|| survey(change, file));
             }
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         std::thread::scope(|scope| {
-            for _ in 1..cores.min(waiting.len()).min(8) {
+            for _ in 1..cores.min(waiting.len()).min(MOST_THREADS) {
                 scope.spawn(work);
             }
             work();
         });
     }
-    change.files.iter().filter_map(|file| Some((file, file.latest()?.parsed.get()?)))
+    slots().filter_map(|(file, parsed)| Some((file, parsed.get()?)))
 }
 
-impl ChangedFile {
-    fn latest(&self) -> Option<&crate::review::change::Version> {
-        self.new.as_ref().or(self.old.as_ref())
-    }
+/// The language of a file's last version.
+pub fn language(file: &ChangedFile) -> Option<Language> {
+    Language::of(&file.path, if file.new.is_some() { file.new_text() } else { file.old_text() })
+}
+
+fn slot(file: &ChangedFile) -> Option<&OnceLock<Parsed>> {
+    file.new.as_ref().or(file.old.as_ref()).map(|it| &it.parsed)
 }
 
 fn is_code(file: &ChangedFile) -> bool {
-    let text = if file.new.is_some() { file.new_text() } else { file.old_text() };
-    file.skipped.is_none() && Language::of(&file.path, text).is_some()
+    let altered = !file.hunks.is_empty() || file.lost_path().is_some();
+    altered && file.skipped.is_none() && language(file).is_some() && !paths::is_fixture(&file.path)
 }
 
-/// Every line that the change removed, trimmed. One that comes back elsewhere was only moved.
-fn removed_lines(change: &Change) -> HashSet<&str> {
-    let mut removed = HashSet::new();
-    for file in change.files.iter().filter(|file| is_code(file)) {
-        let lines: Vec<&str> = file.old_text().lines().collect();
-        let numbers = file.hunks.iter().flat_map(|hunk| hunk.removed.clone());
-        removed.extend(numbers.filter_map(|number| Some(lines.get(number - 1)?.trim())));
-    }
-    removed
-}
-
-fn survey(change: &Change, file: &ChangedFile, moved: &HashSet<&str>) -> Parsed {
+fn survey(change: &Change, file: &ChangedFile) -> Parsed {
     let mut parsed = Parsed::default();
-    let Some(edit) = Edit::of(change, file, moved) else { return parsed };
-    for (rule, inspect) in INSPECTIONS {
-        let hits = inspect(&edit).map_err(|error| format!("{error:#}"));
-        if !hits.as_ref().is_ok_and(Vec::is_empty) {
-            parsed.hits.push((rule.id, hits));
-        }
+    if file.new.is_none() {
+        parsed.removed = languages::defined_names(&file.path, file.old_text());
+        return parsed;
     }
+    let Some(edit) = Edit::of(change, file) else {
+        if !matches!(paths::extension(&file.path), "vue" | "svelte") {
+            change.cut_short(&file.path, "code not parsed: over 1 MiB, 400 deep or 5 seconds");
+        }
+        return parsed;
+    };
+    for (id, inspect) in INSPECTIONS {
+        parsed.hits.extend(inspect(&edit).into_iter().map(|hit| (*id, hit)));
+    }
+    parsed.dependencies = dependencies(&edit);
+    parsed.stretches = duplicate_block::stretches(&edit);
+    // Past a syntax error, what seems unbound or removed may only have been misread.
+    if !edit.source.has_errors || edit.language == Language::C {
+        parsed.qualified = unknown_member::qualified(&edit);
+        interface::compare(&edit, &mut parsed);
+    }
+    parsed.unbound = undefined_name::unbound(&edit);
     parsed
+}
+
+/// The imports on new lines, or all of them if the file moved to another folder.
+fn dependencies(edit: &Edit) -> Vec<Dependency> {
+    let file = edit.file;
+    let relocated =
+        file.lost_path().is_some_and(|old| paths::folder(old) != paths::folder(&file.path));
+    let mut all = imports::of(&edit.source);
+    all.retain(|import| {
+        let mut lines = import.names.iter().map(|it| it.line).chain([import.line]);
+        (relocated || lines.any(|line| file.adds(line))) && !import.is_optional()
+    });
+    all.iter().map(Dependency::from).collect()
 }

@@ -14,7 +14,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(change.reviewable().flat_map(|file| errors(change, file)).collect()),
+    check: |change| {
+        let in_data = change.reviewable().flat_map(|file| errors(change, file));
+        Ok(in_data.chain(crate::review::rules::code::syntax_errors(change)).collect())
+    },
 };
 
 fn errors(change: &Change, file: &ChangedFile) -> Vec<Hit> {

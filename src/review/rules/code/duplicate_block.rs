@@ -1,0 +1,93 @@
+//! A long block that the change adds twice.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::survey;
+use crate::finding::{Place, Severity};
+use crate::review::change::Change;
+use crate::review::languages::{Node, Stretch};
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "duplicate-block",
+    summary: "A long block of code that the change adds twice",
+    explanation: "Finds 20 or more lines of statements that the change adds in two places, the same \
+        but for indentation, comments and blank lines. Tests, data tables and moved code are left alone, \
+        as are files of the same name in different folders, which are usually meant as copies. Share \
+        the code through one function.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: false,
+    check: |change| Ok(check(change)),
+};
+
+const LINES: usize = 20;
+
+/// A digest of each window of new statement lines.
+pub fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
+    let is_statement = |it: &Node| {
+        it.parent().is(&[
+            "block",
+            "statement_block",
+            "statement_list",
+            "compound_statement",
+            "body_statement",
+            "then",
+            "do_group",
+        ])
+    };
+    if edit.file.hunks.iter().all(|hunk| hunk.added.len() < LINES) {
+        return Vec::new();
+    }
+    let statements =
+        edit.introduced().filter(|it| is_statement(it) && !it.is_comment() && !edit.in_test(*it));
+    let mut starts: Vec<usize> = statements.map(Node::line).collect();
+    starts.dedup();
+    let mut found = Vec::new();
+    for (at, &line) in starts.iter().enumerate() {
+        let run = (line..).take_while(|it| edit.file.adds(*it)).take(LINES * 4);
+        let is_code = |it: &usize| {
+            edit.line(*it).len() > 3 && !edit.line(*it).starts_with(edit.language.line_comment())
+        };
+        let window: Vec<usize> = run.filter(is_code).take(LINES).collect();
+        let Some(&last_line) = window.get(LINES - 1) else { continue };
+        if starts.get(at + LINES / 2).is_some_and(|it| *it <= last_line) {
+            let mut hasher = DefaultHasher::new();
+            window.iter().map(|it| edit.line(*it)).collect::<Vec<_>>().hash(&mut hasher);
+            found.push(Stretch { digest: hasher.finish(), line, last_line });
+        }
+    }
+    found
+}
+
+fn check(change: &Change) -> Vec<Hit> {
+    let mut first: HashMap<u64, (&str, &Stretch)> = HashMap::new();
+    let mut hits = Vec::new();
+    for (file, parsed) in survey::files(change) {
+        let mut reported = false;
+        for stretch in &parsed.stretches {
+            let (path, original) = match first.entry(stretch.digest) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(free) => *free.insert((&file.path, stretch)),
+            };
+            let apart = if path == file.path {
+                original.last_line < stretch.line
+            } else {
+                path.rsplit('/').next() != file.path.rsplit('/').next()
+            };
+            if apart && !std::mem::replace(&mut reported, true) {
+                let place = Place { path: path.to_owned(), line: Some(original.line) };
+                let message = format!(
+                    "At least {LINES} lines from here repeat those that this change adds at {place}."
+                );
+                hits.push(Hit {
+                    related: vec![place],
+                    ..Hit::at(&file.path, stretch.line, message)
+                });
+            }
+        }
+    }
+    hits
+}

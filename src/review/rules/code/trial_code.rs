@@ -1,0 +1,164 @@
+//! Code switched off or hard-coded to try something out.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::edit::Edit;
+use super::{gathered, survey};
+use crate::finding::Severity;
+use crate::review::languages::words::{humps, listed};
+use crate::review::languages::{Language, Node};
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "trial-code",
+    summary: "Code switched off or hard-coded for a trial",
+    explanation: "Finds working statements that were commented out where they stood, with no note and \
+        nothing in their place; a condition forced with `false &&`, `true ||`, `if false` or `#if 0`; \
+        a literal put in place of an expression that survives in a comment beside it; and a line \
+        whose own comment calls it temporary. Commented-out prints and imports are left alone. Restore \
+        the code, delete it, or write a comment that says why it is off.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    check: |change| Ok(survey::hits(change, RULE.id)),
+};
+
+pub fn inspect(edit: &Edit) -> Vec<Hit> {
+    let mut hits = gathered(commented_out(edit));
+    for node in edit.introduced() {
+        let message = if node.is_comment() { remark(edit, node) } else { forced(edit, node) };
+        hits.extend(message.map(|message| edit.hit(node.line(), message)));
+    }
+    hits
+}
+
+/// Hunks that do nothing but put live lines into comments.
+fn commented_out(edit: &Edit) -> Vec<Hit> {
+    let comments: Vec<Node> = (edit.source.nodes())
+        .filter(|it| it.is_comment() && edit.file.adds(it.line()) && !it.text().starts_with("/**"))
+        .filter(|it| {
+            it.text().lines().next().is_some_and(|first| edit.line(it.line()) == first.trim())
+        })
+        .collect();
+    let mut hits = Vec::new();
+    for hunk in edit.file.hunks.iter().filter(|_| !comments.is_empty()) {
+        let from = comments.partition_point(|it| it.line() < hunk.added.start);
+        let own = &comments[from..comments.partition_point(|it| it.line() < hunk.added.end)];
+        let Some(first) = own.first() else { continue };
+        let was: HashSet<&str> = hunk.removed.clone().map(|line| edit.old_line(line)).collect();
+        let is_comment =
+            |line: &usize| own.iter().any(|it| (it.line()..=it.last_line()).contains(line));
+        let written = hunk.added.clone().filter(|line| !edit.line(*line).is_empty());
+        let (off, live): (Vec<usize>, Vec<usize>) = written.partition(is_comment);
+        let explained = off
+            .iter()
+            .map(|line| uncommented(edit.line(*line)))
+            .any(|it| !it.is_empty() && !was.contains(it));
+        let replaced = live.iter().any(|line| !was.contains(edit.line(*line)));
+        let inside = first.line()..own.last().map_or(0, |it| it.last_line()) + 1;
+        if !explained && !replaced && did_work(edit, inside) && !edit.in_test(*first) {
+            let message =
+                "Working code is commented out here, with no note and nothing in its place.";
+            hits.push(edit.hit(first.line(), message));
+        }
+    }
+    hits
+}
+
+fn uncommented(line: &str) -> &str {
+    line.trim_start_matches(['/', '#', '*']).trim_end_matches("*/").trim()
+}
+
+/// Whether commented lines hold a call that mattered: no print, import or declaration.
+fn did_work(edit: &Edit, lines: Range<usize>) -> bool {
+    const IDLE: &str = "print println printf eprintln console log logger debug dbg puts echo import \
+        use require include trace info warn";
+    lines.map(|line| uncommented(edit.line(line))).any(|code| {
+        let acts = code.contains('(')
+            || matches!(edit.language, Language::Shell | Language::Ruby) && code.contains(' ');
+        acts && !code.ends_with(',') && !humps(code).iter().take(3).any(|word| listed(IDLE, word))
+    })
+}
+
+fn is_literal(code: &str) -> bool {
+    listed("true false True False null nil None", code)
+        || code.trim_end_matches(['L', 'l', 'f']).parse::<f64>().is_ok()
+        || code.starts_with(['"', '\''])
+            && code.matches(['"', '\'']).count() == 2
+            && code.ends_with(['"', '\''])
+}
+
+/// A comment that gives its own line away.
+fn remark(edit: &Edit, comment: Node) -> Option<String> {
+    let note = uncommented(comment.text());
+    let code = edit.line(comment.line()).strip_suffix(comment.text().trim())?.trim();
+    let admissions = [
+        "temp",
+        "temporary",
+        "for testing",
+        "for debugging",
+        "debug only",
+        "testing only",
+        "debug",
+    ];
+    if !code.is_empty()
+        && admissions.contains(&humps(note).join(" ").as_str())
+        && !edit.in_test(comment)
+        && !code.ends_with(',')
+    {
+        return Some(format!("The comment on this line marks it as a trial: \"{note}\"."));
+    }
+    let value = code.rsplit_once(" = ").map(|it| it.1).or_else(|| code.strip_prefix("return "))?;
+    let (value, was) = (value.trim_end_matches(';'), note.trim_end_matches(';'));
+    let is_call = was.ends_with(')')
+        && was.split('(').next().is_some_and(|it| !it.is_empty() && !it.contains(' '));
+    (is_literal(value)
+        && !is_literal(was)
+        && (is_call && note.ends_with(';')
+            || was.len() > 3
+                && edit.removes(&format!(
+                    "{} {was}",
+                    if code.contains(" = ") { "=" } else { "return" }
+                ))))
+    .then(|| {
+        format!("`{value}` is hard-coded in place of the expression in the comment beside it.")
+    })
+}
+
+fn forced(edit: &Edit, node: Node) -> Option<String> {
+    let branches = [
+        "if_statement",
+        "if_expression",
+        "if",
+        "unless",
+        "if_modifier",
+        "preproc_if",
+        "elif_clause",
+    ];
+    let mut condition = node.field("condition").filter(|_| node.is(&branches))?;
+    while condition.kind().starts_with("parenthesized") {
+        condition = condition.first()?;
+    }
+    let truth = |it: Node| match it.text() {
+        "true" | "True" => Some(true),
+        "false" | "False" | "0" => Some(false),
+        _ => None,
+    };
+    let outcome = truth(condition).or_else(|| {
+        let decides = match condition.field_text("operator") {
+            "||" | "or" => true,
+            "&&" | "and" => false,
+            _ => return None,
+        };
+        let operator = condition.field_text("operator");
+        let chain = std::iter::successors(Some(condition), |it| {
+            it.field("left").filter(|it| it.field_text("operator") == operator)
+        });
+        chain.flat_map(Node::children).any(|it| truth(it) == Some(decides)).then_some(decides)
+    })?;
+    // `if False: yield` is how Python spells an empty generator.
+    (!edit.in_test(node) && !node.field_text("consequence").starts_with("yield")).then(|| {
+        format!("The condition is always {outcome}, so the code no longer decides anything here.")
+    })
+}
