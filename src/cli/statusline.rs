@@ -50,10 +50,12 @@ fn read_payload() -> Value {
     serde_json::from_reader(std::io::stdin().lock().take(1 << 20)).unwrap_or_default()
 }
 
-fn line(folder: &Path, _payload: &Value) -> Option<Line> {
+fn line(folder: &Path, payload: &Value) -> Option<Line> {
     let layout = Layout::guess(folder)?;
     let store = Some(store_in(&layout.common_dir)).filter(|store| store.is_dir())?;
     let state = State::peek(&layout);
+    // A status line has nowhere to report an error, and `jarvis quota` shows stale figures.
+    let _ = proactive::quota::save_status_line(&state, payload);
     let status = WatchStatus::read(&state);
     let plan = plan::progress(&state).or(status.as_ref().and_then(|status| status.plan));
     Some(Line {

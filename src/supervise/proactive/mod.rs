@@ -1,19 +1,60 @@
 //! Scheduled jobs, the task inbox and the proactive pass.
 
+mod formats;
+pub mod jobs;
+pub mod quota;
+mod status;
+
+use std::path::Path;
+
 use anyhow::Result;
 
-use crate::clock::Timestamp;
+use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
-use crate::journal::queue::{Progress, Queued};
+use crate::git::WorktreeId;
+use crate::journal::queue::{Lane, Order, Progress, Queued};
+
+/// Probes everything and, if told that it may, tries fixes. Gives a line for each thing unwell.
+pub type Health = fn(&Context, bool) -> Result<Vec<String>>;
+
+const PASS_KEY: &str = "pass";
+const QUEUED_AT: &str = "pass.queued";
 
 /// Queues the jobs and the pass that are due. Returns when it is next due.
-pub fn duty(_cx: &Context) -> Result<Option<Timestamp>> {
-    Ok(None)
+pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
+    let (job, pass) = (jobs::queue_due(cx)?, queue_pass_if_due(cx)?);
+    Ok(job.into_iter().chain(pass).min())
+}
+
+fn queue_pass_if_due(cx: &Context) -> Result<Option<Timestamp>> {
+    let Some(settings) = &cx.config()?.proactive else { return Ok(None) };
+    let (journal, interval) = (cx.journal()?, settings.interval.max(Span::minutes(1)));
+    journal.atomically(|| {
+        let now = clock::now();
+        let last = journal.fact::<Timestamp>(QUEUED_AT)?;
+        if let Some(last) = last.filter(|last| now - *last < interval && *last - now < interval) {
+            return Ok(Some(last + interval));
+        }
+        if journal.queued(Lane::Pass, PASS_KEY)?.is_none() {
+            ask_for_pass(cx)?;
+        }
+        journal.set_fact(QUEUED_AT, &now)?;
+        Ok(Some(now + interval))
+    })
+}
+
+/// Queues a pass ahead of its interval, and says whether there is a pass to queue.
+pub fn ask_for_pass(cx: &Context) -> Result<bool> {
+    let is_on = cx.config()?.proactive.is_some();
+    if is_on {
+        cx.journal()?.enqueue(&Order::new(Lane::Pass, PASS_KEY, &WorktreeId::default(), &())?)?;
+    }
+    Ok(is_on)
 }
 
 /// The handler of the job lane.
-pub fn run_job(_cx: &Context, _item: &Queued) -> Result<Progress> {
-    Ok(Progress::Done)
+pub fn run_job(cx: &Context, item: &Queued) -> Result<Progress> {
+    jobs::work(cx, item)
 }
 
 /// The handler of the pass lane.
@@ -22,6 +63,24 @@ pub fn run_pass(_cx: &Context, _item: &Queued) -> Result<Progress> {
 }
 
 /// What the pass is doing now, unless it is idle. It starts no process.
-pub fn current_step(_state: &crate::state::State, _store: &std::path::Path) -> Option<String> {
-    None
+pub fn current_step(_state: &crate::state::State, store: &Path) -> Option<String> {
+    status::current_step(store)
+}
+
+/// The first work tree, whose config and records the jobs and the pass go by.
+pub fn home(cx: &Context) -> Result<Context> {
+    cx.at(cx.repo.worktrees()?.first().map_or(cx.repo.root(), |first| &first.root))
+}
+
+/// A context for each work tree, the first one first.
+fn every_work_tree(cx: &Context) -> Result<Vec<Context>> {
+    let worktrees = cx.repo.worktrees()?;
+    if worktrees.is_empty() {
+        return Ok(vec![cx.at(cx.repo.root())?]);
+    }
+    Ok(worktrees.iter().filter_map(|worktree| cx.at(&worktree.root).ok()).collect())
+}
+
+fn host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }

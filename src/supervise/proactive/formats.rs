@@ -1,0 +1,96 @@
+//! Reading and writing the plain files that the pass shares with other programs.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use chrono::DateTime;
+use serde_json::Value;
+
+use crate::clock::Timestamp;
+use crate::digest;
+
+/// As seconds this is the year 5138, so a larger time is in milliseconds.
+const MILLISECONDS_FROM: i64 = 100_000_000_000;
+
+/// Adds to a file in one write, which other writers cannot split. Returns its length before.
+pub fn append(path: &Path, text: &str) -> Result<u64> {
+    let write = || -> io::Result<u64> {
+        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        let mut file = File::options().create(true).append(true).open(path)?;
+        let before = file.metadata()?.len();
+        let ends_line = before == 0 || read_from(path, before - 1)?.starts_with('\n');
+        file.write_all(format!("{}{text}", if ends_line { "" } else { "\n" }).as_bytes())?;
+        Ok(before)
+    };
+    write().with_context(|| format!("cannot add to {}", path.display()))
+}
+
+pub fn read_from(path: &Path, start: u64) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(start))?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The last `most` bytes of a file.
+pub fn read_end(path: &Path, most: u64) -> io::Result<String> {
+    read_from(path, fs::metadata(path)?.len().saturating_sub(most))
+}
+
+/// A JSON number, even one in quotes.
+pub fn number_in(value: &Value) -> Option<f64> {
+    let quoted = || value.as_str()?.trim().trim_end_matches('%').parse().ok();
+    value.as_f64().or_else(quoted).filter(|number: &f64| number.is_finite())
+}
+
+pub fn time_in(value: &Value) -> Option<Timestamp> {
+    value.as_str().map_or_else(|| parse_time(&value.to_string()), parse_time)
+}
+
+/// Epoch seconds, epoch milliseconds or RFC 3339.
+pub fn parse_time(text: &str) -> Option<Timestamp> {
+    if let Ok(time) = DateTime::parse_from_rfc3339(text.trim()) {
+        return Some(Timestamp(time.timestamp()));
+    }
+    let whole: i64 = text.trim().split('.').next()?.parse().ok()?;
+    Some(Timestamp(if whole >= MILLISECONDS_FROM { whole / 1000 } else { whole }))
+}
+
+/// Hex digits that no other call, in any process, gives.
+pub fn unique_mark() -> String {
+    static MADE: AtomicU64 = AtomicU64::new(0);
+    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let count = MADE.fetch_add(1, Ordering::Relaxed);
+    digest::short(10, [format!("{} {nanos} {count}", std::process::id())])
+}
+
+/// `text` on one line, for the build log and for notices.
+pub fn one_line(text: &str) -> String {
+    crate::secrets::redact(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_time_reads_the_same_however_it_is_written() {
+        let written = json!([
+            1_800_000_000,
+            1_800_000_000.5,
+            "1800000000",
+            1_800_000_000_000_i64,
+            "2027-01-15T09:00:00+01:00"
+        ]);
+        for time in written.as_array().unwrap() {
+            assert_eq!(time_in(time), Some(Timestamp(1_800_000_000)), "{time}");
+        }
+        assert_eq!(time_in(&Value::Null), None);
+    }
+}
