@@ -3,12 +3,102 @@
 use anyhow::Result;
 
 use crate::context::Context;
-use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::gate::merge::{self, Ending, Merge, Request, Strategy};
+use crate::gate::{Asker, Report};
+use crate::outcome::{Exit, problem};
+use crate::text::shell_quote;
+use crate::ui::{BAD, GOOD, Page, Ui, View};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The branch or commit to merge
+    branch: String,
+    /// The branch to merge into, if not the current one
+    #[arg(long, value_name = "BRANCH")]
+    into: Option<String>,
+    #[command(flatten)]
+    how: How,
+    /// The message of the merge or squash commit
+    #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    message: Option<String>,
+    /// Show how the branch changes the policy, and judge it by the changed one
+    #[arg(long)]
+    accept_policy: bool,
+    /// Run even the gates that have passed on this tree
+    #[arg(long)]
+    no_cache: bool,
+}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: merge is not built yet")
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct How {
+    /// Refuse unless it is a fast-forward
+    #[arg(long)]
+    ff_only: bool,
+    /// Make a merge commit even for a fast-forward
+    #[arg(long)]
+    no_ff: bool,
+    /// Make one ordinary commit of all the changes
+    #[arg(long)]
+    squash: bool,
+}
+
+pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let Args { branch, into, how, message, accept_policy, no_cache } = args;
+    let into = into.map_or_else(|| cx.repo.current_branch(), |named| Ok(Some(named)))?;
+    let into = into.ok_or_else(|| {
+        problem("HEAD is detached", "switch to a branch, or name one with --into")
+    })?;
+    let strategy = match how {
+        How { ff_only: true, .. } => Strategy::FastForwardOnly,
+        How { no_ff: true, .. } => Strategy::MergeCommit,
+        How { squash: true, .. } => Strategy::Squash,
+        _ => match cx.repo.fast_forward_setting()?.as_deref() {
+            Some("only") => Strategy::FastForwardOnly,
+            Some("false") => Strategy::MergeCommit,
+            _ => Strategy::Either,
+        },
+    };
+    let asker = if no_cache { Asker::Afresh } else { Asker::Merge };
+    let request = Request {
+        revision: &branch,
+        into: &into,
+        strategy,
+        message: message.as_deref(),
+        accept_policy,
+        asker,
+    };
+    let merge = merge::run(cx, ui, &request)?;
+    ui.show(&merge)?;
+    Ok(match merge.result {
+        Ending::Conflict => Exit::Undecided,
+        _ => merge.report.as_ref().map_or(Exit::Passed, Report::exit),
+    })
+}
+
+impl View for Merge {
+    fn render(&self, page: &mut Page) {
+        let Self { from, into, tip, .. } = self;
+        if let Some(report) = &self.report {
+            report.render(page);
+        }
+        let tip = tip.short();
+        match self.result {
+            Ending::UpToDate => page.line(format!("{into} already has all of {from}")),
+            Ending::FastForwarded => {
+                page.styled(GOOD, format!("fast-forwarded {into} to {from} at {tip}"));
+            }
+            Ending::Merged => page.styled(GOOD, format!("merged {from} into {into} as {tip}")),
+            Ending::Squashed => page.styled(GOOD, format!("squashed {from} into {into} as {tip}")),
+            Ending::Refused => page.styled(BAD, format!("not merged: {into} is unchanged")),
+            Ending::Conflict => {
+                page.styled(BAD, format!("not merged: {from} conflicts with {into} in"));
+                self.conflicts.iter().for_each(|path| page.line(format!("  {path}")));
+                page.line(format!(
+                    "resolve them with `git merge {}`; its commit is gated too",
+                    shell_quote(from)
+                ));
+            }
+        }
+    }
 }

@@ -70,7 +70,7 @@ struct Once {
     action: Action,
     #[serde(flatten)]
     review: Reviewed,
-    gate: gate::Report,
+    gate: Option<gate::Report>,
 }
 
 fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit> {
@@ -80,7 +80,8 @@ fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit>
         review: Reviewed::new(pass.subject, pass.review),
         gate: pass.gates,
     };
-    let (reviewed, gated) = (once.review.verdict.exit(), once.gate.exit());
+    let (reviewed, gated) =
+        (once.review.verdict.exit(), once.gate.as_ref().map_or(Exit::Passed, gate::Report::exit));
     if gated > reviewed {
         once.review.verdict = if gated == Exit::Failed { Verdict::Block } else { Verdict::Error };
     }
@@ -102,7 +103,9 @@ fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit>
 
 impl View for Once {
     fn render(&self, page: &mut Page) {
-        self.gate.render(page);
+        if let Some(gate) = &self.gate {
+            gate.render(page);
+        }
         self.review.render(page);
     }
 }

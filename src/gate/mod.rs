@@ -1,51 +1,28 @@
 //! Gates on exact trees, on every route onto a branch, and the redeploy of what passed.
+//!
+//! A `policy` names a branch's gates, and a `trial` judges one tree by them, with the `runner` in
+//! a `workspace`. `hooks`, `merge`, `manual` and `owed` are the routes that start a trial, and
+//! `verdicts` turns its report into events, alerts and the go-ahead for a `deploy`.
 
+mod approval;
+pub mod bisect;
 pub mod deploy;
 pub mod detect;
 pub mod environment;
 pub mod hooks;
+pub mod manual;
+pub mod merge;
+mod notes;
 pub mod owed;
+mod policy;
+mod report;
 pub mod runner;
+mod trial;
+mod turn;
+mod verdicts;
 pub mod workspace;
 
-use anyhow::Result;
-use serde::Serialize;
-
-use crate::context::Context;
-use crate::git::Oid;
-use crate::outcome::Exit;
-use crate::ui::{Page, View};
-
-/// What the gates of one target branch made of one tree.
-#[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub gates: Vec<String>,
-}
-
-impl Report {
-    pub fn exit(&self) -> Exit {
-        Exit::Passed
-    }
-}
-
-impl View for Report {
-    fn render(&self, _page: &mut Page) {}
-}
-
-/// Runs the gates of `target` on a commit, for `tick --once`. It queues nothing.
-///
-/// `base` is the target's tip from before the change, whose policy applies. With no `target`, as
-/// on a detached HEAD outside CI, the first `[[merge]]` rule is used.
-pub fn check(
-    _cx: &Context,
-    _commit: &Oid,
-    _target: Option<&str>,
-    _base: Option<&Oid>,
-) -> Result<Report> {
-    Ok(Report::default())
-}
-
-/// Entries outside `jarvis.toml` that need approval, from the frontmatter of project notes.
-pub fn note_entries(_cx: &Context) -> Result<Vec<crate::config::trust::Entry>> {
-    Ok(Vec::new())
-}
+pub use approval::note_entries;
+pub use manual::check;
+pub use report::{Report, Verdict};
+pub use trial::Asker;

@@ -1,38 +1,297 @@
 //! The gates and deploys that are owed for tips which no hook could stop.
 
-use anyhow::Result;
+use std::collections::HashMap;
 
-use crate::context::Context;
+use anyhow::{Result, bail};
+
+use super::deploy;
+use super::policy::{self, Policy};
+use super::report::{Basis, Report, Verdict};
+use super::trial::{Asker, Subject, Trial};
+use super::verdicts::{self, Route};
+use crate::clock::{self, Span};
+use crate::context::{Context, config_files};
 use crate::git::{Branch, Oid, Worktree};
-use crate::journal::queue::{Progress, Queued};
+use crate::journal::Journal;
+use crate::journal::gates::{BranchGate, GateState};
+use crate::journal::queue::{Lane, Order, Progress, Queued};
+use crate::{digest, files, process};
+
+/// How long a branch must stay put before a gate that nothing waits for starts.
+const QUIET: Span = Span::minutes(2);
+/// A digest of all that the last [`reconcile`] went by.
+const SITUATION: &str = "gates.situation";
 
 /// A branch whose tip differs from the last one that the journal saw.
 #[derive(Clone, Debug)]
 pub struct Movement {
     pub branch: String,
-    /// `None` for a new branch.
-    pub from: Option<Oid>,
     pub to: Oid,
     /// False if the new tip was merely pulled or fetched.
     pub made_here: bool,
 }
 
 /// Notes the tips that exist at installation. Nothing is owed for them.
-pub fn baseline(_cx: &Context, _branches: &[Branch]) -> Result<()> {
-    Ok(())
+pub fn baseline(cx: &Context, branches: &[Branch]) -> Result<()> {
+    let journal = cx.journal()?;
+    journal.atomically(|| {
+        for Branch { name, tip } in branches {
+            if journal.branch_gate(name)?.is_none() {
+                journal.set_branch_gate(&BranchGate {
+                    is_baseline: true,
+                    ..successor(None, name, tip)
+                })?;
+                deploy::baseline(journal, name, tip)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Queues what is owed. It is called by every hook's worker and due tick, with or without movements.
 pub fn reconcile(
-    _cx: &Context,
-    _moved: &[Movement],
-    _branches: &[Branch],
-    _worktrees: &[Worktree],
+    cx: &Context,
+    moved: &[Movement],
+    branches: &[Branch],
+    worktrees: &[Worktree],
 ) -> Result<()> {
-    Ok(())
+    let journal = cx.journal()?;
+    let situation = situation(cx, branches, worktrees);
+    if journal.fact::<String>(SITUATION)?.as_ref() == Some(&situation) {
+        return Ok(());
+    }
+    let known = journal.branch_gates()?.into_iter().map(|it| (it.branch.clone(), it));
+    let mut known: HashMap<String, BranchGate> = known.collect();
+    for Branch { name, tip } in branches {
+        let at_rest =
+            known.remove(name).is_some_and(|it| it.tip == *tip && it.state != GateState::Undecided);
+        if !at_rest || home_of(name, worktrees).is_some() {
+            let pulled =
+                moved.iter().any(|it| it.branch == *name && it.to == *tip && !it.made_here);
+            catch_up(cx, name, !pulled, worktrees)?;
+        }
+    }
+    known.keys().try_for_each(|gone| catch_up(cx, gone, true, worktrees))?;
+    journal.set_fact(SITUATION, &situation)
+}
+
+fn situation(cx: &Context, branches: &[Branch], worktrees: &[Worktree]) -> String {
+    let tips = branches.iter().map(|it| format!("{} {}", it.name, it.tip));
+    let homes = worktrees.iter().map(|it| format!("{:?} {:?}", it.id, it.branch));
+    let configs = worktrees.iter().flat_map(|it| config_files(&it.root, cx.repo.common_dir()));
+    let files = configs.map(|(_, path)| path).chain([cx.store().join("approvals")]);
+    let stamps = files.map(|it| files::stamp(&it));
+    digest::of(tips.chain(homes).chain(stamps))
+}
+
+/// Makes the next [`reconcile`] look at everything, even if it finds all as it was.
+pub(super) fn look_again(journal: &Journal) -> Result<()> {
+    journal.clear_fact(SITUATION)
+}
+
+pub(super) fn home_of<'a>(branch: &str, worktrees: &'a [Worktree]) -> Option<&'a Worktree> {
+    worktrees.iter().find(|it| it.branch.as_deref() == Some(branch))
+}
+
+/// Runs `work` with the context of the work tree that has a branch checked out, if one has.
+pub(super) fn at_home<T>(
+    cx: &Context,
+    home: Option<&Worktree>,
+    work: impl FnOnce(&Context) -> Result<T>,
+) -> Result<T> {
+    match home.filter(|home| home.root != cx.repo.root()) {
+        Some(home) => work(&cx.at(&home.root)?),
+        None => work(cx),
+    }
+}
+
+/// Brings the journal up to date with one branch, and queues what its tip is owed.
+pub(super) fn catch_up(
+    cx: &Context,
+    branch: &str,
+    made_here: bool,
+    worktrees: &[Worktree],
+) -> Result<()> {
+    let home = home_of(branch, worktrees);
+    at_home(cx, home, |cx| {
+        cx.journal()?.atomically(|| match cx.repo.branch_tip(branch)? {
+            Some(tip) => {
+                observe(cx, &Branch { name: branch.to_owned(), tip }, made_here, home.is_some())
+            }
+            None => forget(cx.journal()?, branch),
+        })
+    })
+}
+
+fn forget(journal: &Journal, branch: &str) -> Result<()> {
+    journal.withdraw(Lane::Gate, branch)?;
+    verdicts::forget(journal, branch)?;
+    deploy::forget(journal, branch)?;
+    journal.forget_branch_gates(branch)
+}
+
+fn observe(
+    cx: &Context,
+    Branch { name, tip }: &Branch,
+    made_here: bool,
+    is_checked_out: bool,
+) -> Result<()> {
+    let journal = cx.journal()?;
+    let before = journal.branch_gate(name)?;
+    let moved = before.as_ref().is_none_or(|it| it.tip != *tip);
+    let gate =
+        before.clone().filter(|_| !moved).unwrap_or_else(|| successor(before.as_ref(), name, tip));
+    if moved {
+        journal.set_branch_gate(&gate)?;
+        journal.withdraw(Lane::Gate, name)?;
+    }
+    // A config that cannot be read is reported by the gates, on the branches that usually have them.
+    let config = policy::config_at(cx, tip).unwrap_or_default();
+    let deploys = is_checked_out && config.redeploy.is_some() && config.protects(name);
+    let awaited = deploy::observe(journal, name, tip, deploys)?;
+    let unresolved = before.is_some_and(|it| {
+        matches!(it.state, GateState::Pending | GateState::Failed | GateState::Undecided)
+    }) || verdicts::refused_on(journal, name)?.is_some();
+    let queued = journal.queued(Lane::Gate, name)?;
+    let is_owed = match gate.state {
+        GateState::Untested => {
+            awaited || (moved && (unresolved || (made_here && policy::is_watched(&config, name))))
+        }
+        GateState::Pending => queued.is_none_or(|item| item.heavy && awaited),
+        GateState::Undecided => queued.is_none(),
+        GateState::Passed | GateState::Ungated | GateState::Failed => false,
+    };
+    if !moved && awaited && journal.queued(Lane::Deploy, name)?.is_none() {
+        deploy::follow(cx, &gate)?;
+    }
+    if is_owed { demand(cx, gate, awaited) } else { Ok(()) }
+}
+
+/// The record for a new tip.
+fn successor(before: Option<&BranchGate>, branch: &str, tip: &Oid) -> BranchGate {
+    let (last_good, base) = match before {
+        None => (None, None),
+        Some(it) => match it.state {
+            GateState::Passed | GateState::Ungated => (Some(it.tip.clone()), Some(it.tip.clone())),
+            GateState::Failed => (it.last_good.clone(), None),
+            _ if it.is_baseline => (Some(it.tip.clone()), Some(it.tip.clone())),
+            _ => (it.last_good.clone(), it.base.clone()),
+        },
+    };
+    BranchGate {
+        branch: branch.to_owned(),
+        tip: tip.clone(),
+        state: GateState::Untested,
+        detail: String::new(),
+        at: clock::now(),
+        last_good,
+        base,
+        is_baseline: false,
+    }
+}
+
+/// Settles a tip from what is known, or else queues its gates.
+pub(super) fn demand(cx: &Context, gate: BranchGate, at_once: bool) -> Result<()> {
+    match recall(cx, &gate) {
+        Ok(Some(report)) => verdicts::conclude_tip(cx, &report, Route::Background),
+        Err(error) => verdicts::conclude_unreadable(cx, gate, &error),
+        Ok(None) => {
+            let journal = cx.journal()?;
+            let order = Order::new(Lane::Gate, &gate.branch, &cx.repo.worktree_id(), &())?;
+            journal.enqueue(&if at_once { order } else { order.after(QUIET).heavy() })?;
+            journal.set_branch_gate(&BranchGate {
+                state: GateState::Pending,
+                detail: String::new(),
+                ..gate
+            })
+        }
+    }
+}
+
+/// The report on a tip, if nothing has to run for it.
+pub(super) fn recall(cx: &Context, gate: &BranchGate) -> Result<Option<Report>> {
+    let (policy, subject) = case_of(cx, gate)?;
+    Trial { cx, policy: &policy, subject: &subject, asker: Asker::Background }.recall()
+}
+
+/// A tip that has landed is judged by its own policy.
+pub(super) fn case_of(cx: &Context, gate: &BranchGate) -> Result<(Policy, Subject)> {
+    let subject = Subject::commit(&cx.repo.commit(gate.tip.as_str())?, gate.base.clone());
+    Ok((Policy::at(cx, &gate.tip, &gate.branch)?, subject))
+}
+
+/// The journal's record of a branch, brought up to date.
+pub(super) fn current(cx: &Context, branch: &str) -> Result<Option<BranchGate>> {
+    let known = cx.journal()?.branch_gate(branch)?;
+    if known.as_ref().map(|it| &it.tip) == cx.repo.branch_tip(branch)?.as_ref() {
+        return Ok(known);
+    }
+    // With no record at all jarvis may not be installed, and nothing is owed for what it finds.
+    if cx.journal()?.branch_gates()?.is_empty() {
+        baseline(cx, &cx.repo.branches()?)?;
+    }
+    catch_up(cx, branch, true, &cx.repo.worktrees()?)?;
+    cx.journal()?.branch_gate(branch)
 }
 
 /// The handler of the gate lane.
-pub fn work(_cx: &Context, _item: &Queued) -> Result<Progress> {
-    Ok(Progress::Done)
+pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
+    let known = cx.journal()?.branch_gate(&item.key)?.map(|it| it.tip);
+    let Some(gate) = current(cx, &item.key)?.filter(|it| Some(&it.tip) == known.as_ref()) else {
+        return Ok(Progress::Done);
+    };
+    if !matches!(gate.state, GateState::Pending | GateState::Undecided) {
+        return Ok(Progress::Done);
+    }
+    at_home(cx, home_of(&item.key, &cx.repo.worktrees()?), |cx| judge(cx, gate))
+}
+
+fn judge(cx: &Context, gate: BranchGate) -> Result<Progress> {
+    let (policy, subject) = match case_of(cx, &gate) {
+        Ok(case) => case,
+        Err(error) => {
+            return verdicts::conclude_unreadable(cx, gate, &error).map(|()| Progress::Done);
+        }
+    };
+    let journal = cx.journal()?;
+    let overtaken = || {
+        journal.branch_gate(&gate.branch).is_ok_and(|now| now.is_none_or(|it| it.tip != gate.tip))
+    };
+    let trial = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Background };
+    let report = loop {
+        let report = trial.run_unless(&overtaken)?;
+        if process::interrupted() {
+            bail!("the gates of {} were interrupted", gate.branch);
+        } else if overtaken() {
+            return Ok(Progress::Done);
+        } else if !report.was_stopped() {
+            break report;
+        }
+    };
+    verdicts::conclude_tip(cx, &report, Route::Background)?;
+    let held = |retry| Progress::Held { why: report.summary(), retry };
+    Ok(match report.verdict {
+        Verdict::Error if report.has(Basis::Unapproved) => Progress::Done,
+        Verdict::Error if report.has(Basis::Displaced) => held(Span::minutes(2)),
+        Verdict::Error => held(Span::hours(1)),
+        _ => Progress::Done,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_measured_from_the_last_tip_that_was_good() {
+        let id = |digit: &str| digit.repeat(40).parse::<Oid>().unwrap();
+        let next = |before: BranchGate, state, digit| {
+            successor(Some(&BranchGate { state, ..before }), "main", &id(digit))
+        };
+        let second = next(successor(None, "main", &id("1")), GateState::Passed, "2");
+        let third = next(second, GateState::Pending, "3");
+        assert_eq!((&third.last_good, &third.base), (&Some(id("1")), &Some(id("1"))));
+        let after_failure = next(third, GateState::Failed, "4");
+        assert_eq!((after_failure.last_good, after_failure.base), (Some(id("1")), None));
+    }
 }

@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Journal;
-use super::events::Status;
 use super::values::{Json, Word};
 use crate::clock::Timestamp;
 use crate::git::Oid;
@@ -61,6 +60,8 @@ pub struct BranchGate {
     pub at: Timestamp,
     /// The last earlier tip that satisfied its gates, or the one from the time of installation.
     pub last_good: Option<Oid>,
+    /// What the gates' `paths` are measured from. After a failure there is none, and all run.
+    pub base: Option<Oid>,
     /// Whether this is the tip from the time of installation.
     pub is_baseline: bool,
 }
@@ -110,17 +111,6 @@ macro_rules! display_as_word {
 }
 display_as_word!(Outcome, GateState, DeployState);
 
-/// A verdict of the gates, or a deploy.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Milestone {
-    pub at: Timestamp,
-    /// The event's type: `MERGE_GATE_*` or `POST_MERGE_*`.
-    pub kind: String,
-    pub status: Status,
-    pub branch: String,
-    pub summary: String,
-}
-
 const RUNS: &str = "SELECT at, tree, definition, name, outcome, millis, flaky, log FROM gate_runs";
 
 fn gate_run(row: &Row<'_>) -> rusqlite::Result<GateRun> {
@@ -158,18 +148,6 @@ impl Journal {
         let query =
             format!("{RUNS} WHERE outcome IN ('passed', 'failed') ORDER BY id DESC LIMIT ?");
         self.rows(&query, [most], gate_run)
-    }
-
-    /// The latest verdicts and deploys, newest first.
-    pub fn milestones(&self, most: u32) -> Result<Vec<Milestone>> {
-        let query = "SELECT at, type, status, coalesce(details ->> 'branch', '') || '',
-                coalesce(details ->> 'summary', '') || ''
-            FROM events WHERE type GLOB 'MERGE_GATE_*' OR type GLOB 'POST_MERGE_*'
-            ORDER BY id DESC LIMIT ?";
-        self.rows(query, [most], |row| {
-            let (at, kind, Word(status), branch, summary) = row.try_into()?;
-            Ok(Milestone { at, kind, status, branch, summary })
-        })
     }
 
     pub fn branch_gate(&self, branch: &str) -> Result<Option<BranchGate>> {

@@ -28,7 +28,7 @@ pub struct Request {
 pub struct Pass {
     pub subject: String,
     pub review: Report,
-    pub gates: gate::Report,
+    pub gates: Option<gate::Report>,
 }
 
 pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
@@ -71,10 +71,10 @@ pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
     let gates = match (cx.config(), head) {
         (Err(error), _) => {
             review.errors.push(outcome::in_one_line(&error));
-            gate::Report::default()
+            None
         }
-        (Ok(_), Some(head)) => gate::check(cx, &head, target.as_deref(), base.as_ref())?,
-        (Ok(_), None) => gate::Report::default(),
+        (Ok(_), Some(head)) => Some(gate::check(cx, &head, target.as_deref(), base.as_ref())?),
+        (Ok(_), None) => None,
     };
     Ok(Pass { subject, review, gates })
 }

@@ -101,8 +101,7 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
     for (branch, to) in now.moved_since(&known) {
         let made_here = provenance.made.contains_key(to)
             || !(provenance.pulled.contains(to) || cx.repo.is_published_on(branch, to)?);
-        let from = known.branches.get(branch).cloned();
-        moved.push(Movement { branch: branch.clone(), from, to: to.clone(), made_here });
+        moved.push(Movement { branch: branch.clone(), to: to.clone(), made_here });
     }
     owed::reconcile(cx, &moved, &branches, &worktrees)?;
     // Last, so that a crash before this line only makes the next run queue the same work again.

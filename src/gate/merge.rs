@@ -1,0 +1,203 @@
+//! A merge that is built aside, gated, and only then put on its branch.
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+
+use super::report::Report;
+use super::trial::{Asker, Subject, Trial};
+use super::verdicts::{self, Route};
+use super::{approval, owed};
+use crate::context::Context;
+use crate::git::{Commit, MergedTree, Oid, Repo};
+use crate::outcome::{Exit, nearest, problem};
+use crate::text::shell_quote;
+use crate::ui::Ui;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// A fast-forward where one is possible.
+    Either,
+    FastForwardOnly,
+    MergeCommit,
+    Squash,
+}
+
+pub struct Request<'a> {
+    pub revision: &'a str,
+    pub into: &'a str,
+    pub strategy: Strategy,
+    pub message: Option<&'a str>,
+    pub accept_policy: bool,
+    pub asker: Asker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    UpToDate,
+    FastForwarded,
+    Merged,
+    Squashed,
+    Conflict,
+    Refused,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Merge {
+    pub result: Ending,
+    pub from: String,
+    pub into: String,
+    /// The target's tip afterwards.
+    pub tip: Oid,
+    pub conflicts: Vec<String>,
+    #[serde(flatten)]
+    pub report: Option<Report>,
+}
+
+/// What a merge would put on the target.
+pub(super) enum Candidate {
+    Nothing,
+    Conflicts(Vec<String>),
+    Existing(Commit),
+    New { tree: Oid, parents: Vec<Oid> },
+}
+
+pub(super) fn tip_of(repo: &Repo, branch: &str) -> Result<Oid> {
+    if let Some(tip) = repo.branch_tip(branch)? {
+        return Ok(tip);
+    }
+    let branches = repo.branches()?;
+    let remedy = match nearest(branch, branches.iter().map(|it| &*it.name)) {
+        Some(near) => format!("did you mean \"{near}\"?"),
+        None => "name a local branch that has a commit".to_owned(),
+    };
+    Err(problem(format!("there is no branch \"{branch}\""), remedy))
+}
+
+pub(super) fn candidate(
+    repo: &Repo,
+    tip: &Oid,
+    incoming: Commit,
+    strategy: Strategy,
+) -> Result<Candidate> {
+    let base = repo.merge_base(tip, &incoming.id)?.ok_or_else(|| {
+        let remedy = if repo.is_shallow() {
+            "run `git fetch --unshallow`"
+        } else {
+            "use `git merge --allow-unrelated-histories`"
+        };
+        problem("the two have no history in common", remedy)
+    })?;
+    if base == incoming.id {
+        return Ok(Candidate::Nothing);
+    }
+    let tree = match strategy {
+        Strategy::Either | Strategy::FastForwardOnly if base == *tip => {
+            return Ok(Candidate::Existing(incoming));
+        }
+        Strategy::FastForwardOnly => {
+            return Err(problem(
+                "the branches have diverged, so no fast-forward is possible",
+                "rebase first, or use --no-ff",
+            ));
+        }
+        _ => match repo.merge_aside(tip, &incoming.id)? {
+            MergedTree::Clean(tree) => tree,
+            MergedTree::Conflicts(paths) => return Ok(Candidate::Conflicts(paths)),
+        },
+    };
+    Ok(match strategy {
+        Strategy::Squash if tree == repo.commit(tip.as_str())?.tree => Candidate::Nothing,
+        Strategy::Squash => Candidate::New { tree, parents: vec![tip.clone()] },
+        _ => Candidate::New { tree, parents: vec![tip.clone(), incoming.id] },
+    })
+}
+
+pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
+    let (repo, into) = (&cx.repo, request.into);
+    let (tip, incoming) = (tip_of(repo, into)?, repo.commit(request.revision)?);
+    let ending = |result, tip: &Oid, report| {
+        let (from, into) = (request.revision.to_owned(), into.to_owned());
+        Merge { result, from, into, tip: tip.clone(), conflicts: Vec::new(), report }
+    };
+    let (subject, parents) = match candidate(repo, &tip, incoming.clone(), request.strategy)? {
+        Candidate::Nothing => return Ok(ending(Ending::UpToDate, &tip, None)),
+        Candidate::Conflicts(conflicts) => {
+            return Ok(Merge { conflicts, ..ending(Ending::Conflict, &tip, None) });
+        }
+        Candidate::Existing(commit) => (Subject::commit(&commit, Some(tip.clone())), None),
+        Candidate::New { tree, parents } => (Subject::merge(tree, parents.clone()), Some(parents)),
+    };
+    let policy = if request.accept_policy {
+        approval::of_incoming(cx, ui, &tip, &subject.tree, into)?
+    } else {
+        approval::of_target(cx, &tip, into)?
+    };
+    // The old tip is noted first, so that the new one counts as a movement even with no hooks.
+    owed::current(cx, into)?;
+    let report = Trial { cx, policy: &policy, subject: &subject, asker: request.asker }.run()?;
+    verdicts::conclude_arrival(cx, &report, &tip, Route::Merge)?;
+    if report.exit() != Exit::Passed {
+        if !request.accept_policy {
+            approval::mention_incoming(cx, &policy, &tip, &subject.tree)?;
+        }
+        return Ok(ending(Ending::Refused, &tip, Some(report)));
+    }
+    let (result, commit) = match parents {
+        None => (Ending::FastForwarded, incoming.id),
+        Some(parents) => {
+            let commit = repo.commit_aside(
+                &subject.tree,
+                &parents,
+                &message(repo, request, &tip, &incoming)?,
+            )?;
+            (if parents.len() == 1 { Ending::Squashed } else { Ending::Merged }, commit)
+        }
+    };
+    land(cx, request, &tip, &commit)?;
+    owed::current(cx, into)?;
+    Ok(ending(result, &commit, Some(report)))
+}
+
+fn message(repo: &Repo, request: &Request<'_>, tip: &Oid, incoming: &Commit) -> Result<String> {
+    let Request { revision, into, .. } = request;
+    if let Some(message) = request.message {
+        return Ok(message.to_owned());
+    }
+    let kind = if repo.branch_tip(revision)?.is_some() { "branch " } else { "" };
+    if request.strategy != Strategy::Squash {
+        return Ok(format!("Merge {kind}'{revision}' into {into}"));
+    }
+    let mut lines = vec![format!("Squash {kind}'{revision}' into {into}\n")];
+    for id in repo.commits_between([tip], [&incoming.id])? {
+        lines.push(format!("* {}", repo.commit(id.as_str())?.subject()));
+    }
+    Ok(lines.join("\n"))
+}
+
+fn land(cx: &Context, request: &Request<'_>, from: &Oid, to: &Oid) -> Result<()> {
+    let (into, reason) = (request.into, format!("merge {}", request.revision));
+    let again = format!("run `jarvis merge {}` again", shell_quote(request.revision));
+    let worktrees = cx.repo.worktrees()?;
+    if cx.repo.branch_tip(into)?.as_ref() != Some(from) {
+        return Err(problem(
+            format!("{into} moved while the gates ran, so nothing was merged"),
+            again,
+        ));
+    } else if worktrees.iter().any(|it| it.is_rebasing(into)) {
+        return Err(problem(
+            format!("{into} is being rebased, so nothing was merged"),
+            format!("finish the rebase, then {again}"),
+        ));
+    }
+    let Some(home) = owed::home_of(into, &worktrees) else {
+        return cx.repo.move_branch_from(into, from, to, &reason).context("nothing was merged");
+    };
+    Repo::open(&home.root)?.fast_forward_checked_out(to, &reason).map_err(|error| {
+        let cause = format!(
+            "the gates passed, but {into} cannot move in {}: {error:#}",
+            home.root.display()
+        );
+        problem(cause, format!("clear what is in the way, then {again}; the pass is cached"))
+    })
+}

@@ -1,0 +1,341 @@
+//! Judging one tree: what is known already, what has to run, and keeping what comes of it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::policy::{Planned, Policy};
+use super::report::{Basis, Judged, Report, Weight, verdict_of};
+use super::runner::{Outcome, Ran, Runner, Task};
+use super::turn::Turn;
+use super::workspace::Workspace;
+use crate::config::gates::{DEFAULT_TIMEOUT, Gate};
+use crate::context::{self, Context};
+use crate::git::{Commit, Content, Oid};
+use crate::journal::events::Status;
+use crate::journal::gates::GateRun;
+use crate::{clock, digest, process};
+
+/// The tree under test.
+pub struct Subject {
+    pub tree: Oid,
+    content: Content,
+    /// What `paths` are measured from. With none, every gate runs.
+    base: Option<Oid>,
+}
+
+impl Subject {
+    pub fn commit(commit: &Commit, base: Option<Oid>) -> Self {
+        Self { tree: commit.tree.clone(), content: Content::Commit(commit.id.clone()), base }
+    }
+
+    /// The result of a merge onto the first of `parents`.
+    pub fn merge(tree: Oid, parents: Vec<Oid>) -> Self {
+        let base = parents.first().cloned();
+        Self { content: Content::Tree { tree: tree.clone(), parents }, tree, base }
+    }
+}
+
+/// Who asks, which decides how much of what is known may stand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    /// Also keeps to an earlier `SKIP`, and gives way to anyone else.
+    Background,
+    /// Also reuses the failure of a gate that only warns.
+    Merge,
+    /// Reuses passes.
+    Person,
+    /// `--no-cache`.
+    Afresh,
+}
+
+pub struct Trial<'a> {
+    pub cx: &'a Context,
+    pub policy: &'a Policy,
+    pub subject: &'a Subject,
+    pub asker: Asker,
+}
+
+impl Trial<'_> {
+    /// The report, if nothing has to run for it.
+    pub fn recall(&self) -> Result<Option<Report>> {
+        let known: Option<Vec<Judged>> = self.known()?.into_iter().collect();
+        Ok(known.map(|gates| self.report(gates)))
+    }
+
+    pub fn run(&self) -> Result<Report> {
+        self.run_unless(&|| false)
+    }
+
+    /// Like [`Trial::run`], stopping once the answer is `obsolete`.
+    pub fn run_unless(&self, obsolete: &dyn Fn() -> bool) -> Result<Report> {
+        let report = if let Some(report) = self.recall()? {
+            report
+        } else {
+            let turn = Turn::take(self.cx, &self.subject.tree)?;
+            let must_yield = |turn: &Turn| self.asker == Asker::Background && turn.is_wanted();
+            let cancelled = || obsolete() || turn.as_ref().is_none_or(must_yield);
+            self.run_the_rest(&Runner {
+                logs: self.cx.logs().join("gates"),
+                cancelled: &cancelled,
+            })?
+        };
+        if self.asker != Asker::Background {
+            self.record_skips(&report)?;
+        }
+        Ok(report)
+    }
+
+    fn report(&self, gates: Vec<Judged>) -> Report {
+        Report {
+            verdict: verdict_of(&gates),
+            branch: self.policy.branch.clone(),
+            tier: self.policy.tier,
+            tree: self.subject.tree.clone(),
+            commit: match &self.subject.content {
+                Content::Commit(id) => Some(id.clone()),
+                Content::Tree { .. } => None,
+            },
+            gates,
+        }
+    }
+
+    /// For each gate, its outcome if it need not run.
+    fn known(&self) -> Result<Vec<Option<Judged>>> {
+        let has_paths = |it: &Planned| it.gate.as_ref().is_some_and(|gate| !gate.paths.is_empty());
+        // A base that has been pruned excuses nothing.
+        let changed = (self.subject.base.as_ref())
+            .filter(|_| self.policy.gates.iter().any(has_paths))
+            .and_then(|base| self.cx.repo.paths_between(base, &self.subject.tree).ok());
+        self.policy.gates.iter().map(|planned| self.known_of(planned, changed.as_deref())).collect()
+    }
+
+    fn known_of(&self, planned: &Planned, changed: Option<&[String]>) -> Result<Option<Judged>> {
+        let name = &planned.name;
+        let skipped = |basis, weight, why: &str| {
+            let ran = Ran::without_running(name, Outcome::Skipped, why);
+            Some(Judged { ran, basis, weight, flaky: false })
+        };
+        let Some(gate) = &planned.gate else {
+            return Ok(skipped(Basis::Unapproved, Weight::Blocking, "not approved"));
+        };
+        let weight = self.weight(name, gate)?;
+        let runs =
+            self.cx.journal()?.gate_runs(&self.subject.tree, &self.definition(name, gate)?)?;
+        let last = runs.iter().find(|run| run.outcome != Outcome::Skipped);
+        let stands = |run: &&GateRun| match self.asker {
+            Asker::Afresh => false,
+            _ if run.outcome == Outcome::Passed => true,
+            Asker::Background => weight != Weight::Blocking,
+            Asker::Merge => weight == Weight::Warn,
+            Asker::Person => false,
+        };
+        if let Some(run) = last.filter(stands) {
+            let detail = if run.outcome == Outcome::Error { "could not run" } else { "" };
+            let (millis, log) = (run.millis, run.log.as_ref().map(PathBuf::from));
+            let ran = Ran { millis, log, ..Ran::without_running(name, run.outcome, detail) };
+            return Ok(Some(Judged { ran, basis: Basis::Cached, weight, flaky: run.flaky }));
+        }
+        let untouched = |changed: &[String]| {
+            !gate.paths.is_empty() && !changed.iter().any(|it| gate.paths.matches(it))
+        };
+        if changed.is_some_and(untouched) && last.is_none_or(|run| run.outcome != Outcome::Failed) {
+            return Ok(skipped(Basis::Paths, weight, "none of its paths changed"));
+        }
+        let is_skipped = match self.asker {
+            Asker::Background => runs.first().is_some_and(|run| run.outcome == Outcome::Skipped),
+            _ => context::skipped_by_user().contains(name),
+        };
+        Ok(skipped(Basis::Skip, weight, "named in SKIP").filter(|_| is_skipped))
+    }
+
+    fn weight(&self, name: &str, gate: &Gate) -> Result<Weight> {
+        // CI starts with an empty journal each time, so there a guess would never come to count.
+        let unproven = gate.guessed
+            && !self.cx.trusts_everything
+            && self.cx.journal()?.fact::<bool>(&proof_key(name, gate))?.is_none();
+        Ok(match (gate.warn, unproven) {
+            (true, _) => Weight::Warn,
+            (false, true) => Weight::Guessed,
+            (false, false) => Weight::Blocking,
+        })
+    }
+
+    fn definition(&self, name: &str, gate: &Gate) -> Result<String> {
+        let checkout = Some(&self.policy.config.checkout).filter(|_| is_isolated(gate));
+        let parts = (name, &gate.run, gate.timeout, &gate.needs, checkout);
+        Ok(digest::short(32, [serde_json::to_string(&parts)?]))
+    }
+
+    fn run_the_rest(&self, runner: &Runner<'_>) -> Result<Report> {
+        // Whoever had the turn before may have judged this very tree.
+        let mut known = self.known()?;
+        // What a gate needs runs again with it, since the checkout may hold another tree's build.
+        let wanted = self.policy.with_needs(|at, _| known[at].is_none());
+        let mut due = Vec::new();
+        for (planned, known) in self.policy.gates.iter().zip(&mut known) {
+            known.take_if(|it| wanted.contains(&planned.name) && it.basis != Basis::Skip);
+            due.extend(
+                planned.gate.as_ref().filter(|_| known.is_none()).map(|it| (&*planned.name, it)),
+            );
+        }
+        let mut fresh = Vec::new();
+        for ((name, gate), (ran, basis)) in due.iter().zip(self.execute(&due, runner)?) {
+            fresh.push(self.keep(
+                gate,
+                Judged { ran, basis, weight: self.weight(name, gate)?, flaky: false },
+            )?);
+        }
+        let mut fresh = fresh.into_iter();
+        Ok(self.report(known.into_iter().filter_map(|it| it.or_else(|| fresh.next())).collect()))
+    }
+
+    fn execute(&self, due: &[(&str, &Gate)], runner: &Runner<'_>) -> Result<Vec<(Ran, Basis)>> {
+        let folder = self.cx.cache()?.join("gate");
+        let workspace = Workspace::new(&self.cx.repo, &folder, &self.policy.config.checkout);
+        if due.iter().any(|(_, gate)| is_isolated(gate))
+            && let Some(failure) = self.prepare(&workspace, runner)
+        {
+            let stopped_by = |(name, _): &(&str, _)| {
+                (Ran { name: (*name).to_owned(), ..failure.clone() }, Basis::Ran)
+            };
+            return Ok(due.iter().map(stopped_by).collect());
+        }
+        let in_place = due.iter().any(|(_, gate)| !is_isolated(gate));
+        let work_tree = || if in_place { self.work_tree_basis() } else { Ok(Basis::Ran) };
+        let before = work_tree()?;
+        let mut tasks = Vec::new();
+        for (name, gate) in due.iter().filter(|it| is_isolated(it.1) || before != Basis::Displaced)
+        {
+            let (folder, mut variables) = if is_isolated(gate) {
+                (folder.as_path(), workspace.variables())
+            } else {
+                (self.cx.repo.root(), Vec::new())
+            };
+            variables.push(("JARVIS_BRANCH".into(), Some(self.policy.branch.as_str().into())));
+            variables.push((
+                "JARVIS_BASE".into(),
+                self.subject.base.as_ref().map(|it| it.as_str().into()),
+            ));
+            tasks.push(Task {
+                needs: gate.needs.clone(),
+                optional: self.weight(name, gate)? != Weight::Blocking,
+                variables,
+                ..Task::new(
+                    name,
+                    gate.run.as_str(),
+                    folder,
+                    gate.timeout.unwrap_or(DEFAULT_TIMEOUT),
+                )
+            });
+        }
+        let results = runner.run(&tasks);
+        let in_place = if before == Basis::Ran { work_tree()? } else { before };
+        let result = |(name, gate): &(&str, &Gate)| {
+            let basis = if is_isolated(gate) { Basis::Ran } else { in_place };
+            let ran = results.iter().find(|ran| ran.name == *name && basis != Basis::Displaced);
+            let why = "runs in the work tree, which does not hold this tree";
+            (ran.cloned().unwrap_or_else(|| Ran::without_running(name, Outcome::Error, why)), basis)
+        };
+        Ok(due.iter().map(result).collect())
+    }
+
+    /// What kept the checkout from being ready, as the outcome of each gate that was to run.
+    fn prepare(&self, workspace: &Workspace<'_>, runner: &Runner<'_>) -> Option<Ran> {
+        let error = |why: &str| Ran::without_running("", Outcome::Error, why);
+        if (runner.cancelled)() {
+            return Some(Ran { stopped: true, ..error("was not started") });
+        }
+        match workspace.prepare(&self.subject.content, runner) {
+            Ok(failure) => failure.map(|setup| {
+                let detail = format!("could not run: setup {}", setup.detail);
+                Ran { outcome: Outcome::Error, detail, ..setup }
+            }),
+            Err(cause) => {
+                let why =
+                    format!("could not run: {}", crate::secrets::redact(&format!("{cause:#}")));
+                Some(Ran { stopped: process::interrupted(), ..error(&why) })
+            }
+        }
+    }
+
+    /// What an outcome from the work tree would be worth just now.
+    fn work_tree_basis(&self) -> Result<Basis> {
+        let (repo, tree) = (&self.cx.repo, &self.subject.tree);
+        if repo.is_bare() {
+            return Ok(Basis::Displaced);
+        }
+        let is_staged = repo.staged_tree().is_ok_and(|staged| staged == *tree);
+        if is_staged && !repo.edited_files()?.iter().any(|(_, unstaged)| *unstaged) {
+            return Ok(Basis::Ran);
+        }
+        let is_there = is_staged || repo.resolve("HEAD^{tree}")?.as_ref() == Some(tree);
+        Ok(if is_there && self.asker != Asker::Background {
+            Basis::RanAmongEdits
+        } else {
+            Basis::Displaced
+        })
+    }
+
+    fn keep(&self, gate: &Gate, mut judged: Judged) -> Result<Judged> {
+        let Ran { name, outcome, stopped, .. } = &judged.ran;
+        if *stopped || *outcome == Outcome::Skipped || judged.basis == Basis::RanAmongEdits {
+            return Ok(judged);
+        }
+        let journal = self.cx.journal()?;
+        let earlier = journal.gate_runs(&self.subject.tree, &self.definition(name, gate)?)?;
+        let contradicts = |run: &GateRun| {
+            matches!(
+                (run.outcome, outcome),
+                (Outcome::Failed, Outcome::Passed) | (Outcome::Passed, Outcome::Failed)
+            )
+        };
+        judged.flaky = earlier.iter().any(contradicts);
+        if judged.flaky {
+            journal.record(
+                "GATE_FLAKY",
+                Status::Warn,
+                &json!({ "gate": name, "tree": self.subject.tree }),
+            )?;
+        }
+        if gate.guessed && *outcome == Outcome::Passed {
+            journal.set_fact(&proof_key(name, gate), &true)?;
+        }
+        self.add_run(gate, &judged)?;
+        Ok(judged)
+    }
+
+    fn add_run(&self, gate: &Gate, Judged { ran, flaky, .. }: &Judged) -> Result<()> {
+        self.cx.journal()?.add_gate_run(&GateRun {
+            at: clock::now(),
+            tree: self.subject.tree.clone(),
+            definition: self.definition(&ran.name, gate)?,
+            name: ran.name.clone(),
+            outcome: ran.outcome,
+            millis: ran.millis,
+            flaky: *flaky,
+            log: ran.log.as_ref().map(|path| path.display().to_string()),
+        })
+    }
+
+    fn record_skips(&self, report: &Report) -> Result<()> {
+        for (planned, judged) in self.policy.gates.iter().zip(&report.gates) {
+            if let (Some(gate), Basis::Skip) = (&planned.gate, judged.basis) {
+                self.add_run(gate, judged)?;
+                let details =
+                    json!({ "kind": "gate", "id": planned.name, "branch": report.branch });
+                self.cx.journal()?.record("SKIP", Status::Warn, &details)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_isolated(gate: &Gate) -> bool {
+    gate.isolate != Some(false)
+}
+
+fn proof_key(name: &str, gate: &Gate) -> String {
+    format!("gates.proven.{}", digest::short(16, [name, gate.run.as_str()]))
+}
