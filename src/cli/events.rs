@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::journal::events::{Event, Filter, Status};
-use crate::monitor::intake;
+use crate::monitor::{follow, intake};
 use crate::outcome::{Exit, problem};
 use crate::text::shorten;
-use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
+use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,6 +61,9 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         cx.journal()?.append(&event)?;
         ui.show(&Emitted { event })?;
         return Ok(Exit::Passed);
+    }
+    if let Err(error) = follow::catch_up(cx, usize::MAX) {
+        ui::warn_of("the followed file was not read", &error);
     }
     let limit = args.limit.unwrap_or(if ui.json { 1000 } else { 50 });
     let filter = Filter {

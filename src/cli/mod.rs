@@ -247,7 +247,7 @@ impl Command {
 
     fn run(self, launch: &Launch, ui: Ui) -> Result<Exit> {
         match self {
-            Self::Status(args) => status::run(launch.context()?, ui, args),
+            Self::Status(args) => status::run(launch, ui, args),
             Self::Review(args) => review::run(launch.context()?, ui, args),
             Self::Findings(args) => findings::run(launch.context()?, ui, args),
             Self::Merge(args) => merge::run(launch.context()?, ui, args),

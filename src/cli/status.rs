@@ -1,14 +1,122 @@
-//! `jarvis status`.
+//! `jarvis status`, which is also bare `jarvis`.
+
+use std::path::Path;
 
 use anyhow::Result;
+use serde::Serialize;
 
-use crate::context::Context;
+use super::Launch;
+use crate::context::{Context, store_in};
+use crate::finding::Finding;
+use crate::git::Layout;
+use crate::journal::Journal;
+use crate::monitor::collect::Collected;
+use crate::monitor::glance::{Glance, Source};
+use crate::monitor::pulse::Watch;
+use crate::monitor::topics::{Topic, ago};
 use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::review::{ledger, plan};
+use crate::state::State;
+use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
 #[derive(clap::Args, Default)]
 pub struct Args {}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: status is not built yet")
+pub fn run(launch: &Launch, ui: Ui, _args: Args) -> Result<Exit> {
+    let brief = match launch.context() {
+        Ok(cx) => Brief::of(cx)?,
+        Err(error) => Brief::without_git(&error).ok_or(error)?,
+    };
+    ui.show(&brief)?;
+    Ok(Exit::Passed)
+}
+
+#[derive(Serialize)]
+struct Brief {
+    #[serde(flatten)]
+    glance: Glance,
+    /// The parts that are unknown, and why.
+    missing: Vec<String>,
+    watch: Watch,
+    plan: Option<Plan>,
+    /// What the background found, and nobody had seen.
+    new_findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+struct Plan {
+    done: usize,
+    total: usize,
+}
+
+impl Brief {
+    fn new(glance: Glance, state: &State, cx: Option<&Context>) -> Self {
+        Self {
+            missing: glance.state.gaps(),
+            glance,
+            watch: Watch::read(state, cx),
+            plan: plan::progress(state).map(|(done, total)| Plan { done, total }),
+            new_findings: Vec::new(),
+        }
+    }
+
+    fn of(cx: &Context) -> Result<Self> {
+        let news =
+            cx.journal().ok().map(|_| ledger::refresh(cx).and_then(|()| ledger::take_unshown(cx)));
+        let new_findings = news.transpose().unwrap_or_else(|error| {
+            ui::warn_of("the open findings were not checked again", &error);
+            None
+        });
+        let brief = Self::new(Glance::take(cx), cx.state()?, Some(cx));
+        if let (Ok(journal), Some(alerts)) =
+            (cx.journal(), brief.glance.state.recorded.alerts.known())
+        {
+            // At worst, the next hook shows them again.
+            let _ = journal.mark_alerts_shown(alerts);
+        }
+        Ok(Self { new_findings: new_findings.unwrap_or_default(), ..brief })
+    }
+
+    /// The stored state, for when git itself cannot open the repository.
+    fn without_git(error: &anyhow::Error) -> Option<Self> {
+        let layout = Layout::guess(Path::new("."))?;
+        let (state, store) = (State::peek(&layout), store_in(&layout.common_dir));
+        let mut stored = Collected::load(&state).filter(|_| Journal::exists(&store))?;
+        stored.recorded.alerts = Journal::open(&store).and_then(|it| it.alerts()).into();
+        Some(Self::new(Glance::of_old(stored, error), &state, None))
+    }
+}
+
+impl View for Brief {
+    fn render(&self, page: &mut Page) {
+        let Glance { source, problem, state } = &self.glance;
+        frame::findings(page, "found in the background", &self.new_findings);
+        let alerts = state.recorded.alerts.known().into_iter().flatten();
+        let urgent: Vec<_> = alerts.filter(|alert| alert.priority.is_urgent()).collect();
+        for alert in &urgent {
+            frame::alert(page, alert);
+        }
+        if !urgent.is_empty() || !self.new_findings.is_empty() {
+            page.line("");
+        }
+        let line = |topic: &Topic| Some((topic.name(), topic.line(state)?));
+        let mut rows: Vec<_> = Topic::ALL.iter().filter_map(line).collect();
+        let plan = self.plan.as_ref().map(|it| (PLAIN, format!("{}/{} done", it.done, it.total)));
+        let own = plan.map(|plan| ("plan".to_owned(), plan)).into_iter();
+        let before_alerts = rows.len().saturating_sub(1);
+        rows.splice(before_alerts..before_alerts, own.chain([("watch".into(), self.watch.line())]));
+        let (problem, then) = (problem.as_deref().unwrap_or_default(), ago(state.complete_at));
+        let caveat = match source {
+            Source::Fresh | Source::Collected => None,
+            Source::Cached => {
+                Some(("cached", format!("collected {then}; it fails now: {problem}")))
+            }
+            Source::Stale => Some(("stale", format!("collected {then}; it fails now: {problem}"))),
+            Source::Direct if self.missing.iter().any(|gap| gap.ends_with(problem)) => None,
+            Source::Direct => Some(("missing", format!("the stored state: {problem}"))),
+        };
+        let gaps = self.missing.iter().map(|gap| ("missing", gap.clone()));
+        rows.extend(caveat.into_iter().chain(gaps).map(|(label, it)| (label.into(), (WARN, it))));
+        page.table(rows.into_iter().map(|(label, line)| [(DIM, label), line]));
+    }
 }

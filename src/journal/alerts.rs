@@ -258,6 +258,13 @@ impl Journal {
         self.rows(&format!("UPDATE alerts SET shown = 1 {UNSHOWN} RETURNING {COLUMNS}"), [], alert)
     }
 
+    /// Notes that the P1s among `alerts` have been spelled out, so that no hook repeats them.
+    pub fn mark_alerts_shown(&self, alerts: &[Alert]) -> Result<()> {
+        let statement = "UPDATE alerts SET shown = 1 WHERE cause = ? AND NOT shown";
+        let mut spelled_out = alerts.iter().filter(|alert| alert.priority == Priority::P1);
+        spelled_out.try_for_each(|alert| self.execute(statement, [&alert.cause]).map(drop))
+    }
+
     /// Brings the count file up to date. Under the write lock, the last writer has the last word.
     pub fn publish_alert_count(&self) -> Result<()> {
         self.atomically(|| {

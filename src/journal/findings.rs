@@ -140,7 +140,10 @@ impl Journal {
 
     /// How many findings each rule has in each state.
     pub fn finding_counts(&self) -> Result<Vec<(String, Standing, u32)>> {
-        self.rows("SELECT rule, state, count(*) FROM findings GROUP BY 1, 2", [], |row| {
+        let query =
+            "SELECT rule, state, sum(count) FROM (SELECT rule, state, 1 AS count FROM findings
+            UNION ALL SELECT rule, 'fixed', count FROM retired_findings) GROUP BY 1, 2";
+        self.rows(query, [], |row| {
             let (rule, Word(state), count) = row.try_into()?;
             Ok((rule, state, count))
         })

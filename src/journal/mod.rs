@@ -14,6 +14,7 @@ mod open;
 pub mod presence;
 pub mod proactive;
 pub mod queue;
+mod retention;
 pub mod reviewed;
 pub mod telemetry;
 mod values;

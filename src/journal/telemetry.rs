@@ -159,4 +159,13 @@ impl Journal {
         }
         Ok(telemetry)
     }
+
+    /// When each finding since `since` was opened, and when each was fixed.
+    pub fn finding_times(&self, since: Timestamp) -> Result<(Vec<Timestamp>, Vec<Timestamp>)> {
+        let times = |query| self.rows(query, [since], |row| row.get(0));
+        Ok((
+            times("SELECT opened_at FROM findings WHERE opened_at >= ?")?,
+            times("SELECT closed_at FROM findings WHERE state = 'fixed' AND closed_at >= ?")?,
+        ))
+    }
 }

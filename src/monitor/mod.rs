@@ -1,27 +1,71 @@
 //! Collectors, health, alerts and notifiers: whether anything needs the developer.
 
+pub mod checks;
+pub mod chronic;
+pub mod collect;
+pub mod dashboard;
+pub mod follow;
+pub mod glance;
+pub mod health;
 pub mod intake;
+mod notify;
+mod part;
+mod paths;
+pub mod pulse;
+pub mod query;
+pub mod recorded;
+mod retention;
+pub mod services;
+pub mod topics;
+
+use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::clock::Timestamp;
+use collect::{Collected, Reuse};
+pub use notify::{deliver, notify_desktop};
+pub use part::Part;
+
+use crate::clock::{self, Timestamp};
 use crate::context::Context;
-use crate::journal::queue::{Progress, Queued};
+use crate::digest;
+use crate::git::WorkStatus;
+
+/// A digest of what the stored state and the dashboard last showed.
+const PUBLISHED: &str = "monitor.published";
 
 /// The tick's probes, escalation and retention. Returns when it is next due.
-pub fn duty(_cx: &Context) -> Result<Option<Timestamp>> {
-    Ok(None)
-}
-
-/// The handler of the notify lane.
-pub fn deliver(_cx: &Context, _item: &Queued) -> Result<Progress> {
-    Ok(Progress::Done)
+pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
+    let journal = cx.journal()?;
+    let services = Part::from(services::recent(cx));
+    let probes_due = services.known().and_then(|it| services::next_due(cx, it));
+    // A file that cannot be followed is reported by the next collection.
+    let lines_due = follow::catch_up(cx, 10).unwrap_or(false).then(clock::now);
+    let rise_due = journal.escalate()?;
+    let news = (&services, journal.alerts()?, journal.telemetry()?.total);
+    let news = digest::short(16, [serde_json::to_string(&news)?]);
+    if journal.fact(PUBLISHED)?.as_ref() != Some(&news) {
+        if let Some(state) = Collected::amend(cx, services)? {
+            dashboard::refresh(cx, &state);
+        }
+        journal.set_fact(PUBLISHED, &news)?;
+    }
+    Ok([probes_due, lines_due, rise_due, retention::trim_if_due(cx)?].into_iter().flatten().min())
 }
 
 /// Refreshes `.jarvis/state.json` and the dashboard. The tick calls it after a watch that was due.
-pub fn after_watch(_cx: &Context, _status: &crate::git::WorkStatus) -> Result<()> {
-    Ok(())
+pub fn after_watch(cx: &Context, status: &WorkStatus) -> Result<()> {
+    collect_now(cx, Reuse::ProbesAnd(status)).map(drop)
 }
 
-/// Shows a desktop notification where there is a desktop, unless presenter mode holds it.
-pub fn notify_desktop(_cx: &Context, _summary: &str, _body: &str) {}
+/// Collects everything, stores it, and refreshes the dashboard if there is one.
+pub fn collect_now(cx: &Context, reuse: Reuse<'_>) -> Result<Collected> {
+    let state = Collected::gather(cx, reuse);
+    state.save(cx)?;
+    dashboard::refresh(cx, &state);
+    Ok(state)
+}
+
+fn millis_since(start: Instant) -> u64 {
+    u64::try_from(start.elapsed().as_millis()).unwrap_or(u64::MAX)
+}

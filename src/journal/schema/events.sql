@@ -24,3 +24,6 @@ CREATE TABLE policy_totals (
 
 -- The findings that are already counted as a warning.
 CREATE TABLE warned (finding TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+
+-- How many fixed findings of each rule retention has removed.
+CREATE TABLE retired_findings (rule TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,68 @@
+//! Gathering what the dashboard shows, and keeping its file fresh.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::collect::Collected;
+use super::topics::Topic;
+use super::{paths, recorded};
+use crate::clock::{self, Span};
+use crate::context::Context;
+use crate::finding::Report;
+use crate::journal::Journal;
+use crate::journal::findings::Standing;
+use crate::review::plan;
+use crate::ui::{self, dashboard::charts};
+
+const FILE: &str = "dashboard.html";
+const FINDINGS_SHOWN: usize = 50;
+const MILESTONES_SHOWN: u32 = 12;
+const GATE_RUNS_READ: u32 = 400;
+
+/// The page, as HTML.
+pub fn page(cx: &Context, state: &Collected) -> Result<String> {
+    let history = cx.journal().and_then(history).unwrap_or_default();
+    let failures = state.failures();
+    let line = |topic: Topic| topic.line(state).map(|(_, line)| line);
+    ui::dashboard::render(json!({
+        "project": paths::project_name(cx),
+        "now": clock::now(),
+        "state": state.scrubbed(cx)?,
+        "unknown": failures.iter().map(|(part, _)| part).collect::<Vec<_>>(),
+        "branch": line(Topic::Branch),
+        "plan": plan::progress(cx.state()?),
+        "history": history,
+    }))
+}
+
+fn history(journal: &Journal) -> Result<serde_json::Value> {
+    let open = journal.findings(Standing::Open)?.into_iter().map(|stored| stored.finding);
+    let mut open = Report { findings: open.collect(), ..Report::default() };
+    open.sort();
+    open.findings.truncate(FINDINGS_SHOWN);
+    let now = clock::now();
+    let (opened, fixed) = journal.finding_times(now - Span::hours(24 * (charts::DAYS + 1)))?;
+    Ok(json!({
+        "findings": open.findings,
+        "timeline": recorded::timeline(journal, MILESTONES_SHOWN)?,
+        "gate_times": charts::gate_times(&journal.gate_times(GATE_RUNS_READ)?),
+        "days": charts::findings_by_day(&opened, &fixed, now),
+    }))
+}
+
+/// Writes the page that ticks keep fresh, and returns where it is.
+pub fn write(cx: &Context, state: &Collected) -> Result<PathBuf> {
+    cx.state()?.write(FILE, &page(cx, state)?)?;
+    Ok(cx.state()?.path(FILE))
+}
+
+/// Rewrites the page, if `jarvis dashboard` has written one.
+pub fn refresh(cx: &Context, state: &Collected) {
+    if cx.state().is_ok_and(|folder| folder.exists(FILE))
+        && let Err(error) = write(cx, state)
+    {
+        ui::warn_of("the dashboard was not refreshed", &error);
+    }
+}

@@ -1,0 +1,166 @@
+//! Every check in one report, and the fixes of services that are down.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use super::checks::{self, Check, Condition, Kind};
+use super::collect::Collected;
+use super::services::{self, Probed};
+use super::{chronic, dashboard};
+use crate::clock::Timestamp;
+use crate::config::monitor::Service;
+use crate::context::Context;
+use crate::files::Lock;
+use crate::journal::events::Status;
+use crate::outcome::{nearest, problem};
+use crate::process::{Run, interrupted};
+use crate::{digest, secrets};
+
+/// For each service, the outage in which the proactive pass ran its fix, and how often.
+const ATTEMPTS: &str = "monitor.fix-attempts";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fixing {
+    Never,
+    /// The person asked for it.
+    Always,
+    /// At most `fix_attempts` times in one outage.
+    Bounded,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub health: Vec<Check>,
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Fix {
+    pub service: String,
+    /// Whether the command exited with 0.
+    pub succeeded: bool,
+    pub detail: String,
+}
+
+/// Makes the checks that `only` names, or all of them.
+pub fn examine(cx: &Context, only: &[String], fixing: Fixing) -> Result<Report> {
+    let config = cx.config()?;
+    let entries = config.withheld.iter().map(|entry| entry.name.as_str());
+    let withheld: Vec<&str> = entries.filter_map(|name| name.strip_prefix("services.")).collect();
+    let known = config.services.keys().map(String::as_str).chain(withheld.iter().copied());
+    refuse_unknown(only, &known.chain(checks::SYSTEM.map(|(name, ..)| name)).collect::<Vec<_>>())?;
+    let wanted = |name: &str| only.is_empty() || only.iter().any(|it| it == name);
+
+    let mut probed = services::probe(cx)?;
+    let mut fixes = Vec::new();
+    for down in probed.iter().filter(|it| !it.up && wanted(&it.name)) {
+        fixes.extend(fix(cx, down, &config.services[&down.name], fixing)?);
+    }
+    if !fixes.is_empty() {
+        probed = services::probe(cx)?;
+    }
+    let of_service = |it: &Probed| service_check(it, &config.services[&it.name]);
+    let mut health: Vec<Check> = probed.iter().map(of_service).collect();
+    health.extend(withheld.iter().map(|name| Check {
+        kind: Kind::Service,
+        ..checks::unapproved(name, &format!("services.{name}"))
+    }));
+    health.retain(|check| wanted(&check.name));
+    health.extend(checks::system(cx, wanted));
+    if let Err(error) = remember(cx, &mut health, probed) {
+        health.push(Check::of_error("journal", Condition::Fail, &error));
+    }
+    Ok(Report { health, fixes })
+}
+
+fn remember(cx: &Context, health: &mut [Check], probed: Vec<Probed>) -> Result<()> {
+    chronic::track(cx.journal()?, health)?;
+    chronic::add_filed(cx, health)?;
+    if let Some(state) = Collected::amend(cx, Ok(probed).into())? {
+        dashboard::refresh(cx, &state);
+    }
+    Ok(())
+}
+
+fn refuse_unknown(names: &[String], known: &[&str]) -> Result<()> {
+    let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) else {
+        return Ok(());
+    };
+    let remedy = nearest(name, known.iter().copied()).map_or_else(
+        || format!("the checks are {}", known.join(", ")),
+        |near| format!("did you mean \"{near}\"?"),
+    );
+    Err(problem(format!("there is no check \"{name}\""), remedy))
+}
+
+fn service_check(probed: &Probed, settings: &Service) -> Check {
+    let Probed { name, detail, took_ms, output, .. } = probed;
+    let check = if probed.up {
+        Check::new(name, Condition::Ok, format!("up: {detail}, in {took_ms} ms"))
+    } else {
+        let said = if output.is_empty() { String::new() } else { format!(": {output}") };
+        let check = Check::new(name, Condition::Fail, format!("down: {detail}{said}"));
+        Check { since: Some(probed.since), ..check.with_fix(services::remedy(name, settings)) }
+    };
+    Check { kind: Kind::Service, ..check }
+}
+
+/// Runs a service's fix if it has one and `fixing` allows it, and waits for the service to come up.
+fn fix(cx: &Context, down: &Probed, settings: &Service, fixing: Fixing) -> Result<Option<Fix>> {
+    let Some(line) = settings.fix.as_deref().filter(|_| fixing != Fixing::Never) else {
+        return Ok(None);
+    };
+    let (service, file) = (down.name.clone(), format!("fix-{}", digest::short(8, [&down.name])));
+    let Some(_alone) = Lock::try_take(&cx.lock_file(&file))? else {
+        let detail = "is already running".to_owned();
+        return Ok(Some(Fix { service, succeeded: false, detail }));
+    };
+    if fixing == Fixing::Bounded && !claim_attempt(cx, down, settings.fix_attempts)? {
+        return Ok(None);
+    }
+    let done = Run::shell(line, cx.repo.root())
+        .env("JARVIS_SERVICE", &service)
+        .timeout(settings.fix_timeout)
+        .log(&cx.logs().join(format!("{file}.log")))
+        .starts_service()
+        .finish()?;
+    let succeeded = done.succeeded();
+    let status = if succeeded { Status::Ok } else { Status::Error };
+    let details = json!({ "service": service, "result": done.end.to_string() });
+    cx.journal()?.record("SERVICE_FIX", status, &details)?;
+    let deadline = Instant::now() + Duration::from(settings.timeout);
+    let is_up = || services::probe_one(&service, settings, cx.repo.root(), down.checked_at).up;
+    while succeeded && !is_up() && Instant::now() < deadline && !interrupted() {
+        std::thread::sleep(Duration::from_millis(250));
+    }
+    let said = Some(done.tail(1)).filter(|last| !succeeded && !last.is_empty());
+    let said = said.map(|last| format!(": {}", secrets::redact(&last))).unwrap_or_default();
+    Ok(Some(Fix { service, succeeded, detail: format!("{}{said}", done.end) }))
+}
+
+/// Counted before the fix runs, so that a fix which takes jarvis down with it counts too.
+fn claim_attempt(cx: &Context, down: &Probed, most: u32) -> Result<bool> {
+    let journal = cx.journal()?;
+    journal.atomically(|| {
+        let mut all: BTreeMap<String, (Timestamp, u32)> =
+            journal.fact(ATTEMPTS)?.unwrap_or_default();
+        let this_outage = all.get(&down.name).filter(|(since, _)| *since == down.since);
+        let made = this_outage.map_or(0, |(_, made)| *made);
+        all.insert(down.name.clone(), (down.since, made.saturating_add(1)));
+        journal.set_fact(ATTEMPTS, &all)?;
+        Ok(made < most)
+    })
+}
+
+/// The proactive pass's health step. Returns a line for each fix tried and each check that fails.
+pub fn mend(cx: &Context, may_fix: bool) -> Result<Vec<String>> {
+    let fixing = if may_fix { Fixing::Bounded } else { Fixing::Never };
+    let Report { health, fixes } = examine(cx, &[], fixing)?;
+    let tried = fixes.iter().map(|fix| format!("the fix for {} {}", fix.service, fix.detail));
+    let failing = health.iter().filter(|check| check.status == Condition::Fail);
+    Ok(tried.chain(failing.map(|check| format!("{}: {}", check.name, check.detail))).collect())
+}

@@ -1,0 +1,215 @@
+//! The parts of the state that come from the journal. They are quick to read, so every view reads
+//! them afresh and no alert is hidden by a state written a minute ago.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Part;
+use crate::clock::Timestamp;
+use crate::context::Context;
+use crate::finding::Severity;
+use crate::git::{Oid, Overview};
+use crate::journal::Journal;
+use crate::journal::alerts::Alert;
+use crate::journal::events::{Event, Filter, Status};
+use crate::journal::findings::Standing;
+use crate::journal::gates::{BranchDeploy, BranchGate, DeployState, GateState};
+use crate::journal::loops::{LoopSummary, LoopVerdict};
+use crate::journal::model::{Spender, Spent};
+use crate::journal::queue::Queued;
+use crate::journal::telemetry::Telemetry;
+use crate::supervise::proactive;
+
+const GATE_EVENTS: &str = "MERGE_GATE_*";
+const DEPLOY_EVENTS: &str = "POST_MERGE_*";
+const LOOPS_LISTED: usize = 8;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recorded {
+    pub alerts: Part<Vec<Alert>>,
+    pub findings: Part<OpenFindings>,
+    pub gates: Part<Gates>,
+    pub telemetry: Part<Telemetry>,
+    pub queue: Part<Vec<Queued>>,
+    pub loops: Part<Vec<Loop>>,
+    pub agents: Part<Agents>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct OpenFindings {
+    pub open: usize,
+    pub blocking: usize,
+    pub high: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Gates {
+    /// Where the checked-out branch stands.
+    pub gate: Option<Stage<GateState>>,
+    pub deploy: Option<Stage<DeployState>>,
+    /// The branches whose tip has failed its gates.
+    pub failing: Vec<String>,
+    /// The latest verdict on any branch.
+    pub last_gate: Option<Milestone>,
+    pub last_deploy: Option<Milestone>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage<State> {
+    pub state: State,
+    pub commit: Oid,
+    /// Whether `commit` is still the branch's tip.
+    pub current: bool,
+    pub detail: String,
+    pub at: Timestamp,
+}
+
+/// A verdict of the gates, or a deploy.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Milestone {
+    pub at: Timestamp,
+    pub status: Status,
+    /// Such as `gates passed`.
+    pub outcome: String,
+    pub branch: String,
+    pub commit: String,
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loop {
+    pub name: String,
+    pub task: String,
+    pub verdict: LoopVerdict,
+    pub iterations: u32,
+    /// What it is doing, last did, or needs from a person.
+    pub step: String,
+}
+
+impl Loop {
+    pub fn is_live(&self) -> bool {
+        self.verdict == LoopVerdict::Running || self.verdict.waits_for_a_person()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Agents {
+    /// What the proactive pass is doing.
+    pub step: Option<String>,
+    /// How many questions wait for the owner.
+    pub questions: usize,
+    pub agent_today: Spent,
+    pub model_today: Spent,
+}
+
+impl Recorded {
+    pub fn read(cx: &Context, git: Option<&Overview>) -> Self {
+        let journal = cx.journal();
+        if let Ok(journal) = journal {
+            // A journal that cannot be written still has much to say.
+            let _ = journal.escalate();
+        }
+        let journal = journal.map_err(|error| super::part::explain(&error));
+        let journal = || journal.clone().map_err(anyhow::Error::msg);
+        Self {
+            alerts: journal().and_then(Journal::alerts).into(),
+            findings: journal().and_then(open_findings).into(),
+            gates: journal().and_then(|it| gates(it, git)).into(),
+            telemetry: journal().and_then(Journal::telemetry).into(),
+            queue: journal().and_then(Journal::queue).into(),
+            loops: journal().and_then(loops).into(),
+            agents: journal().and_then(|it| agents(cx, it)).into(),
+        }
+    }
+}
+
+fn open_findings(journal: &Journal) -> Result<OpenFindings> {
+    let open = journal.findings(Standing::Open)?;
+    Ok(OpenFindings {
+        open: open.len(),
+        blocking: open.iter().filter(|it| it.finding.blocking).count(),
+        high: open.iter().filter(|it| it.finding.severity == Severity::High).count(),
+    })
+}
+
+fn gates(journal: &Journal, git: Option<&Overview>) -> Result<Gates> {
+    let (gate, deploy) = match git.and_then(|git| git.branch.as_deref()) {
+        Some(branch) => (journal.branch_gate(branch)?, journal.branch_deploy(branch)?),
+        None => (None, None),
+    };
+    let is_tip = |commit: &Oid| git.is_some_and(|git| git.head.as_ref() == Some(commit));
+    Ok(Gates {
+        gate: gate.map(|BranchGate { state, tip: commit, detail, at, .. }| Stage {
+            current: is_tip(&commit),
+            state,
+            commit,
+            detail,
+            at,
+        }),
+        deploy: deploy.filter(|it| it.state != DeployState::Baseline).map(
+            |BranchDeploy { state, commit, detail, at, .. }| Stage {
+                current: is_tip(&commit),
+                state,
+                commit,
+                detail,
+                at,
+            },
+        ),
+        failing: journal.failing_branches()?.into_iter().map(|it| it.branch).collect(),
+        last_gate: milestones(journal, &[GATE_EVENTS], 1)?.pop(),
+        last_deploy: milestones(journal, &[DEPLOY_EVENTS], 1)?.pop(),
+    })
+}
+
+/// The latest verdicts and deploys, newest first.
+pub fn timeline(journal: &Journal, most: u32) -> Result<Vec<Milestone>> {
+    milestones(journal, &[GATE_EVENTS, DEPLOY_EVENTS], most)
+}
+
+fn milestones(journal: &Journal, types: &[&str], most: u32) -> Result<Vec<Milestone>> {
+    Ok(journal.events(&Filter::latest(types, most))?.iter().rev().map(Milestone::from).collect())
+}
+
+impl From<&Event> for Milestone {
+    fn from(event: &Event) -> Self {
+        let outcome = match (event.kind.as_str(), event.status) {
+            ("MERGE_GATE_PASS", _) => "gates passed",
+            ("MERGE_GATE_FAIL", _) => "gates failed",
+            ("MERGE_GATE_UNGATED", _) => "no gates",
+            ("MERGE_GATE_UNDECIDED", _) => "gates undecided",
+            ("POST_MERGE_REDEPLOY", Status::Ok) => "deployed",
+            ("POST_MERGE_REDEPLOY", _) => "deploy failed",
+            ("POST_MERGE_BUILD_FAIL", _) => "build failed",
+            (other, _) => other,
+        };
+        let text = |name| event.text(name).unwrap_or_default().to_owned();
+        Self {
+            at: event.at,
+            status: event.status,
+            outcome: outcome.to_owned(),
+            branch: text("branch"),
+            commit: text("commit").chars().take(8).collect(),
+            summary: text("summary"),
+        }
+    }
+}
+
+/// Every loop that is under way, then the latest of those that have ended.
+fn loops(journal: &Journal) -> Result<Vec<Loop>> {
+    let all = journal.loops()?.into_iter().map(|it| {
+        let LoopSummary { name, task, verdict, step, iterations, question, .. } = it;
+        Loop { name, task, verdict, iterations, step: question.unwrap_or(step) }
+    });
+    let (mut live, ended): (Vec<_>, Vec<_>) = all.partition(Loop::is_live);
+    live.extend(ended.into_iter().take(LOOPS_LISTED.saturating_sub(live.len())));
+    Ok(live)
+}
+
+fn agents(cx: &Context, journal: &Journal) -> Result<Agents> {
+    Ok(Agents {
+        step: proactive::current_step(cx.state()?, &cx.store()),
+        questions: 0,
+        agent_today: journal.spent_today(Spender::Agent)?,
+        model_today: journal.spent_today(Spender::Model)?,
+    })
+}

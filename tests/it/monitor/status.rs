@@ -1,0 +1,81 @@
+use super::{SHOP, commit_a_conflict, lines, pinned};
+use crate::support::Sandbox;
+
+#[test]
+fn state_under_two_minutes_old_is_used_and_hides_no_alert() {
+    let repo = pinned();
+    repo.write("../up", "");
+    repo.configure(SHOP);
+    repo.jarvis("").ok().says("1/1 up");
+    repo.advance(119);
+    repo.jarvis("alerts raise -p P1 'just now'").ok();
+    repo.git("switch -qc topic").ok();
+    repo.jarvis("status").says("just now").says("topic");
+    assert_eq!(
+        (repo.json("status")["source"].as_str(), lines(&repo, "../probes")),
+        (Some("fresh"), 1)
+    );
+    repo.advance(1);
+    assert_eq!(
+        (repo.json("status")["source"].as_str(), lines(&repo, "../probes")),
+        (Some("collected"), 2)
+    );
+    repo.advance(-600);
+    assert_eq!(repo.json("status")["source"], "collected");
+}
+
+#[test]
+fn when_collecting_fails_the_old_state_is_marked_cached_and_then_stale() {
+    let repo = pinned();
+    repo.write("../up", "");
+    repo.configure(SHOP);
+    repo.jarvis("collect").ok();
+    repo.write("jarvis.toml", "[services");
+    repo.advance(299);
+    repo.jarvis("status").ok().says("1/1 up").says("cached").says("jarvis.toml");
+    repo.advance(1);
+    repo.jarvis("status").ok().says("1/1 up").says("stale");
+}
+
+#[test]
+fn the_old_state_is_shown_when_git_cannot_open_the_repository() {
+    let repo = pinned();
+    repo.jarvis("collect").ok();
+    repo.jarvis("alerts raise -p P1 leaking").ok();
+    repo.jarvis("wait").ok();
+    repo.write(".git/config", "[broken");
+    repo.jarvis("status").ok().says("main").says("cached").says("leaking");
+}
+
+#[test]
+fn with_no_state_and_no_journal_it_checks_directly_and_says_what_is_missing() {
+    let repo = Sandbox::new();
+    repo.write("../up", "");
+    repo.write("jarvis.toml", SHOP);
+    repo.write(".jarvis/state.json", "{ half");
+    repo.write(".git/jarvis/journal.db/a folder in its place", "");
+    repo.jarvis("--trust status").ok().says("main").says("1/1 up").says("cannot open the journal");
+    assert_eq!(repo.json("status")["source"], "direct");
+}
+
+#[test]
+fn a_state_that_the_repository_plants_is_not_believed() {
+    let repo = pinned();
+    repo.jarvis("collect").ok();
+    let planted = repo.read(".jarvis/state.json").replace("\"stashes\": 0", "\"stashes\": 77");
+    repo.write(".jarvis/state.json", &planted);
+    repo.sh("git add -f .jarvis/state.json; git commit -qm Plant").ok();
+    repo.jarvis("status").ok().omits("77 stashed");
+    assert_eq!(repo.read(".jarvis/state.json"), planted);
+}
+
+#[test]
+fn what_the_background_found_is_shown_once_and_closed_when_it_is_fixed() {
+    let repo = Sandbox::with_hooks();
+    commit_a_conflict(&repo, "a.txt", "HEAD");
+    repo.jarvis("status").says("found in the background").says("1 open · 1 blocking");
+    repo.jarvis("status").omits("found in the background").says("1 open");
+    repo.write("a.txt", "a\n");
+    repo.sh("git commit -qa --amend --no-verify -m Mended").ok();
+    repo.jarvis("status").says("none open");
+}
