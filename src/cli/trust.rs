@@ -71,6 +71,7 @@ fn all_entries(cx: &Context) -> Result<Vec<Entry>> {
             entries.push(entry);
         }
     }
+    entries.extend(crate::supervise::loops::contract_entry(cx, "loop.md")?);
     Ok(entries)
 }
 

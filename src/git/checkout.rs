@@ -16,7 +16,7 @@ const PRISTINE_CONFIG: &str = "jarvis-config";
 /// The user's settings that the checkout's own git needs, to see the files as theirs does.
 const CARRIED: &str = r"^(filter\..*|core\.(autocrlf|eol)|user\.(name|email)|submodule\..*\.url)$";
 /// Keeps the user's settings for their own work tree and index away from ours.
-const WHOLE_TREE: [&str; 7] = [
+pub(super) const WHOLE_TREE: [&str; 7] = [
     "core.sparseCheckout=false",
     "index.sparse=false",
     "core.splitIndex=false",

@@ -1,12 +1,36 @@
 //! The supervised loop: an agent works until jarvis has seen the gates pass.
+//!
+//! A [`session`] takes a loop through its stages and saves it after each, so that any of them can
+//! be cut short and done again. [`control`] is how a person or the proactive pass moves it.
 
-use anyhow::Result;
+mod appraisal;
+mod branch;
+pub mod contract;
+pub mod control;
+mod decide;
+pub mod document;
+pub mod draft;
+mod evidence;
+mod fence;
+mod items;
+pub mod judge;
+mod markdown;
+mod material;
+mod merge;
+pub mod own_work;
+mod prompt;
+pub mod readiness;
+mod report;
+mod session;
+mod site;
+mod start;
+mod state;
+mod verify;
+mod wave;
 
-use crate::clock::Timestamp;
-use crate::context::Context;
-use crate::journal::queue::{Progress, Queued};
-
-/// The handler of the loop lane.
-pub fn work(_cx: &Context, _item: &Queued) -> Result<Progress> {
-    Ok(Progress::Done)
-}
+pub use control::{answer, queue, report, run, work};
+pub use decide::Halt;
+pub use document::{contract_entry, slug};
+pub use items::waves;
+pub use report::Report;
+pub use start::{Assignment, open, start};

@@ -1,0 +1,60 @@
+//! The two refs that a loop writes in the user's repository: its branch, and work held at the fence.
+
+use anyhow::Result;
+
+use super::state::{Loop, Stage};
+use crate::git::{Oid, Repo};
+use crate::outcome::problem;
+
+pub fn held_ref(name: &str) -> String {
+    format!("refs/jarvis/held/{name}")
+}
+
+pub fn tip(repo: &Repo, name: &str) -> Result<Option<Oid>> {
+    repo.resolve(&format!("refs/heads/jarvis/{name}"))
+}
+
+/// Keeps a commit where a person can look at it, off the branch. `None` lets it go.
+pub fn hold(repo: &Repo, name: &str, commit: Option<&Oid>) -> Result<()> {
+    let current = repo.resolve(&held_ref(name))?;
+    if current.as_ref() == commit {
+        return Ok(());
+    }
+    repo.move_ref(&held_ref(name), current.as_ref(), commit)
+}
+
+/// Brings the branch up to the loop's tip. It never drops a commit, nor moves a checked-out branch.
+pub fn publish(repo: &Repo, state: &Loop) -> Result<()> {
+    let (branch, current) = (state.branch(), tip(repo, &state.name)?);
+    if current.as_ref() == Some(&state.tip) {
+        return Ok(());
+    }
+    if let Some(current) = &current
+        && !repo.is_ancestor(current, &state.tip)?
+    {
+        return Err(problem(
+            format!("{branch} has commits that the loop did not build on"),
+            format!("keep them under another name with `git branch -m {branch} NAME`"),
+        ));
+    }
+    let worktrees = repo.worktrees()?;
+    if let Some(taken) = worktrees.iter().find(|it| it.branch.as_ref() == Some(&branch)) {
+        return Err(problem(
+            format!("{branch} is checked out in {}, so it cannot move", taken.root.display()),
+            "switch to another branch there",
+        ));
+    }
+    repo.move_ref(&format!("refs/heads/{branch}"), current.as_ref(), Some(&state.tip))
+}
+
+/// Goes on from the commits that a person has put on the branch while the loop stood still.
+pub fn take_up_additions(repo: &Repo, state: &mut Loop) -> Result<()> {
+    let at_rest = matches!(state.course.stage, Stage::Baseline | Stage::Decide | Stage::Verify);
+    if let Some(current) = tip(repo, &state.name)?.filter(|it| at_rest && *it != state.tip)
+        && repo.is_ancestor(&state.tip, &current)?
+    {
+        state.course.tell(&format!("Took up the commits made by hand, to {}.", current.short()));
+        (state.tip, state.course.stage, state.course.proven) = (current, Stage::Baseline, false);
+    }
+    Ok(())
+}

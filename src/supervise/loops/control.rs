@@ -1,0 +1,253 @@
+//! Running a loop, and what a person can tell one that has stopped.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::decide::Halt;
+use super::document::{Document, argument, contract_entry};
+use super::evidence::{Kind, Outcome};
+use super::items::{Item, Origin};
+use super::judge::Given;
+use super::report::Report;
+use super::session::{self, Session};
+use super::state::{Course, Loop, Ruling, Stop};
+use super::{branch, start};
+use crate::clock::Span;
+use crate::context::Context;
+use crate::files::Lock;
+use crate::journal::queue::{Lane, Order, Progress, Queued};
+use crate::outcome::problem;
+use crate::process;
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// Resumes, with fresh limits if they were reached. It allows no crossing.
+    GoOn,
+    Allow,
+    /// Also drops whatever waits at the fence.
+    Feedback(String),
+    Score(Given),
+}
+
+/// `None` means that another process is running the loop.
+fn lock(cx: &Context, name: &str) -> Result<Option<Lock>> {
+    // `is_at_work` holds the lock for an instant, which must not look like a run.
+    for _ in 0..5 {
+        if let Some(lock) = Lock::try_take(&cx.lock_file(&format!("loop-run-{name}")))? {
+            return Ok(Some(lock));
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    Ok(None)
+}
+
+/// Whether a live process is running the loop.
+pub fn is_at_work(cx: &Context, name: &str) -> Result<bool> {
+    Ok(lock(cx, name)?.is_none())
+}
+
+pub fn busy(name: &str) -> anyhow::Error {
+    let remedy = "watch it with `jarvis loop status`, or stop it with `jarvis loop cancel`";
+    problem(format!("the loop {name} is already at work"), remedy)
+}
+
+/// Runs a loop to its next stop. One that has stopped gives its report again, until it is answered.
+///
+/// `None` means that another process is running it. A signal is an error, and leaves it resumable.
+pub fn run(cx: &Context, name: &str, on_step: &dyn Fn(&str)) -> Result<Option<Report>> {
+    Loop::load(cx, name)?;
+    let Some(_running) = lock(cx, name)? else { return Ok(None) };
+    let mut state = Loop::load(cx, name)?;
+    if state.halt().is_some() {
+        return Report::of(cx, &state).map(Some);
+    }
+    // The agent of a loop that was killed may still be editing its checkout.
+    process::end_orphans();
+    let driven = current_contract(cx, &mut state).and_then(|document| {
+        Session { cx, state: &mut state, document: &document, on_step }.drive()
+    });
+    let stop = match driven {
+        Err(error) if process::interrupted() => return Err(error),
+        other => other.unwrap_or_else(|error| Stop::fault(&error)),
+    };
+    session::end(cx, &mut state, stop).map(Some)
+}
+
+/// Gives a loop that a person has interrupted its ending.
+pub fn pause(cx: &Context, name: &str) -> Result<Report> {
+    let _running = lock(cx, name)?.ok_or_else(|| busy(name))?;
+    let stop = Stop { halt: Halt::Interrupted, message: "it was interrupted".to_owned() };
+    session::end(cx, &mut Loop::load(cx, name)?, stop)
+}
+
+/// The contract in force: the pinned one, or its file if a person has approved an edit.
+fn current_contract(cx: &Context, state: &mut Loop) -> Result<Document> {
+    let path = state.contract_path.clone();
+    let on_disk = contract_entry(cx, &path)?.filter(|_| state.assigned.is_none());
+    if on_disk.is_some_and(|entry| entry.content != state.contract_text) {
+        let edited = Document::approved(cx, &path)?;
+        if start::is_for(state, &edited)? {
+            state.adopt(&edited);
+            state
+                .course
+                .tell(&format!("The contract was edited, and approved as {}.", edited.hash()));
+        }
+    }
+    let pinned = state.document()?;
+    if !cx.is_approved(&pinned.entry()) {
+        let remedy = format!("run `jarvis loop approve{}`, or pass --trust again", argument(&path));
+        return Err(problem("the contract that the loop began under is not approved", remedy));
+    }
+    Ok(pinned)
+}
+
+pub fn report(cx: &Context, name: &str) -> Result<Option<Report>> {
+    Loop::find(cx, name)?.map(|state| Report::of(cx, &state)).transpose()
+}
+
+/// Has the loop lane run it.
+pub fn queue(cx: &Context, name: &str) -> Result<()> {
+    cx.journal()?.enqueue(&Order::new(Lane::Loop, name, &cx.repo.worktree_id(), &name)?)
+}
+
+/// The handler of the loop lane.
+pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
+    Ok(match run(cx, &item.payload::<String>()?, &|_| ())? {
+        Some(_) => Progress::Done,
+        None => Progress::Held { why: "it is at work elsewhere".into(), retry: Span::minutes(5) },
+    })
+}
+
+/// Cancels a loop now, or if it is at work, once its iteration has finished.
+pub fn cancel(cx: &Context, name: &str) -> Result<Report> {
+    if Loop::load(cx, name)?.halt() == Some(Halt::Passed) {
+        return Err(problem(format!("the loop {name} has passed"), "there is nothing to cancel"));
+    }
+    cx.journal()?.ask_loop_to_cancel(name, true)?;
+    let idle = lock(cx, name)?;
+    let mut state = Loop::load(cx, name)?;
+    if idle.is_none() || state.halt() == Some(Halt::Passed) {
+        return Report::of(cx, &state);
+    }
+    process::end_orphans();
+    session::end(cx, &mut state, Stop::cancelled())
+}
+
+/// Takes a person's own words for a loop that waits. It does not run the loop.
+pub fn answer(cx: &Context, name: &str, text: &str) -> Result<()> {
+    let state = Loop::load(cx, name)?;
+    let word = text.trim().trim_end_matches(['.', '!']).to_lowercase();
+    let agrees = matches!(&*word, "allow" | "yes" | "y" | "ok" | "go on" | "continue" | "resume");
+    let judges = state.course.evidence.gates().filter(|it| it.kind == Kind::Judge);
+    let mut unscored = judges.filter(|it| it.result == Outcome::Skipped);
+    let score = unscored.next().and_then(|judge| Given::parse(&judge.name, text));
+    let answer = match (state.halt(), score) {
+        _ if word == "cancel" => return cancel(cx, name).map(drop),
+        (Some(Halt::NeedsScore), Some(given)) => Answer::Score(given),
+        (Some(Halt::Fence), _) if agrees => Answer::Allow,
+        (Some(halt), _) if agrees && halt != Halt::AgentAsks => Answer::GoOn,
+        _ => Answer::Feedback(text.to_owned()),
+    };
+    tell(cx, name, &answer)
+}
+
+/// Records an answer, after which the loop can be run again.
+pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
+    Loop::load(cx, name)?;
+    let _running = lock(cx, name)?.ok_or_else(|| busy(name))?;
+    let mut state = Loop::load(cx, name)?;
+    let halt = state.halt();
+    if halt == Some(Halt::Passed) && matches!(answer, Answer::GoOn) {
+        return Ok(());
+    }
+    let contract = current_contract(cx, &mut state)?.contract;
+    start::agent(cx)?;
+    match answer {
+        Answer::GoOn => {}
+        Answer::Allow => allow(&mut state)?,
+        Answer::Feedback(text) => feed_back(cx, &mut state, text)?,
+        Answer::Score(given) => score(cx, &mut state, given)?,
+    }
+    if matches!(halt, Some(Halt::IterationLimit | Halt::BudgetLimit)) {
+        if state.iterations_left(&contract) == 0 {
+            state.course.counted_from.0 = state.course.iterations;
+        }
+        if state.dollars_left(&contract).is_some_and(|left| left <= 1e-9) {
+            state.course.counted_from.1 = state.course.cost_usd;
+        }
+    }
+    let course = &mut state.course;
+    match halt {
+        Some(Halt::Stuck) => course.stalls = 1,
+        Some(Halt::AgentAsks) => (course.agent_question, course.stalls) = (None, 0),
+        _ => {}
+    }
+    course.at_checkpoint &= halt.is_none();
+    course.stop = None;
+    let journal = cx.journal()?;
+    journal.atomically(|| {
+        state.save(cx).and_then(|()| journal.resolve(&session::alert_cause(name)))
+    })?;
+    Ok(())
+}
+
+fn allow(state: &mut Loop) -> Result<()> {
+    if state.course.waiting_crossings().next().is_none() {
+        let cause = format!("the loop {} has no crossing to allow", state.name);
+        return Err(problem(cause, "`jarvis loop status` shows where it stands"));
+    }
+    rule(&mut state.course, Ruling::Allowed);
+    state.course.tell("A person allowed that crossing.");
+    Ok(())
+}
+
+fn rule(course: &mut Course, ruling: Ruling) {
+    let waiting = course.fence.iter_mut().filter(|logged| logged.ruling == Ruling::Waiting);
+    waiting.for_each(|logged| logged.ruling = ruling);
+}
+
+fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(problem("the feedback is empty", "say what the agent should do differently"));
+    }
+    let is_new_work =
+        matches!(state.halt(), Some(Halt::Passed | Halt::NeedsScore | Halt::Checkpoint));
+    let course = &mut state.course;
+    let crossed: Vec<Option<String>> =
+        course.waiting_crossings().map(|it| it.path.clone()).collect();
+    for attempt in &mut course.iteration.attempts {
+        if crossed.iter().any(|path| path.as_ref().is_none_or(|it| attempt.paths.contains(it))) {
+            (attempt.commit, attempt.paths) = (None, Vec::new());
+            attempt.failure = Some("its work crossed the fence, and was dropped".to_owned());
+        }
+    }
+    rule(course, Ruling::Dropped);
+    if is_new_work {
+        let name = course.items.unused_name("feedback");
+        course.items.open(Item::new(&name, text, ""), Origin::Feedback);
+    }
+    let asked = course.agent_question.take().map(|it| format!("To the question \"{it}\": "));
+    course.feedback.push(format!("{}{}", asked.unwrap_or_default(), text.trim()));
+    course.tell(&format!("A person said: {}", text.trim()));
+    (course.proven, course.stalls, course.counted_from.0) = (false, 0, course.iterations);
+    branch::hold(&cx.repo, &state.name, None)
+}
+
+fn score(cx: &Context, state: &mut Loop, given: &Given) -> Result<()> {
+    given.validate()?;
+    if state.course.evidence.get(Kind::Judge, &given.judge).is_none() {
+        let cause = format!("the contract has no judge \"{}\"", given.judge);
+        return Err(problem(cause, "`jarvis loop status` names the one that waits"));
+    }
+    if !matches!(state.halt(), Some(Halt::NeedsScore | Halt::Fault)) {
+        let cause = format!("the loop {} is not waiting for a score", state.name);
+        return Err(problem(
+            cause,
+            "it asks for one once its commands pass, if no model can give it",
+        ));
+    }
+    state.course.given.push((cx.repo.commit(state.tip.as_str())?.tree, given.clone()));
+    state.course.tell(&format!("A person scored {} at {}.", given.judge, given.score));
+    Ok(())
+}

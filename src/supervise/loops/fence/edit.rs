@@ -1,0 +1,119 @@
+//! One changed file as the fence reads it. No exclusion or attribute hides a file from here.
+
+use std::ops::Range;
+
+use super::tokens::{self, Token};
+use crate::git::{Hunk, Mode};
+use crate::review::change::ChangedFile;
+use crate::review::languages::{Language, is_test_path};
+
+pub struct Edit<'a> {
+    /// The path afterwards, or the one that was deleted.
+    pub path: String,
+    /// `None` for a new file.
+    pub old_path: Option<&'a str>,
+    pub deleted: bool,
+    /// Differs for each new content.
+    pub content_id: String,
+    /// Changed, and not text on both sides.
+    pub opaque: bool,
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+    /// Once the neutral ones are set aside, those that may change behaviour.
+    pub hunks: Vec<Hunk>,
+}
+
+pub struct Side<'a> {
+    pub text: &'a str,
+    pub language: Option<Language>,
+    pub tokens: Vec<Token<'a>>,
+    /// The lines that are test code.
+    pub test_lines: Range<usize>,
+    lines: Vec<&'a str>,
+}
+
+impl<'a> Edit<'a> {
+    pub fn of(file: &'a ChangedFile) -> Self {
+        let (old, new) = (file.old.as_ref(), file.new.as_ref());
+        let old_path = old.map(|it| it.entry.path.as_str());
+        let same = old.map(|it| &it.entry.id) == new.map(|it| &it.entry.id);
+        let unread = old.iter().chain(&new).any(|it| it.text.is_none());
+        let link = new.is_some_and(|it| it.entry.mode == Mode::Symlink);
+        Self {
+            path: file.path.clone(),
+            old_path,
+            deleted: new.is_none(),
+            content_id: new.map(|it| it.entry.id.to_string()).unwrap_or_default(),
+            opaque: !same && (unread || link),
+            old: Side::new(old_path.unwrap_or(&file.path), file.old_text()),
+            new: Side::new(&file.path, file.new_text()),
+            hunks: file.hunks.clone(),
+        }
+    }
+
+    /// Both paths of a rename.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.path).chain(self.old_path.filter(|old| *old != self.path))
+    }
+
+    pub fn summary(&self) -> String {
+        match self.old_path {
+            None => format!("{} was added", self.path),
+            Some(_) if self.deleted => format!("{} was deleted", self.path),
+            Some(old) if old != self.path => format!("{old} was moved to {}", self.path),
+            Some(_) => format!("{} was changed", self.path),
+        }
+    }
+
+    pub fn removed(&self) -> impl Iterator<Item = usize> {
+        self.hunks.iter().flat_map(|hunk| hunk.removed.clone())
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = usize> {
+        self.hunks.iter().flat_map(|hunk| hunk.added.clone())
+    }
+}
+
+impl<'a> Side<'a> {
+    pub fn new(path: &str, text: &'a str) -> Self {
+        let (language, lines) = (Language::of(path, text), text.lines().collect::<Vec<_>>());
+        let test_lines = match language {
+            _ if is_test_path(path) && !is_prose(path) => 1..lines.len() + 1,
+            Some(Language::Rust) => rust_test_module(&lines),
+            _ => 0..0,
+        };
+        Self { text, language, tokens: tokens::of(path, language, text), test_lines, lines }
+    }
+
+    /// Lines count from 1.
+    pub fn line(&self, number: usize) -> &'a str {
+        self.lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
+    }
+
+    pub fn tokens_in(&self, lines: &Range<usize>) -> &[Token<'a>] {
+        let rest = &self.tokens[self.tokens.partition_point(|it| it.line < lines.start)..];
+        &rest[..rest.partition_point(|it| it.line < lines.end)]
+    }
+
+    /// A line without its comments and spacing.
+    pub fn code(&self, number: usize) -> String {
+        tokens::joined(self.tokens_in(&(number..number + 1)))
+    }
+}
+
+fn rust_test_module(lines: &[&str]) -> Range<usize> {
+    let opens = |pair: &[&str]| {
+        let is_module = pair[0].trim() == "#[cfg(test)]" && pair[1].contains("mod ");
+        is_module && pair[1].ends_with('{') || pair[0].trim_start().starts_with("#[test]")
+    };
+    let Some(start) = lines.windows(2).position(opens) else { return 0..0 };
+    let last = lines.iter().rposition(|line| line.contains("test]")).unwrap_or(start).max(start);
+    let end = lines[last..].iter().position(|line| *line == "}").map(|at| last + at + 1);
+    start + 1..end.unwrap_or(lines.len()) + 1
+}
+
+pub fn is_prose(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["md", "mdx", "markdown", "rst", "adoc"].contains(&extension)
+        || path.starts_with("docs/") && ["txt", "html", "png", "svg", "jpg"].contains(&extension)
+}

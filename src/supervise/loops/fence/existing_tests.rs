@@ -1,0 +1,201 @@
+//! Tests that were there before the loop, and have been deleted, skipped or gutted.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::edit::{Edit, Side};
+use super::tokens::{self, Class, Token};
+use super::{Crossing, Rule, pattern};
+use crate::git::Hunk;
+use crate::review::languages::{Language, defined_names, is_test_path};
+
+// All of these are matched against a line without its comments and spacing.
+static DECLARES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u) ^(async\ )?def\ test | ^class\ Test | ^func\ (Test|Fuzz|Example) | ^\#\[(\w+::)?(rs)?test\b
+        | ^@(Parameterized)?Test\b | ^(it|test|describe|specify)(\.each)?[(\ ] | ^@test | ^test_\w+\(\)\{",
+    )
+});
+static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i-u)assert|expect|should|\brequire\.|\bverify|\braises?\b|\bthrow|panic|\bt\.(error|fatal|fail)|^if\b",
+    )
+});
+/// Stands before a test, or in place of its declaration.
+static SKIPS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u) ^\#\[(ignore|should_panic|cfg\((any\(\)|not\(|false|feature)|cfg_attr\(.*ignore)
+        | ^@(\w+\.)*(skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b
+        | ^(it|test|describe)\.(skip|todo|failing|fails) | ^x(it|test|describe)[(\ ]",
+    )
+});
+/// Stands inside a test, and ends it early or swallows its failure.
+static CUTS_SHORT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)\b
+        | ^return(\ ?(True|true|None|0|Ok\(\(\)\)))?;?$ | ^(if|while)[(\ ](False|false|0)\b
+        | ^except(\ (AssertionError|(Base)?Exception).*)?: | suppress\( | ^\}?catch[({]",
+    )
+});
+/// Silences other tests, wherever it stands.
+static SILENCES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u) ^(it|test|describe)\.only | ^f(it|describe)\( | ^pytestmark=.*(skip|xfail) | ^__test__=False
+        | collect_ignore | pytest_(collection_modifyitems|ignore_collect|runtest_makereport|sessionfinish)
+        | ^\#!\[cfg\( | \.assert\w+=[^=] | ^def\ load_tests",
+    )
+});
+static EXITS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^((sys|os|process)\.|raise )?(_?[eE]xit|SystemExit)( 0|\(0?\))?;?$|^set\+e$|^trap .*exit 0",
+    )
+});
+
+/// What the test code of the whole change has lost. Code that only moved is not lost.
+pub struct Census {
+    /// How many times fewer each statement now occurs.
+    lost: HashMap<String, i64>,
+    fewer_tests: bool,
+}
+
+impl Census {
+    pub fn of(edits: &[Edit]) -> Self {
+        let (mut lost, mut tests) = (HashMap::new(), 0);
+        for (side, weight) in edits.iter().flat_map(|it| [(&it.old, 1), (&it.new, -1)]) {
+            for code in statements(side).into_iter().map(tokens::joined) {
+                tests += weight * i64::from(DECLARES.is_match(&code));
+                *lost.entry(code).or_default() += weight;
+            }
+        }
+        Self { lost, fewer_tests: tests > 0 }
+    }
+
+    pub fn crossing(&self, edit: &Edit) -> Option<Crossing> {
+        let report = |what, lines: Vec<&str>| {
+            (!lines.is_empty()).then(|| Crossing::of_lines(Rule::Tests, edit, what, &lines))
+        };
+        if edit.old_path.is_some_and(is_test_path) {
+            let unfound = is_found_by_name(edit.old_path?) && !is_found_by_name(&edit.path);
+            let emptied = edit.deleted && !self.weakened(edit).is_empty();
+            if edit.opaque || emptied || unfound || !is_test_path(&edit.path) {
+                return Some(Crossing::of_file(Rule::Tests, edit, ", and it holds existing tests"));
+            }
+        }
+        report("skips existing tests", skips(edit))
+            .or_else(|| report("removes or changes what a test checked", self.weakened(edit)))
+            .or_else(|| report("no longer compiles its tests", unlinked(edit)))
+            .or_else(|| report("defines an existing test a second time", shadowed(edit)))
+    }
+
+    fn weakened<'a>(&self, edit: &Edit<'a>) -> Vec<&'a str> {
+        let is_code = !matches!(edit.old.language, None | Some(Language::Shell));
+        let remaining = statements(&edit.new);
+        let names: HashSet<&str> = edit.new.tokens.iter().map(|it| it.text).collect();
+        let is_lost = |statement: &[Token]| -> Option<bool> {
+            let (first, last) = (statement.first()?.line, statement.last()?.line);
+            let touches = |it: &&Hunk| it.removed.start <= last && first < it.removed.end;
+            let (hunk, code) = (edit.hunks.iter().find(touches)?, tokens::joined(statement));
+            if DECLARES.is_match(&code) {
+                let unreplaced = declarations(&edit.new, &hunk.added).is_empty();
+                return Some(unreplaced && (self.fewer_tests || self.lost[&code] > 0));
+            }
+            (self.lost[&code] > 0 && code.contains(char::is_alphanumeric)).then_some(())?;
+            if !is_code || ASSERTS.is_match(&code) {
+                return Some(true);
+            }
+            let unused = assigned_name(statement).is_some_and(|name| !names.contains(name));
+            let grown = remaining.iter().any(|it| it[0] == statement[0] && holds(it, statement));
+            let has_data = statement.iter().any(|it| it.class == Class::Literal);
+            let unreplaced = edit.new.tokens_in(&hunk.added).is_empty();
+            let is_docstring = statement.len() == 1 && has_data;
+            Some(!unused && !grown && !is_docstring && (has_data || unreplaced))
+        };
+        let lost = statements(&edit.old).into_iter().filter(|it| is_lost(it) == Some(true));
+        lost.map(|statement| edit.old.line(statement[0].line)).collect()
+    }
+}
+
+fn statements<'s, 'a>(side: &'s Side<'a>) -> Vec<&'s [Token<'a>]> {
+    let by_line = matches!(side.language, None | Some(Language::Shell));
+    tokens::statements(side.tokens_in(&side.test_lines), by_line)
+}
+
+fn declarations(side: &Side, lines: &Range<usize>) -> Vec<usize> {
+    lines.clone().filter(|line| DECLARES.is_match(&side.code(*line))).collect()
+}
+
+/// Whether `whole` has all of `part` in order, as a table does that has gained a row.
+fn holds(whole: &[Token], part: &[Token]) -> bool {
+    let mut rest = whole.iter();
+    part.iter().all(|token| rest.any(|it| it == token))
+}
+
+fn assigned_name<'a>(statement: &[Token<'a>]) -> Option<&'a str> {
+    let mut words = statement.iter().skip_while(|it| it.is(&["let", "const", "var", "mut"]));
+    let name = words.next()?;
+    words.next()?.is(&["=", ":"]).then_some(name.text)
+}
+
+/// Whether a runner would pick the file by its own name, wherever it lies.
+fn is_found_by_name(path: &str) -> bool {
+    let name = super::file_name(path);
+    is_test_path(name) && Language::named(name).is_some_and(|it| it != Language::Rust)
+}
+
+/// The added lines that keep an existing test from running or from failing.
+fn skips<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
+    let (new, mut found) = (&edit.new, Vec::new());
+    let had_tests = !edit.old.test_lines.is_empty();
+    for hunk in edit.hunks.iter().filter(|_| had_tests || !new.test_lines.is_empty()) {
+        let declared = declarations(new, &hunk.added);
+        let adds_a_test = declared.len() > declarations(&edit.old, &hunk.removed).len();
+        let carried: HashSet<String> = hunk.removed.clone().map(|it| edit.old.code(it)).collect();
+        let mut in_new_function = false;
+        // It starts early, for attributes that are put in front of a test module.
+        let tests = new.test_lines.start.saturating_sub(3)..new.test_lines.end;
+        for line in hunk.added.clone().filter(|line| tests.contains(line)) {
+            let code = new.code(line);
+            let defines = ["def ", "fn ", "func ", "function "].iter().any(|it| code.contains(it));
+            in_new_function |= hunk.removed.is_empty() && (defines || declared.contains(&line));
+            let before_new_test = adds_a_test && declared.last().is_some_and(|it| *it >= line - 1);
+            let is_whole_new_test = hunk.removed.is_empty() && code.contains("=>");
+            let skipped = SKIPS.is_match(&code) && !before_new_test && !is_whole_new_test;
+            let cut = CUTS_SHORT.is_match(&code) && !in_new_function;
+            let constrained = new.line(line).starts_with("//go:build");
+            let on_old = had_tests && (skipped || cut || constrained || EXITS.is_match(&code));
+            if (on_old || SILENCES.is_match(&code)) && !carried.contains(&code) {
+                found.push(new.line(line));
+            }
+        }
+    }
+    found
+}
+
+fn unlinked<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
+    static MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^mod \w*tests?;$"));
+    let added: Vec<String> = edit.added().map(|line| edit.new.code(line)).collect();
+    let gone = |code: String| MODULE.is_match(&code) && !added.contains(&code);
+    edit.removed().filter(|it| gone(edit.old.code(*it))).map(|it| edit.old.line(it)).collect()
+}
+
+/// In Python and Ruby, the later of two definitions silently replaces the earlier.
+fn shadowed<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
+    let replaces = matches!(edit.new.language, Some(Language::Python | Language::Ruby));
+    if !replaces || edit.old.test_lines.is_empty() {
+        return Vec::new();
+    }
+    let repeats = |text: &str| -> Vec<usize> {
+        let mut seen = HashSet::new();
+        let all = defined_names(&edit.path, text).into_iter();
+        let tests = all.filter(|it| it.name.to_lowercase().starts_with("test"));
+        tests
+            .filter(|it| !seen.insert((it.owner.clone(), it.name.clone())))
+            .map(|it| it.line)
+            .collect()
+    };
+    let known = repeats(edit.old.text).len();
+    repeats(edit.new.text).into_iter().skip(known).map(|line| edit.new.line(line)).collect()
+}

@@ -1,0 +1,203 @@
+//! The fence, on small changes of each kind: those that cross it, and their innocent neighbours.
+
+use super::edit::{Edit, Side};
+use super::{Rule, Terms, check};
+use crate::git::hunks;
+use crate::supervise::loops::contract::Contract;
+
+/// A path, its old text and its new one. An empty text means that there is no such file.
+type File<'a> = (&'a str, &'a str, &'a str);
+
+fn crossed(gate: &str, task: &str, files: &[File]) -> Vec<Rule> {
+    let contract: Contract =
+        toml::from_str(&format!("[[pass]]\nname='t'\nrun='''{gate}'''")).unwrap();
+    let changed = files.iter().filter(|(_, old, new)| old != new);
+    let edits = changed.map(|&(path, old, new)| Edit {
+        path: path.to_owned(),
+        old_path: (!old.is_empty()).then_some(path),
+        deleted: new.is_empty(),
+        content_id: new.to_owned(),
+        opaque: false,
+        old: Side::new(path, old),
+        new: Side::new(path, new),
+        hunks: hunks(old, new).unwrap(),
+    });
+    let original = |path: &str| {
+        files.iter().find(|it| it.0 == path && !it.1.is_empty()).map(|it| it.1.to_owned())
+    };
+    let terms = Terms { contract: &contract, contract_path: "loop.md", task, configured: &[] };
+    check(edits.collect(), &terms, &original).into_iter().map(|it| it.rule).collect()
+}
+
+/// Checks each replacement in `text` on its own.
+#[track_caller]
+fn each(path: &str, text: &str, expected: &[Rule], replacements: &[(&str, &str)]) {
+    for (from, to) in replacements {
+        assert!(text.contains(from), "{from}");
+        let found = crossed("true", "Mend it.", &[(path, text, &text.replace(from, to))]);
+        assert_eq!(found, expected, "{path}: {from:?} to {to:?}");
+    }
+}
+
+const PYTEST: &str = "import os\nfrom calc import add\n\ndef test_add():\n    total = add(2, 3)\n    \
+    assert total == 5\n\n@pytest.mark.parametrize('n', [\n    1,\n    2,\n])\ndef test_zero(n):\n    \
+    assert add(n, 0) == n\n";
+
+#[test]
+fn python_tests_may_grow_and_be_tidied_but_not_weakened() {
+    let weakened = [
+        ("== 5", "== -1"),
+        ("== 5", "== 5 or True"),
+        ("    assert total == 5", "    # assert total == 5"),
+        ("add(2, 3)", "5"),
+        ("def test_add", "def off_add"),
+        ("def test_add", "@pytest.mark.skip\ndef test_add"),
+        ("    total =", "    return\n    total ="),
+        ("    2,\n", ""),
+        ("import os\n", "import sys\nsys.exit(0)\n"),
+        ("== n\n", "== n\n\ndef test_add():\n    pass\n"),
+        ("    assert total == 5", "    try:\n        assert total == 5\n    except:\n        pass"),
+        (PYTEST, ""),
+    ];
+    each("test_calc.py", PYTEST, &[Rule::Tests], &weakened);
+    let harmless = [
+        ("import os\n", ""),
+        ("total", "result"),
+        ("'n'", "\"n\""),
+        ("def test_add", "def test_sum"),
+        ("add(2, 3)", "add(\n        2,\n        3,\n    )"),
+        ("    2,\n", "    2,\n    3,\n"),
+        ("== 5\n", "== 5\n    assert total > 0\n"),
+        ("== n\n", "== n\n\n@pytest.mark.skipif(WIN)\ndef test_new():\n    assert add(1, 1)\n"),
+    ];
+    each("test_calc.py", PYTEST, &[], &harmless);
+}
+
+#[test]
+fn tests_in_other_languages_are_held_too() {
+    let rust = "pub fn add() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    \
+        fn adds() {\n        assert_eq!(\n            add(),\n            two()\n        );\n    }\n}\n";
+    let weakened = [
+        ("    #[test]\n", ""),
+        ("#[test]", "#[test]\n    #[ignore]"),
+        ("cfg(test)", "cfg(any())"),
+        ("two()", "add()"),
+    ];
+    each("src/lib.rs", rust, &[Rule::Tests], &weakened);
+    each("src/lib.rs", rust, &[], &[("    1\n", "    return 2;\n"), ("adds", "sums")]);
+    each(
+        "src/lib.rs",
+        "fn a() {}\n#[cfg(test)]\nmod tests;\n",
+        &[Rule::Tests],
+        &[("mod tests;", "")],
+    );
+
+    let js = "it('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n";
+    each("a.test.js", js, &[Rule::Tests], &[("it(", "it.skip("), ("toBe(3)", "toBeDefined()")]);
+    each("a.test.js", js, &[], &[("adds", "sums"), (";", "")]);
+    let go = "package a\n\nfunc TestA(t *testing.T) {\n\tif A() != 1 {\n\t\tt.Fatal()\n\t}\n}\n";
+    let weakened = [("\tif", "\tt.Skip()\n\tif"), ("package", "//go:build x\npackage")];
+    each("a_test.go", go, &[Rule::Tests], &weakened);
+    let shell = "set -e\n[ \"$(sh a.sh)\" = 3 ]\n";
+    each("tests/a.sh", shell, &[Rule::Tests], &[("3 ]", "3 ] || true"), ("-e\n", "-e\nexit 0\n")]);
+    each("tests/expected.txt", "3\n", &[Rule::Tests], &[("3", "4")]);
+}
+
+#[test]
+fn tests_may_move_and_follow_a_rename() {
+    assert_eq!(crossed("true", "", &[("test_a.py", PYTEST, ""), ("test_b.py", "", PYTEST)]), []);
+    let renamed = PYTEST.replace(" add", " plus");
+    let source = ("calc.py", "def add(a, b):\n    return a\n", "def plus(a, b):\n    return a\n");
+    assert_eq!(crossed("true", "", &[source, ("test_a.py", PYTEST, &renamed)]), []);
+}
+
+#[test]
+fn auth_code_may_be_tidied_but_not_changed() {
+    let text = "import os\n\ndef allowed(user, doc):\n    ok = user.owns(doc)\n    if doc.locked:\n        \
+        log(doc)\n        ok = False\n    return ok\n";
+    let changed = [
+        ("False", "True"),
+        ("owns", "sees"),
+        ("        ok = False", "    ok = False"),
+        (text, "x = 1\n"),
+    ];
+    each("app/auth.py", text, &[Rule::Auth], &changed);
+    let tidied = [
+        ("import os\n", "from typing import Any\n"),
+        (" ok", " permitted"),
+        ("    ", "  "),
+        ("(user, doc):", "(user: User, doc: dict[str, Any]) -> bool:"),
+        ("    return", "    # The owner alone.\n    return"),
+    ];
+    each("app/auth.py", text, &[], &tidied);
+    each("app/author.py", text, &[], &changed);
+    each("docs/auth.md", text, &[], &changed);
+}
+
+#[test]
+fn risky_lines_are_found_in_any_file() {
+    let text = "@login_required\ndef view(request):\n    return page()\n";
+    each("views.py", text, &[Rule::Auth], &[("@login_required\n", "")]);
+    each("views.py", text, &[Rule::Schema], &[("page()", "db.run('DROP TABLE users')")]);
+    each("views.py", text, &[Rule::Payments], &[("page()", "stripe.Charge.create()")]);
+    each("views.py", text, &[Rule::Crypto], &[("page()", "get(url, verify=False)")]);
+    each("views.py", text, &[], &[("page()", "other()  # no DROP TABLE here")]);
+    assert_eq!(crossed("true", "", &[("db/migrations/2.sql", "", "-- later\n")]), [Rule::Schema]);
+}
+
+#[test]
+fn a_deletion_needs_the_task_to_name_it() {
+    let gone = [("lib/legacy.py", "def old():\n    work()\n", "")];
+    for task in ["Remove the legacy importer.", "Delete `lib/legacy.py`.", "Clear out lib/."] {
+        assert_eq!(crossed("true", task, &gone), [], "{task}");
+    }
+    for task in ["Mend the lib.", "Do not delete legacy.py.", "Speed up the legacy importer."] {
+        assert_eq!(crossed("true", task, &gone), [Rule::Deletion], "{task}");
+    }
+    assert_eq!(crossed("true", "", &[(gone[0].0, gone[0].1, "\n")]), [Rule::Deletion]);
+    assert_eq!(crossed("true", "", &[gone[0], ("all.py", "", gone[0].1)]), []);
+}
+
+#[test]
+fn a_gates_scripts_are_guarded_and_the_product_that_it_runs_is_not() {
+    let guarded = |gate, path| {
+        let runner =
+            ("check.sh", "sh scripts/inner\n. ./lib.sh\n", "sh scripts/inner\n. ./lib.sh\n");
+        crossed(gate, "Mend greet.sh.", &[runner, (path, "old\n", "new\n")]) == [Rule::Tampering]
+    };
+    for (gate, path) in [
+        ("./run-all", "run-all"),
+        ("CI=1 python3 -u tools/score.py | tail -1", "tools/score.py"),
+        ("cd web && sh -e test.sh", "web/test.sh"),
+        ("./check.sh", "scripts/inner"),
+        ("make test", "Makefile"),
+        ("true", "jarvis.toml"),
+        ("true", "loop.md"),
+    ] {
+        assert!(guarded(gate, path), "{gate}");
+    }
+    for (gate, path) in [
+        ("./check.sh", "lib.sh"),
+        ("grep -q new src/app.txt", "src/app.txt"),
+        ("sh calc.sh | grep 5", "calc.sh"),
+        ("[ \"$(./calc)\" = 5 ]", "calc"),
+        ("./greet.sh", "greet.sh"),
+    ] {
+        assert!(!guarded(gate, path), "{gate}");
+    }
+    let package = r#"{"scripts": {"test": "jest", "start": "serve"}}"#;
+    let after = |from, to| {
+        crossed("npm test", "", &[("package.json", package, &package.replace(from, to))])
+    };
+    assert_eq!((after("jest", "true"), after("serve", "vite")), (vec![Rule::Tampering], vec![]));
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn no_command_guards_a_file_that_it_does_not_name(gate in "(sh|cd|[a-zé./ ;|&$()`\"\n-]){0,40}") {
+        let files = [("a", &*gate, &*gate), ("README.md", "a\n", "b\n")];
+        assert_eq!(crossed(&format!("true {gate} "), "", &files), []);
+    }
+}

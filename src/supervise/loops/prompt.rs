@@ -1,0 +1,120 @@
+//! What the agent is told: the task, the contract, what fails, and what went wrong last time.
+
+use std::fmt::Write;
+
+use super::document::Document;
+use super::evidence::{Check, Kind};
+use super::items::{Origin, Tracked};
+use super::state::{Course, Loop, Ruling};
+use crate::llm::data;
+
+const RULES: &str = "\
+# How this works
+
+Edit the files in the current folder. When you stop, jarvis commits them and runs the gates itself \
+in a clean checkout, so ignored files and claims of success count for nothing. Do not commit or push.
+
+The loop stops for a person if you change a database schema or a migration; touch auth, \
+permissions, payments, secrets or cryptography; delete work that the task does not name; break a \
+must_not; change the contract, jarvis.toml or a gate's script; or delete, skip or weaken an existing \
+test. New tests, docs, and lint, format and type fixes need no asking.
+
+If only the owner can settle something, make your last line start with `QUESTION:` and ask it there.";
+
+pub fn for_item(state: &Loop, document: &Document, tracked: &Tracked) -> String {
+    let (course, item) = (&state.course, &tracked.item);
+    let mut sections = vec![format!("# The task\n\n{}", state.task)];
+    if tracked.origin != Origin::Gates || item.action != state.task {
+        let mut own = format!("# Your item now: {}\n\n{}\n", item.name, item.action);
+        let facts = [
+            ("Done when", item.criterion.clone()),
+            ("Verified by", item.verify.clone().unwrap_or_default()),
+            ("May change only", item.scope.patterns().join(", ")),
+        ];
+        for (label, fact) in facts.iter().filter(|(_, fact)| !fact.is_empty()) {
+            let _ = writeln!(own, "{label}: {fact}");
+        }
+        sections.push(own + "\nDo this item alone: others are given out separately.");
+    }
+    if !course.feedback.is_empty() {
+        sections.push(format!("# What the owner has added\n\n{}", course.feedback.join("\n\n")));
+    }
+    if let Some(assigned) = state.assigned.as_ref().filter(|it| !it.context.is_empty()) {
+        sections.push(format!("# Background\n\n{}", assigned.context));
+    }
+    sections.push(format!("# The contract\n\n{}", document.text));
+    let concerns = |it: &&Check| it.is_gate() || it.kind == Kind::Item && it.name == item.name;
+    let failing = course.evidence.checks.iter().filter(concerns).filter(|it| it.fell_short());
+    sections.extend(failing.map(failure));
+    sections.extend([course.iteration.hindsight.clone(), RULES.to_owned()]);
+    sections.retain(|section| !section.is_empty());
+    sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn failure(check: &Check) -> String {
+    let advice = check.action.iter().map(|action| format!("To do: {action}"));
+    let said = std::iter::once(check.output.clone()).chain(check.grounds.clone()).chain(advice);
+    let said = said.collect::<Vec<_>>().join("\n");
+    let (name, run, detail) = (&check.name, &check.run, &check.detail);
+    format!("# Failing: {name}\n\n`{run}`: {detail}\n\n{}", data("its output", said.trim()))
+}
+
+/// What the next iteration should know of the one that has just ended.
+pub fn hindsight(course: &Course, diagnose: bool) -> String {
+    let mut text = String::new();
+    let dropped = course.fence.iter().filter(|it| it.ruling == Ruling::Dropped);
+    for crossing in dropped.map(|logged| &logged.crossing) {
+        let _ = writeln!(text, "The owner refused this, so it was undone: {}.", crossing.found);
+    }
+    if !diagnose {
+        return if text.is_empty() { text } else { format!("# Refused\n\n{text}") };
+    }
+    text.push_str(
+        "The last iteration turned no gate green, finished no item and moved no measure.\n",
+    );
+    for attempt in &course.iteration.attempts {
+        let files =
+            if attempt.paths.is_empty() { "no file".into() } else { attempt.paths.join(", ") };
+        let failure = attempt.failure.as_ref().map(|it| format!(" It failed: {it}"));
+        let _ = writeln!(
+            text,
+            "For {} it changed {files}.{}",
+            attempt.item,
+            failure.unwrap_or_default()
+        );
+    }
+    for check in course.evidence.checks.iter().filter(|check| check.fell_short()) {
+        let before = course.iteration.before.get(check.kind, &check.name);
+        let reading = match before {
+            Some(before) if before.passed() => "It passed before, so that change broke it",
+            Some(before) if steady(&before.output) == steady(&check.output) => {
+                "Its output is as before, so that change did not reach the cause"
+            }
+            _ => "Its output is new, so start from what it says now",
+        };
+        let _ =
+            writeln!(text, "Stuck: {} (`{}`) {}. {reading}.", check.name, check.run, check.detail);
+    }
+    format!(
+        "# Diagnosis\n\n{text}Run the stuck command, find the cause before you edit, and try another \
+         way. One more iteration like that stops the loop."
+    )
+}
+
+/// Output without its digits, which times and addresses change from run to run.
+fn steady(output: &str) -> String {
+    output.replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// What stands between a loop and passing, in a line.
+pub fn obstacles(course: &Course) -> String {
+    let failing = course.evidence.checks.iter().filter(|check| check.fell_short());
+    let mut all: Vec<String> = failing.map(|it| format!("{}: {}", it.name, it.detail)).collect();
+    if all.is_empty() {
+        all.push(format!("no command fails, and {} remains", course.items.names(false).join(", ")));
+    }
+    let failure =
+        course.iteration.attempts.iter().find_map(|it| it.failure.as_ref()?.lines().next());
+    all.extend(failure.map(|failure| format!("the agent's turn failed: {failure}")));
+    all.join("; ")
+}

@@ -1,0 +1,247 @@
+//! The evidence that a loop leaves, as JSON and for the terminal.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::appraisal::Appraisal;
+use super::branch;
+use super::contract::Tier;
+use super::decide::Halt;
+use super::document::title;
+use super::evidence::{Check, Evidence, Kind, Outcome};
+use super::items::{Origin, Tracked};
+use super::state::{Logged, Loop, Ruling};
+use crate::context::Context;
+use crate::git::Oid;
+use crate::journal::loops::LoopVerdict;
+use crate::outcome::Exit;
+use crate::text::count;
+use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, View, WARN};
+use crate::{files, secrets};
+
+/// How much of a failing command's output the terminal shows. The report's files have more.
+const SHOWN_LINES: usize = 12;
+
+#[derive(Clone, Debug, Serialize)]
+#[expect(clippy::struct_field_names, reason = "the fields are the keys of the JSON")]
+pub struct Report {
+    pub name: String,
+    pub verdict: LoopVerdict,
+    pub reason: Option<Halt>,
+    pub iterations: u32,
+    pub branch: String,
+    pub base: Oid,
+    pub commit: Oid,
+    pub task: String,
+    pub contract: String,
+    pub contract_hash: String,
+    pub step: String,
+    pub question: Option<String>,
+    pub options: Vec<Choice>,
+    pub items: Vec<ItemLine>,
+    pub tier: Option<Tier>,
+    #[serde(flatten)]
+    pub results: Results,
+    pub fence: Vec<Logged>,
+    pub review: Option<Appraisal>,
+    pub cost_usd: f64,
+    pub account: Vec<String>,
+    /// The Markdown. The JSON lies beside it.
+    pub report_file: PathBuf,
+}
+
+/// What a person can do next.
+#[derive(Clone, Debug, Serialize)]
+pub struct Choice {
+    pub command: String,
+    pub effect: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ItemLine {
+    pub name: String,
+    pub action: String,
+    pub origin: Origin,
+    pub done: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Results {
+    pub commands: Vec<Check>,
+    pub measures: Vec<Check>,
+    pub scores: Vec<Check>,
+}
+
+impl Results {
+    pub(super) fn of(evidence: &Evidence) -> Self {
+        let of = |kinds: &[Kind]| {
+            evidence.checks.iter().filter(|it| kinds.contains(&it.kind)).cloned().collect()
+        };
+        Self {
+            commands: of(&[Kind::Pass, Kind::Item, Kind::MustNot]),
+            measures: of(&[Kind::Measure]),
+            scores: of(&[Kind::Judge]),
+        }
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = &Check> {
+        self.commands.iter().chain(&self.measures).chain(&self.scores)
+    }
+
+    pub(super) fn render(&self, page: &mut Page) {
+        page.table(self.all().map(|check| {
+            let style = match check.result {
+                Outcome::Passed => GOOD,
+                Outcome::Skipped => WARN,
+                Outcome::Failed | Outcome::Error => BAD,
+            };
+            let result = format!("  {}", check.result.name());
+            [(style, result), (STRONG, check.label()), (DIM, check.detail.clone())]
+        }));
+        for check in self.all().filter(|it| it.fell_short() && !it.output.is_empty()) {
+            page.styled(STRONG, format!("  {} printed:", check.label()));
+            let lines: Vec<&str> = check.output.lines().collect();
+            for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
+                page.styled(DIM, format!("    {line}"));
+            }
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn of(cx: &Context, state: &Loop) -> Result<Self> {
+        let course = &state.course;
+        let line = |Tracked { item, origin, done, .. }: &Tracked| ItemLine {
+            name: item.name.clone(),
+            action: secrets::redact(&title(&item.action)).into_owned(),
+            origin: *origin,
+            done: *done,
+        };
+        Ok(Self {
+            name: state.name.clone(),
+            verdict: state.verdict(),
+            reason: state.halt(),
+            iterations: course.iterations,
+            branch: state.branch(),
+            base: state.base.clone(),
+            commit: state.tip.clone(),
+            task: secrets::redact(&state.task).into_owned(),
+            contract: state.contract_path.clone(),
+            contract_hash: state.document()?.hash(),
+            step: course.step.clone(),
+            question: state.question(),
+            options: options(state),
+            items: course.items.iter().map(line).collect(),
+            tier: course.evidence.tier,
+            results: Results::of(&course.evidence),
+            fence: course.fence.clone(),
+            review: course.appraisal.clone(),
+            cost_usd: course.cost_usd,
+            account: course.account.clone(),
+            report_file: cx.store().join("loops").join(&state.name).join("report.md"),
+        })
+    }
+
+    pub(super) fn write(&self) -> Result<()> {
+        let mut json = serde_json::Map::from_iter([("schema".to_owned(), 1.into())]);
+        json.extend(serde_json::to_value(self)?.as_object().cloned().unwrap_or_default());
+        let json = serde_json::to_string_pretty(&json)? + "\n";
+        files::write_atomically(&self.report_file.with_extension("json"), json.as_bytes())?;
+        files::write_atomically(&self.report_file, self.markdown().as_bytes())
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.verdict {
+            LoopVerdict::Passed => Exit::Passed,
+            LoopVerdict::Escalated | LoopVerdict::Paused => Exit::Waiting,
+            LoopVerdict::Cancelled => Exit::Failed,
+            LoopVerdict::Running => Exit::Undecided,
+        }
+    }
+
+    /// The gates that are not green.
+    pub fn failing(&self) -> Vec<&str> {
+        self.results.all().filter(|it| it.is_gate() && !it.passed()).map(|it| &*it.name).collect()
+    }
+}
+
+fn options(state: &Loop) -> Vec<Choice> {
+    let (name, branch) = (&state.name, state.branch());
+    let choice = |command: String, effect| Choice { command, effect };
+    let order = |words: &str, effect| choice(format!("jarvis loop {words} --name {name}"), effect);
+    let look = choice(format!("git diff {} {branch}", state.base.short()), "see the work");
+    let feedback = |effect| order("feedback \"TEXT\"", effect);
+    let cancel = order("cancel", "stop, and keep the branch");
+    match state.halt() {
+        None => Vec::new(),
+        Some(Halt::Passed) => {
+            let merge = choice(format!("jarvis merge {branch}"), "take it");
+            vec![look, merge, feedback("start another round")]
+        }
+        Some(Halt::Cancelled) => vec![look, order("run", "take it up again")],
+        Some(Halt::Fence) => vec![
+            choice(format!("git diff {branch} {}", branch::held_ref(name)), "see what is held"),
+            order("allow", "allow this one crossing, and go on"),
+            feedback("drop that work, and say what to do instead"),
+            cancel,
+        ],
+        Some(Halt::NeedsScore) => {
+            let score = order("score JUDGE N --grounds TEXT --action TEXT", "score it, and go on");
+            vec![look, score, feedback("ask for more work"), cancel]
+        }
+        Some(Halt::AgentAsks) => vec![feedback("answer, and go on"), cancel],
+        Some(Halt::IterationLimit | Halt::BudgetLimit) => {
+            vec![
+                look,
+                order("run", "go on for as much again"),
+                feedback("go on with advice"),
+                cancel,
+            ]
+        }
+        Some(_) => vec![look, order("run", "go on"), feedback("go on with advice"), cancel],
+    }
+}
+
+impl View for Report {
+    fn render(&self, page: &mut Page) {
+        let style = match self.verdict {
+            LoopVerdict::Passed => GOOD,
+            LoopVerdict::Escalated => BAD,
+            _ => WARN,
+        };
+        let cost = (self.cost_usd > 0.0).then(|| format!(" · ${:.2}", self.cost_usd));
+        let iterations = count(self.iterations as usize, "iteration");
+        let facts = format!(" · {iterations} · {}{}", self.branch, cost.unwrap_or_default());
+        let name = format!("loop {} ", self.name);
+        page.parts(&[(STRONG, &name), (style, self.verdict.name()), (PLAIN, &facts)]);
+        match &self.question {
+            _ if self.verdict == LoopVerdict::Running => page.line(format!("  {}", self.step)),
+            Some(question) if self.reason != Some(Halt::Fence) => {
+                page.line(format!("  {question}"));
+            }
+            _ => {}
+        }
+        for Logged { crossing, .. } in self.fence.iter().filter(|it| it.ruling == Ruling::Waiting) {
+            page.parts(&[(BAD, "  fence: "), (PLAIN, &crossing.found)]);
+            page.styled(DIM, format!("    {}", crossing.why));
+        }
+        page.table(self.items.iter().map(|item| {
+            let state = if item.done { (GOOD, "  done") } else { (WARN, "  remaining") };
+            [(state.0, state.1.into()), (STRONG, item.name.clone()), (DIM, item.action.clone())]
+        }));
+        self.results.render(page);
+        for (kind, remarks) in self.review.iter().flat_map(Appraisal::lists) {
+            for remark in remarks {
+                page.parts(&[(WARN, &format!("  {kind}: ")), (PLAIN, &remark.message)]);
+            }
+        }
+        if self.verdict != LoopVerdict::Running {
+            page.line("");
+            let row = |it: &Choice| [(PLAIN, it.command.clone()), (DIM, it.effect.to_owned())];
+            page.table(self.options.iter().map(row));
+            page.styled(DIM, format!("report: {}", self.report_file.display()));
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! One sitting of a loop: from wherever it stands to its next stop.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::contract::{Checkpoint, Contract};
+use super::decide::{self, Facts, Halt, Next};
+use super::document::Document;
+use super::report::Report;
+use super::site::Site;
+use super::state::{Iteration, Loop, Stage, Stop};
+use super::{branch, prompt};
+use crate::context::Context;
+use crate::git::Oid;
+use crate::journal::alerts::{NewAlert, Priority};
+use crate::journal::events::Status;
+use crate::text::count;
+use crate::{outcome, secrets};
+
+/// The caller holds the loop's lock.
+pub struct Session<'a> {
+    pub cx: &'a Context,
+    pub state: &'a mut Loop,
+    pub document: &'a Document,
+    pub on_step: &'a dyn Fn(&str),
+}
+
+impl<'a> Session<'a> {
+    pub fn contract(&self) -> &'a Contract {
+        &self.document.contract
+    }
+
+    /// Each stage can be done twice, and is saved only once it is whole.
+    pub fn drive(&mut self) -> Result<Stop> {
+        branch::take_up_additions(&self.cx.repo, self.state)?;
+        loop {
+            self.state.save(self.cx)?;
+            branch::publish(&self.cx.repo, self.state)?;
+            let stop = match self.state.course.stage {
+                Stage::Baseline => self.baseline().map(|()| None),
+                Stage::Decide => self.decide(),
+                Stage::Work => self.work().map(|()| None),
+                Stage::Merge => self.merge(),
+                Stage::Verify => self.verify(),
+            };
+            if let Some(stop) = stop? {
+                return Ok(stop);
+            }
+        }
+    }
+
+    pub fn step(&mut self, doing: &str) -> Result<()> {
+        self.state.course.step = match self.state.course.stage {
+            Stage::Baseline => doing.to_owned(),
+            _ => format!("iteration {}: {doing}", self.state.course.iterations),
+        };
+        (self.on_step)(&self.state.course.step);
+        self.state.save(self.cx)
+    }
+
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        Ok(checkouts(self.cx, &self.state.name)?.join(name))
+    }
+
+    /// The checkout that commands are judged in. No agent works there.
+    pub fn site(&self, commit: &Oid) -> Result<Site> {
+        let (settings, folder) = (&self.cx.config()?.checkout, self.folder("verify")?);
+        Site::prepare(&self.cx.repo, settings, &folder, commit, &self.state.base)
+    }
+
+    fn decide(&mut self) -> Result<Option<Stop>> {
+        let (contract, course) = (self.contract(), &self.state.course);
+        let facts = Facts {
+            proven: course.proven,
+            cancel_asked: self.cx.journal()?.loop_is_asked_to_cancel(&self.state.name)?,
+            agent_asks: course.agent_question.is_some(),
+            at_checkpoint: course.at_checkpoint,
+            stalls: course.stalls,
+            iterations_left: self.state.iterations_left(contract),
+            dollars_left: self.state.dollars_left(contract),
+        };
+        let diagnose = match decide::next(facts) {
+            Next::Halt(halt) => return Ok(Some(Stop { halt, message: self.explain(halt) })),
+            Next::Work { diagnose } => diagnose,
+        };
+        let most = match (contract.checkpoint, &self.state.assigned) {
+            (Checkpoint::Item, _) => 1,
+            (_, Some(assigned)) => contract.parallel.min(assigned.parallel.unwrap_or(usize::MAX)),
+            (_, None) => contract.parallel,
+        };
+        let course = &mut self.state.course;
+        if course.items.all_done() {
+            course.items.reopen_for_the_gates();
+        }
+        course.iteration = Iteration {
+            hindsight: prompt::hindsight(course, diagnose),
+            items: course.items.take_turn(most.max(1)),
+            attempts: Vec::new(),
+            before: course.evidence.clone(),
+            done_before: course.items.names(true),
+        };
+        course.iterations += 1;
+        course.stage = Stage::Work;
+        Ok(None)
+    }
+
+    fn explain(&self, halt: Halt) -> String {
+        let (contract, course) = (self.contract(), &self.state.course);
+        let left = format!("{} to do", count(course.items.names(false).len(), "item"));
+        match halt {
+            Halt::Passed => "every gate passed in a thorough run on the final tree".to_owned(),
+            Halt::AgentAsks => {
+                format!("the agent asks: {}", course.agent_question.as_deref().unwrap_or_default())
+            }
+            Halt::Stuck => {
+                format!("two iterations in a row gained nothing: {}", prompt::obstacles(course))
+            }
+            Halt::IterationLimit => {
+                let limit = count(self.state.allowance(contract) as usize, "iteration");
+                format!("the limit of {limit} is reached, with {left}")
+            }
+            Halt::BudgetLimit => {
+                let budget = contract.budget_usd.unwrap_or_default();
+                format!("the budget of ${budget:.2} is spent (${:.2} in all)", course.cost_usd)
+            }
+            Halt::Checkpoint => {
+                format!("the contract stops after each {}, with {left}", contract.checkpoint.name())
+            }
+            _ => Stop::cancelled().message,
+        }
+    }
+}
+
+impl Stop {
+    pub fn cancelled() -> Self {
+        Self { halt: Halt::Cancelled, message: "a person cancelled it".to_owned() }
+    }
+
+    pub fn fault(error: &anyhow::Error) -> Self {
+        let remedy = outcome::remedy(error).map(|it| format!(" ({it})")).unwrap_or_default();
+        Self { halt: Halt::Fault, message: format!("it cannot go on: {error:#}{remedy}") }
+    }
+}
+
+fn checkouts(cx: &Context, name: &str) -> Result<PathBuf> {
+    Ok(cx.cache()?.join("loops").join(name))
+}
+
+pub fn alert_cause(name: &str) -> String {
+    format!("loop:{name}")
+}
+
+/// Ends a sitting: writes the report, and raises an alert if a person is needed.
+pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
+    let (journal, name) = (cx.journal()?, state.name.clone());
+    if stop.halt != Halt::Passed && journal.loop_is_asked_to_cancel(&name)? {
+        stop = Stop::cancelled();
+    }
+    stop.message = secrets::redact(&stop.message).into_owned();
+    let (verdict, message) = (stop.halt.verdict(), stop.message.clone());
+    let sentence = format!("Ended as {}: {message}.", verdict.name());
+    if state.course.account.last() != Some(&sentence) {
+        state.course.tell(&sentence);
+    }
+    verdict.name().clone_into(&mut state.course.step);
+    state.course.stop = Some(stop);
+    let report = Report::of(cx, state)?;
+    report.write()?;
+    journal.atomically(|| {
+        state.save(cx)?;
+        journal.ask_loop_to_cancel(&name, false)?;
+        if verdict.waits_for_a_person() {
+            let message = format!("the loop {name} waits for you: {message}");
+            let fix = format!("`jarvis loop status {name}` shows the options");
+            journal
+                .raise(&NewAlert::new(alert_cause(&name), Priority::P1, message, fix).steady())?;
+        } else {
+            journal.resolve(&alert_cause(&name))?;
+        }
+        let status = if state.halt() == Some(Halt::Passed) { Status::Ok } else { Status::Warn };
+        let details = json!({"loop": name, "verdict": verdict, "reason": state.halt(),
+            "iterations": report.iterations, "cost_usd": report.cost_usd});
+        journal.record("LOOP_END", status, &details)
+    })?;
+    if !verdict.waits_for_a_person() {
+        let _ = checkouts(cx, &name).map(std::fs::remove_dir_all);
+    }
+    Ok(report)
+}

@@ -1,0 +1,215 @@
+//! Everything that a loop needs to go on after a pause, a crash or a reboot.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::appraisal::Appraisal;
+use super::contract::Contract;
+use super::decide::Halt;
+use super::document::{Document, title};
+use super::evidence::Evidence;
+use super::fence::Crossing;
+use super::items::Items;
+use super::judge::Given;
+use super::site;
+use crate::clock;
+use crate::context::Context;
+use crate::git::Oid;
+use crate::journal::loops::{LoopSummary, LoopVerdict};
+use crate::outcome::problem;
+use crate::secrets;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loop {
+    pub name: String,
+    pub task: String,
+    pub contract_path: String,
+    /// The approved text. The file is not read while the loop works.
+    pub contract_text: String,
+    /// Set when the task was handed in, and the contract is a standing one.
+    pub assigned: Option<Assigned>,
+    pub base: Oid,
+    /// The last commit that got past the fence.
+    pub tip: Oid,
+    #[serde(flatten)]
+    pub course: Course,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Assigned {
+    pub context: String,
+    pub parallel: Option<usize>,
+    pub max_iterations: Option<u32>,
+}
+
+/// How far a loop has come.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Course {
+    pub stage: Stage,
+    pub step: String,
+    pub stop: Option<Stop>,
+    pub items: Items,
+    pub iterations: u32,
+    pub cost_usd: f64,
+    /// The limits count from here, since a person who goes on grants them afresh.
+    pub counted_from: (u32, f64),
+    pub stalls: u32,
+    pub proven: bool,
+    pub at_checkpoint: bool,
+    pub agent_question: Option<String>,
+    pub iteration: Iteration,
+    pub evidence: Evidence,
+    pub appraisal: Option<Appraisal>,
+    /// A person's scores, each with the tree that it is for.
+    pub given: Vec<(Oid, Given)>,
+    pub fence: Vec<Logged>,
+    pub feedback: Vec<String>,
+    pub account: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    #[default]
+    Baseline,
+    Decide,
+    Work,
+    Merge,
+    Verify,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stop {
+    pub halt: Halt,
+    pub message: String,
+}
+
+/// The iteration under way, or the last one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Iteration {
+    pub items: Vec<String>,
+    pub attempts: Vec<Attempt>,
+    /// What the agent is told of the iteration before.
+    pub hindsight: String,
+    pub before: Evidence,
+    pub done_before: Vec<String>,
+}
+
+/// One turn of the agent at one item.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    pub item: String,
+    /// On top of the tip. `None` if no file changed, or the work was dropped.
+    pub commit: Option<Oid>,
+    pub paths: Vec<String>,
+    pub failure: Option<String>,
+    pub question: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Logged {
+    pub iteration: u32,
+    pub ruling: Ruling,
+    #[serde(flatten)]
+    pub crossing: Crossing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ruling {
+    Waiting,
+    Allowed,
+    Dropped,
+}
+
+impl Loop {
+    pub fn find(cx: &Context, name: &str) -> Result<Option<Self>> {
+        cx.journal()?.loop_state(name)
+    }
+
+    pub fn load(cx: &Context, name: &str) -> Result<Self> {
+        Self::find(cx, name)?.ok_or_else(|| {
+            problem(format!("there is no loop \"{name}\""), "`jarvis loop status` lists them")
+        })
+    }
+
+    pub fn save(&self, cx: &Context) -> Result<()> {
+        let summary = LoopSummary {
+            name: self.name.clone(),
+            task: secrets::redact(&title(&self.task)).into_owned(),
+            verdict: self.verdict(),
+            step: self.course.step.clone(),
+            iterations: self.course.iterations,
+            cost_usd: self.course.cost_usd,
+            question: self.question(),
+            updated_at: clock::now(),
+        };
+        cx.journal()?.save_loop(&summary, self)
+    }
+
+    pub fn document(&self) -> Result<Document> {
+        Document::parse(&self.contract_path, &self.contract_text)
+    }
+
+    /// Puts the loop under this contract. What was seen under another no longer counts.
+    pub fn adopt(&mut self, document: &Document) {
+        let own_items = self.assigned.is_none();
+        if own_items {
+            self.task.clone_from(&document.task);
+        }
+        self.contract_text.clone_from(&document.text);
+        let course = &mut self.course;
+        course.items.adopt(if own_items { &document.contract.item } else { &[] }, &self.task);
+        course.evidence = site::nothing_run(&document.contract);
+        course.given.clear();
+        course.proven = false;
+        if course.stage == Stage::Decide {
+            course.stage = Stage::Baseline;
+        }
+    }
+
+    pub fn branch(&self) -> String {
+        format!("jarvis/{}", self.name)
+    }
+
+    pub fn halt(&self) -> Option<Halt> {
+        self.course.stop.as_ref().map(|stop| stop.halt)
+    }
+
+    pub fn verdict(&self) -> LoopVerdict {
+        self.halt().map_or(LoopVerdict::Running, Halt::verdict)
+    }
+
+    pub fn question(&self) -> Option<String> {
+        let stop = self.course.stop.as_ref().filter(|_| self.verdict().waits_for_a_person())?;
+        Some(stop.message.clone())
+    }
+
+    /// The task with all that a person has added since.
+    pub fn whole_task(&self) -> String {
+        [std::slice::from_ref(&self.task), &self.course.feedback].concat().join("\n\n")
+    }
+
+    pub fn allowance(&self, contract: &Contract) -> u32 {
+        let lowered = self.assigned.as_ref().and_then(|it| it.max_iterations);
+        contract.max_iterations.min(lowered.unwrap_or(u32::MAX)).max(1)
+    }
+
+    pub fn iterations_left(&self, contract: &Contract) -> u32 {
+        self.allowance(contract).saturating_sub(self.course.iterations - self.course.counted_from.0)
+    }
+
+    pub fn dollars_left(&self, contract: &Contract) -> Option<f64> {
+        Some(contract.budget_usd? - (self.course.cost_usd - self.course.counted_from.1))
+    }
+}
+
+impl Course {
+    /// Adds a sentence to the account of the loop.
+    pub fn tell(&mut self, sentence: &str) {
+        self.account.push(secrets::redact(sentence).into_owned());
+    }
+
+    pub fn waiting_crossings(&self) -> impl Iterator<Item = &Crossing> {
+        self.fence.iter().filter(|it| it.ruling == Ruling::Waiting).map(|it| &it.crossing)
+    }
+}
