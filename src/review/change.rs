@@ -90,11 +90,27 @@ impl Change {
         self.listing.has(path)
     }
 
+    /// Whether a file or folder existed before.
+    pub fn had(&self, path: &str) -> Result<bool> {
+        let name = format!("{}:{path}", self.extent.before());
+        Ok(!path.contains('\n') && self.extent.repo.resolve(&name)?.is_some())
+    }
+
     /// A file's text afterwards, whether or not it changed. `None` if absent, binary or huge.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         match self.file(path).and_then(|file| file.new.as_ref()?.text.clone()) {
             Some(text) => Ok(Some(text)),
             None => self.listing.text(path),
+        }
+    }
+
+    /// The text that the file now at `path` had before, under whatever name.
+    pub fn old_text(&self, path: &str) -> Result<Option<String>> {
+        match self.file(path).map(|file| file.old.as_ref()) {
+            Some(None) => Ok(None),
+            Some(Some(Version { text: Some(text), .. })) => Ok(Some(text.clone())),
+            Some(Some(old)) => self.before.text(&old.entry.path),
+            None => self.text(path),
         }
     }
 

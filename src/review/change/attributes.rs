@@ -23,7 +23,7 @@ pub(super) fn set_aside(change: &mut Change) -> Result<()> {
     for file in &change.files {
         for folder in paths::ancestors(&file.path) {
             if !marks.contains_key(folder) {
-                let path = paths::join(folder, ".gitattributes").unwrap_or_default();
+                let path = paths::child(folder, ".gitattributes");
                 marks.insert(folder, parse(&change.text(&path)?.unwrap_or_default()));
             }
         }

@@ -20,6 +20,10 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |it| (!it.is_empty()).then(|| folder(it)))
 }
 
+pub fn child(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
 /// `relative` as seen from `folder`, with dots resolved. `None` if that leaves the repository.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     let mut parts = Vec::new();
@@ -117,6 +121,20 @@ pub fn is_test(path: &str) -> bool {
 
 pub fn is_prose(path: &str) -> bool {
     matches!(extension(path), "md" | "markdown" | "mdx" | "rst" | "adoc" | "txt" | "org" | "rdoc")
+}
+
+/// Source code in any common language.
+pub fn is_code(path: &str) -> bool {
+    const EXTENSIONS: &[&str] = &[
+        "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "py", "rs", "go", "java", "kt",
+        "scala", "rb", "erb", "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "ex", "exs", "dart",
+        "lua", "pl", "sh", "bash",
+    ];
+    EXTENSIONS.contains(&extension(path))
+}
+
+pub fn is_translation(path: &str) -> bool {
+    is_under(path, &["i18n", "l10n", "lang", "langs", "languages", "locale", "locales", "_locales", "translations", "messages"])
 }
 
 /// A record of the past, which rightly names things that are gone.

@@ -111,6 +111,11 @@ impl Node {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
+    /// The scalars of a list.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.items().iter().filter_map(Self::text)
+    }
+
     /// Empty unless this is a mapping.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
         let entries = if let Value::Map(entries) = &self.value { &entries[..] } else { &[] };

@@ -1,0 +1,150 @@
+//! Configured paths that point at nothing in the tree.
+
+use anyhow::Result;
+
+use super::references::configured::{Input, Kind, file_words};
+use super::references::{self, Namesakes, ends_with, is_built, readings, resolves, tail};
+use crate::finding::Severity;
+use crate::review::change::{Change, ChangedFile, paths};
+use crate::review::extent::Origin;
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "missing-path",
+    summary: "A configured path that points at nothing",
+    explanation: "Finds a file that CI, a Dockerfile, a manifest, a script, a page or a document \
+        needs and the tree lacks. It blocks when the file is on disk and only its `git add` was \
+        forgotten. Paths that are ignored, built, tested for or written by the same file are left \
+        alone.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    check,
+};
+
+/// A longer line is data.
+const LONGEST_LINE: usize = 1000;
+/// How many quoted words of one change are looked for on disk.
+const MOST_LOOKUPS: usize = 500;
+
+fn check(change: &Change) -> Result<Vec<Hit>> {
+    let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0..MOST_LOOKUPS);
+    for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path) && !paths::is_history(&it.path) || paths::is_prose(&it.path)) {
+        let kind = Kind::of(&file.path, file.new_text());
+        for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
+            let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
+            for input in &inputs {
+                if let Some(path) = missing(change, file, input, &namesakes)? {
+                    let message = format!("This needs {path}, which is not in the tree.");
+                    hits.push(Hit::absent(change, &file.path, number, &path, message));
+                }
+            }
+            if inputs.is_empty() && change.extent.origin == Origin::Staged {
+                let words = quoted_paths(file, line).zip(&mut lookups);
+                hits.extend(words.filter_map(|(word, _)| forgotten(change, file, number, word)));
+            }
+        }
+    }
+    Ok(hits)
+}
+
+/// The likeliest path of an input that is not there.
+fn missing(
+    change: &Change,
+    file: &ChangedFile,
+    input: &Input<'_>,
+    namesakes: &Namesakes<'_>,
+) -> Result<Option<String>> {
+    let from = &file.path;
+    let target = match *input {
+        Input::Beside(target) => {
+            let Some(path) = paths::join(paths::folder(from), target) else { return Ok(None) };
+            return Ok((!change.has(&path)? && !is_built(change, &path)?).then_some(path));
+        }
+        Input::Installed(target) if !holds_own_scripts(file, target, namesakes)? => return Ok(None),
+        Input::Installed(target) => paths::name(target),
+        Input::Somewhere(target) | Input::Served(target) => target,
+    };
+    if resolves(change, from, target)? || resolves(change, from, tail(target))? {
+        return Ok(None);
+    }
+    let mut candidates: Vec<String> = readings(from, target).collect();
+    if matches!(input, Input::Served(_)) {
+        let roots = ["public", "static"].map(|root| format!("{root}/{}", tail(target)));
+        candidates.extend(roots.iter().flat_map(|it| readings(from, it)));
+    }
+    if let Some(path) = candidates.iter().find(|path| change.unstaged(path)) {
+        return Ok(Some(path.clone()));
+    }
+    for path in &candidates {
+        if is_built(change, path)? {
+            return Ok(None);
+        }
+    }
+    if candidates.is_empty() || is_provided(file, target) || namesakes.has_source(target)? {
+        return Ok(None);
+    }
+    let (same_name, target) = (namesakes.of(target)?, tail(target));
+    // A folder that the tree does not have is somebody else's: a download, a package, a mount.
+    let top = target.split_once('/').map(|(top, _)| top);
+    let is_ours = top.map_or(Ok(true), |top| resolves(change, from, top))?;
+    let is_elsewhere = match input {
+        Input::Somewhere(_) if is_folder_somewhere(change, target)? => true,
+        Input::Somewhere(_) => same_name.iter().any(|it| ends_with(it, target)),
+        _ => !same_name.is_empty(),
+    };
+    Ok((!is_elsewhere && (is_ours || from.ends_with("package.json"))).then(|| target.to_owned()))
+}
+
+fn is_folder_somewhere(change: &Change, target: &str) -> Result<bool> {
+    let inside = format!("/{target}/");
+    Ok(change.after.entries()?.iter().any(|it| it.path.contains(&inside)))
+}
+
+/// Whether the file itself makes, fetches or tests for a target.
+fn is_provided(file: &ChangedFile, target: &str) -> bool {
+    const SIGNS: &[&str] = &[
+        "> ", ">\"", "-o ", "-O ", "--out", "curl ", "wget ", "cp ", "mv ", "ln ", "tee ", "touch ",
+        "[ -", "test -", "clone ", "tar ", "unzip ",
+    ];
+    let name = paths::name(target);
+    let (rule, mut lines) = (format!("{name}:"), file.new_text().lines().filter(|it| it.contains(name)));
+    lines.any(|line| line.starts_with(&rule) || (!line.contains("</") && !line.contains("/>") && !line.trim_start().starts_with('<') && SIGNS.iter().any(|it| line.contains(it))))
+}
+
+/// Whether the folder of an installed script is where this repository's own scripts are.
+fn holds_own_scripts(file: &ChangedFile, target: &str, namesakes: &Namesakes<'_>) -> Result<bool> {
+    let folder = paths::folder(target);
+    if ["dirname", "BASH_SOURCE", "$0", "SCRIPT_DIR"].iter().any(|it| folder.contains(it)) {
+        return Ok(true);
+    }
+    let lines = file.new_text().lines().filter(|line| line.contains(folder));
+    let mut neighbours: Vec<&str> = lines.flat_map(file_words).collect();
+    neighbours.retain(|it| *it != target && paths::folder(it) == folder);
+    neighbours.sort_unstable();
+    neighbours.dedup();
+    if neighbours.len() < 2 {
+        return Ok(false);
+    }
+    for neighbour in neighbours {
+        if namesakes.of(neighbour)?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Paths in strings, outside imports, which have a rule of their own.
+fn quoted_paths<'a>(file: &ChangedFile, line: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_open = !paths::is_prose(&file.path) && !references::is_comment(line) && !references::is_import(line);
+    let strings = line.split(['"', '\'']).skip(1).step_by(2).filter(move |_| is_open);
+    strings.filter(|it| references::is_literal(it) && !it.starts_with('/') && !paths::extension(it).is_empty())
+}
+
+/// Nothing shows whether the line reads the file or writes it, so this only warns.
+fn forgotten(change: &Change, file: &ChangedFile, line: usize, word: &str) -> Option<Hit> {
+    let path = readings(&file.path, word).find(|path| change.unstaged(path))?;
+    let message = format!("This names {path}, which is not in the commit.");
+    let hit = Hit::absent(change, &file.path, line, &path, message);
+    Some(Hit { blocks: Some(false), ..hit }.graded(Severity::Medium))
+}

@@ -1,0 +1,105 @@
+//! New files that an editor, a build or a slip of the hand left behind.
+
+use anyhow::Result;
+
+use super::references::is_ignored;
+use crate::finding::Severity;
+use crate::review::change::{Change, ChangedFile, paths};
+use crate::review::rules::{Hit, Rule};
+
+pub const RULE: Rule = Rule {
+    id: "stray-file",
+    summary: "A file left by an editor, a build or a mistyped command",
+    explanation: "Finds new swap and backup files, merge leftovers, logs, caches, compiled output, \
+        names that look like a piece of a shell command, and the lockfile of a second package \
+        manager. Fixtures, and folders that already hold such files, are left alone. Unstage it with \
+        `git rm --cached`, and ignore its kind.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    check,
+};
+
+const CACHES: &[&str] = &[
+    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv",
+    ".gradle", ".sass-cache", ".parcel-cache", ".next", ".svelte-kit", ".nyc_output", "htmlcov",
+    ".terraform", ".ipynb_checkpoints", "__MACOSX", ".history",
+];
+const NODE_LOCKFILES: [&str; 5] = ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
+
+fn check(change: &Change) -> Result<Vec<Hit>> {
+    let mut hits: Vec<Hit> = Vec::new();
+    let added = change.files.iter().filter(|it| it.old.is_none() && !paths::is_fixture(&it.path));
+    for file in added {
+        let cache = paths::ancestors(&file.path).filter(|it| is_cache(it)).last();
+        if let Some(folder) = cache {
+            let is_told = hits.last().is_some_and(|hit| hit.anchor.as_deref() == Some(folder));
+            if !is_told && !paths::is_test(folder) && !change.had(folder)? {
+                let message = format!("{folder}/ is filled by a tool, and is usually ignored.");
+                hits.push(Hit::file(&file.path, message).about(folder));
+            }
+        } else if let Some(what) = what_it_is(change, file)? {
+            hits.push(Hit::file(&file.path, format!("This looks like {what}.")));
+        }
+    }
+    Ok(hits)
+}
+
+fn is_cache(folder: &str) -> bool {
+    CACHES.contains(&paths::name(folder))
+        || paths::extension(folder) == "egg-info"
+        || ["target/debug", "target/release", "target/classes"].iter().any(|it| folder.ends_with(it))
+}
+
+fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
+    let (path, name, extension) = (&file.path, paths::name(&file.path), paths::extension(&file.path));
+    let siblings = change.listing.folder(paths::folder(path))?;
+    let is_old = |name: &str| change.file(&paths::child(paths::folder(path), name)).is_none_or(|it| it.old.is_some());
+    if NODE_LOCKFILES.contains(&name) {
+        let other = NODE_LOCKFILES.iter().find(|it| siblings.contains_key(**it) && is_old(it));
+        return Ok(other.map(|other| format!("the lockfile of another package manager than that of {other}")));
+    }
+    let Some(what) = by_name(path).or_else(|| by_content(file)) else { return Ok(None) };
+    let is_custom = !extension.is_empty() && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
+    let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored(change, path)?;
+    Ok((!is_custom && !is_sample && file.skipped != Some("vendored")).then(|| what.to_owned()))
+}
+
+fn by_name(path: &str) -> Option<&'static str> {
+    let name = paths::name(path);
+    Some(match paths::extension(path) {
+        "swp" | "swo" | "swn" | "kate-swp" | "bak" | "tmp" | "save" | "old" => "an editor's swap or backup file",
+        _ if name.ends_with('~') || name.starts_with(".#") || name.starts_with("~$") || (name.starts_with('#') && name.ends_with('#')) => "an editor's swap or backup file",
+        "orig" | "rej" => "what a merge or a patch left behind",
+        _ if ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|it| name.split_once(it).is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))) => "what a merge or a patch left behind",
+        "pyc" | "pyo" | "class" | "o" | "tsbuildinfo" | "gcda" | "profraw" => "compiled output",
+        "log" | "lck" | "pid" | "stackdump" | "hprof" | "sqlite-journal" | "db-wal" | "db-shm" => "what a running program wrote",
+        _ if matches!(name, "nohup.out" | ".coverage" | ".eslintcache" | ".byebug_history" | ".bash_history") => "what a running program wrote",
+        _ if matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini") || name.starts_with("._") || name.ends_with(":Zone.Identifier") => "a file manager's own record",
+        _ if is_shell_accident(path) => "a piece of a mistyped command",
+        _ if name.contains(" copy.") || name.contains(" - Copy.") || name.contains("conflicted copy") => "an accidental copy",
+        _ => return None,
+    })
+}
+
+fn is_shell_accident(path: &str) -> bool {
+    let name = paths::name(path);
+    let is_command = paths::extension(path).is_empty()
+        && !path.contains('/')
+        && (name.contains(':') || (name.contains(' ') && !name.contains(char::is_uppercase)));
+    is_command
+        || name.starts_with(['-', '=', '\'', '"', '\\', '>', '|', ';'])
+        || name.contains(char::is_control)
+        || (!path.contains('/') && matches!(name, "1" | "2" | "q" | "w" | "wq" | "nul" | "null" | "~" | "]"))
+}
+
+fn by_content(file: &ChangedFile) -> Option<&'static str> {
+    let (new, is_bare) = (file.new.as_ref()?, paths::extension(&file.path).is_empty());
+    let is_program = new.text.is_none() && new.entry.mode == crate::git::Mode::Executable && new.size > 0;
+    if is_program && (is_bare || paths::name(&file.path) == "a.out") && !file.path.contains('/') {
+        Some("a compiled program")
+    } else {
+        let is_paged = file.new_text().contains("\u{1b}[") || file.new_text().contains("SUMMARY OF LESS COMMANDS");
+        (is_bare && is_paged && !file.path.contains('/')).then_some("a terminal's output, saved by accident")
+    }
+}
