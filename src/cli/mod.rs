@@ -269,7 +269,7 @@ impl Command {
             Self::Reset => reset::run(launch.context()?, ui),
             Self::Worker(args) => worker::run(launch.context()?, args),
             Self::Dismiss(args) => dismiss::run(launch.context()?, ui, args),
-            Self::Rules(args) => rules::run(launch, ui, args),
+            Self::Rules(args) => rules::run(launch, ui, &args),
             Self::Plan(args) => plan::run(launch.context()?, ui, args),
             Self::Gate(args) => gate::run(launch.context()?, ui, args),
             Self::Redeploy(args) => redeploy::run(launch.context()?, ui, args),

@@ -1,58 +1,34 @@
-//! One folder of a tree at a time, what is ignored, and blobs too large to hold.
+//! Which files have changed together.
 
-use std::io::Read;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use super::command::{fields, path_text};
-use super::{Blob, Mode, Oid, Repo};
+use super::{Oid, Repo};
 
-const FOLDER_LIMIT: u64 = 64 << 20;
-
-/// A name in a folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Child {
-    pub name: String,
-    /// `None` for a folder.
-    pub mode: Option<Mode>,
-}
+/// Bounds the output where commits are very large.
+const MOST_COMMITS: &str = "--max-count=50";
 
 impl Repo {
-    /// What a folder of a commit or tree holds. The caller knows that `path` is a folder.
-    pub fn folder(&self, root: &Oid, path: &str) -> Result<Vec<Child>> {
-        if path.contains('\n') {
-            return Ok(Vec::new());
-        }
-        let Blob::Bytes(raw) = self.blob(&format!("{root}:{path}"), FOLDER_LIMIT)? else {
-            return Ok(Vec::new());
-        };
-        let (mut rest, mut children) = (&raw[..], Vec::new());
-        while let Some(end) = memchr::memchr(0, rest) {
-            let record = path_text(&rest[..end]);
-            let (mode, name) =
-                record.split_once(' ').context("a tree has an entry with no name")?;
-            children.push(Child { name: name.to_owned(), mode: Mode::parse(mode) });
-            rest = rest.get(end + 1 + root.as_str().len() / 2..).unwrap_or_default();
-        }
-        Ok(children)
-    }
-
-    /// Whether git ignores this path of the work tree.
-    pub fn ignores(&self, path: &str) -> Result<bool> {
-        let git = self.git(["check-ignore", "--no-index", "-z", "--stdin"]);
-        Ok(git.stdin(format!("./{path}\0")).answer()?.is_some_and(|it| fields(&it).count() > 0))
-    }
-
-    /// Hands `read` a blob of any size as a stream, which it reads to the end.
-    pub fn stream_blob<T>(
+    /// All the files of each recent commit that touched one of `paths`, newest first.
+    ///
+    /// Only `depth` first parents of `tip` are read, and a merge counts as what it brought in.
+    pub fn commits_touching(
         &self,
-        id: &Oid,
-        read: impl FnOnce(&mut dyn Read) -> Result<T>,
-    ) -> Result<T> {
-        let mut child = self.git(["cat-file", "blob"]).arg(id).spawn()?;
-        let value = read(&mut child.stdout.take().context("git cat-file has no output")?);
-        let status = child.wait()?;
-        ensure!(value.is_err() || status.success(), "git could not read the blob {}", id.short());
-        value
+        tip: &Oid,
+        paths: &[&str],
+        depth: usize,
+    ) -> Result<Vec<Vec<String>>> {
+        let mut git =
+            self.git(["log", "--first-parent", "--diff-merges=first-parent", "--full-diff"]);
+        git = git.args(["--no-renames", "--no-follow", "--no-show-signature", "--no-mailmap"]);
+        git = git.args(["--name-only", "-z", "--format=/", MOST_COMMITS, "--ignore-missing"]);
+        git = git.args([tip.as_str(), &format!("^{tip}~{depth}"), "--"]).args(paths);
+        // In a partial clone, history that is not here is not worth a download.
+        let output =
+            git.env("GIT_LITERAL_PATHSPECS", "1").env("GIT_NO_LAZY_FETCH", "1").output()?;
+        let names: Vec<&[u8]> = fields(&output.stdout).collect();
+        let name = |field: &&[u8]| path_text(field.strip_prefix(b"\n").unwrap_or(field));
+        let commits = names.split(|field| *field == b"/").skip(1);
+        Ok(commits.map(|files| files.iter().map(name).collect()).collect())
     }
 }

@@ -22,8 +22,7 @@ mod tree;
 
 pub use checkout::*;
 pub use diff::{Delta, Entry, Mode};
-pub use folders::*;
-pub use history::*;
+pub use export::Overlay;
 pub use iterations::*;
 pub use layout::Layout;
 pub use lines::{Hunk, hunks};

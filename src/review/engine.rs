@@ -1,6 +1,8 @@
 //! Runs the rules over a change, and turns what they hit into findings as the user wants them.
 
+mod diagnostics;
 mod findings;
+mod linters;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,7 +16,7 @@ use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};
 use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{Coverage, Report, Skipped, Source};
+use crate::finding::{Coverage, Report, Severity, Skipped, Source};
 use crate::outcome::nearest;
 
 /// Room for rules that walk deeply nested code.
@@ -53,6 +55,20 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         let UserRule { id, severity, block, .. } = rule;
         let author = Author { id, severity: *severity, blocks: *block, source: Source::Rule };
         findings.add(&author, Ok(matches_of(rule, change)));
+    }
+    if options.only.is_none() && !options.without_linters {
+        let mut copy = None;
+        for (id, linter) in &config.linters {
+            let files = linters::files_for(cx, change, linter);
+            if !files.is_empty() && wanted(id) {
+                let hits = match copy.get_or_insert_with(|| linters::Copy::of(cx, change)) {
+                    Ok(copy) => copy.lint(cx, change, linter, &files),
+                    Err(error) => Err(anyhow!("{error:#}")),
+                };
+                let (severity, blocks) = (Severity::Medium, linter.block);
+                findings.add(&Author { id, severity, blocks, source: Source::Linter }, hits);
+            }
+        }
     }
     let mut report = findings.into_report();
     skipped_rules.dedup();

@@ -127,14 +127,28 @@ pub fn is_prose(path: &str) -> bool {
 pub fn is_code(path: &str) -> bool {
     const EXTENSIONS: &[&str] = &[
         "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "py", "rs", "go", "java", "kt",
-        "scala", "rb", "erb", "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "ex", "exs", "dart",
-        "lua", "pl", "sh", "bash",
+        "scala", "rb", "erb", "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "ex", "exs",
+        "dart", "lua", "pl", "sh", "bash",
     ];
     EXTENSIONS.contains(&extension(path))
 }
 
 pub fn is_translation(path: &str) -> bool {
-    is_under(path, &["i18n", "l10n", "lang", "langs", "languages", "locale", "locales", "_locales", "translations", "messages"])
+    is_under(
+        path,
+        &[
+            "i18n",
+            "l10n",
+            "lang",
+            "langs",
+            "languages",
+            "locale",
+            "locales",
+            "_locales",
+            "translations",
+            "messages",
+        ],
+    )
 }
 
 /// A record of the past, which rightly names things that are gone.

@@ -26,7 +26,9 @@ pub const RULE: Rule = Rule {
 fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
     change.reviewable().filter(|file| {
         let path = &file.path;
-        markdown::is_markdown(path) && !paths::is_test(path) && !path.to_ascii_lowercase().contains("template")
+        markdown::is_markdown(path)
+            && !paths::is_test(path)
+            && !path.to_ascii_lowercase().contains("template")
     })
 }
 
@@ -41,7 +43,8 @@ fn needle(file: &ChangedFile, slug: &str) -> String {
 }
 
 fn lost_anchors(file: &ChangedFile) -> Vec<String> {
-    if !file.removed_lines().any(|(_, line)| line.starts_with('#')) || paths::is_history(&file.path) {
+    if !file.removed_lines().any(|(_, line)| line.starts_with('#')) || paths::is_history(&file.path)
+    {
         return Vec::new();
     }
     let anchors = markdown::anchors(file.new_text());
@@ -50,12 +53,15 @@ fn lost_anchors(file: &ChangedFile) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut checker = Checker { change, namesakes: Namesakes::new(change), anchors: HashMap::new() };
+    let mut checker =
+        Checker { change, namesakes: Namesakes::new(change), anchors: HashMap::new() };
     let mut hits = Vec::new();
     for file in documents(change) {
         let lost = lost_anchors(file);
         let old_folder = file.lost_path().map(paths::folder);
-        let may_link = |(_, line): (usize, &str)| ["](", "]:", "src=", "href="].iter().any(|it| line.contains(it));
+        let may_link = |(_, line): (usize, &str)| {
+            ["](", "]:", "src=", "href="].iter().any(|it| line.contains(it))
+        };
         if lost.is_empty() && old_folder.is_none() && !file.added_lines().any(may_link) {
             continue;
         }
@@ -85,13 +91,17 @@ fn links_to(change: &Change, file: &ChangedFile, slug: &str) -> Result<Vec<Hit>>
     let mut found = mentions(change, &needle(file, slug))?;
     found.retain(|it| {
         let leads_here = |link: &Link| {
-            link.fragment == slug && paths::join(paths::folder(&it.path), &link.path).as_ref() == Some(&file.path)
+            link.fragment == slug
+                && paths::join(paths::folder(&it.path), &link.path).as_ref() == Some(&file.path)
         };
         !change.file(&it.path).is_some_and(|file| file.adds(it.line))
             && markdown::links(it.text.trim()).iter().any(leads_here)
     });
     let message = format!("This change took the heading #{slug} out of {}.", file.path);
-    Ok(found.iter().map(|it| Hit::at(&it.path, it.line, &message).about(slug).see(&file.path, None)).collect())
+    Ok(found
+        .iter()
+        .map(|it| Hit::at(&it.path, it.line, &message).about(slug).see(&file.path, None))
+        .collect())
 }
 
 struct Checker<'a> {
@@ -111,11 +121,12 @@ impl Checker<'_> {
         let Some(path) = path else { return Ok(None) };
         let exists = self.change.has(&path)?;
         if link.form == Form::Spaced {
-            let message = "A space keeps this from being a link: write %20, or put <> around the path.";
+            let message =
+                "A space keeps this from being a link: write %20, or put <> around the path.";
             return Ok(exists.then(|| Hit::at(from, link.line, message).about(&path)));
         }
         if exists {
-            return self.judge_fragment(from, link, path);
+            return self.judge_fragment(from, link, &path);
         }
         if !self.change.unstaged(&path) && self.may_be_served(from, link, &path)? {
             return Ok(None);
@@ -128,16 +139,16 @@ impl Checker<'_> {
         }))
     }
 
-    fn judge_fragment(&mut self, from: &str, link: &Link, path: String) -> Result<Option<Hit>> {
-        if link.fragment.is_empty() || !markdown::is_markdown(&path) {
+    fn judge_fragment(&mut self, from: &str, link: &Link, path: &str) -> Result<Option<Hit>> {
+        if link.fragment.is_empty() || !markdown::is_markdown(path) {
             return Ok(None);
         }
         let message = format!("{path} has no heading #{}.", link.fragment);
-        if !self.anchors.contains_key(&path) {
-            let Some(text) = self.change.text(&path)? else { return Ok(None) };
-            self.anchors.insert(path.clone(), markdown::anchors(&text));
+        if !self.anchors.contains_key(path) {
+            let Some(text) = self.change.text(path)? else { return Ok(None) };
+            self.anchors.insert(path.to_owned(), markdown::anchors(&text));
         }
-        let found = self.anchors[&path].has(&link.fragment);
+        let found = self.anchors[path].has(&link.fragment);
         Ok((!found).then(|| Hit::at(from, link.line, message).about(written(link))))
     }
 
@@ -147,7 +158,9 @@ impl Checker<'_> {
         let is_read_on_forge = paths::folder(from).is_empty()
             || (name.to_ascii_lowercase().starts_with("readme") && !from.contains("doc"));
         let is_route = matches!(paths::extension(path), "" | "html");
-        if is_built(self.change, path)? || (link.path.starts_with('/') && (is_route || !is_read_on_forge)) {
+        if is_built(self.change, path)?
+            || (link.path.starts_with('/') && (is_route || !is_read_on_forge))
+        {
             return Ok(true);
         }
         if is_route {
@@ -157,6 +170,9 @@ impl Checker<'_> {
         }
         // A site serves each page from a folder of its own, and its assets from one place.
         let is_asset = link.form == Form::Html || !markdown::is_markdown(path);
-        Ok(!is_read_on_forge && is_asset && (resolves(self.change, from, tail(&link.path))? || link.form == Form::Html && !self.namesakes.of(path)?.is_empty()))
+        Ok(!is_read_on_forge
+            && is_asset
+            && (resolves(self.change, from, tail(&link.path))?
+                || link.form == Form::Html && !self.namesakes.of(path)?.is_empty()))
     }
 }

@@ -22,10 +22,20 @@ pub const RULE: Rule = Rule {
 fn check(change: &Change) -> Result<Vec<Hit>> {
     // For each folder, the names on the way to a new file, with one such file.
     let mut touched: BTreeMap<&str, BTreeMap<&str, &str>> = BTreeMap::new();
-    let arrived = change.files.iter().filter(|it| it.new.is_some() && (it.old.is_none() || it.lost_path().is_some()));
+    let arrived = change
+        .files
+        .iter()
+        .filter(|it| it.new.is_some() && (it.old.is_none() || it.lost_path().is_some()));
     for file in arrived {
-        for step in std::iter::once(&*file.path).chain(paths::ancestors(&file.path)).filter(|it| !it.is_empty()) {
-            touched.entry(paths::folder(step)).or_default().entry(paths::name(step)).or_insert(&file.path);
+        for step in std::iter::once(&*file.path)
+            .chain(paths::ancestors(&file.path))
+            .filter(|it| !it.is_empty())
+        {
+            touched
+                .entry(paths::folder(step))
+                .or_default()
+                .entry(paths::name(step))
+                .or_insert(&file.path);
         }
     }
     let mut hits = Vec::new();

@@ -32,7 +32,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let Some(base) = change.extent.base.as_ref().filter(|_| change.extent.merged.is_empty()) else {
         return Ok(Vec::new());
     };
-    let edited = change.reviewable().filter(|it| it.old.is_some() && it.lost_path().is_none() && it.fresh_lines().next().is_some());
+    let edited = change.reviewable().filter(|it| {
+        it.old.is_some() && it.lost_path().is_none() && it.fresh_lines().next().is_some()
+    });
     let edited: Vec<&str> = edited.map(|it| it.path.as_str()).filter(|it| counts(it)).collect();
     if edited.is_empty() || change.files.len() > SWEEPING {
         return Ok(Vec::new());
@@ -44,7 +46,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         for (other, together, total) in companions(path, &commits) {
             let is_told = hits.iter().any(|hit| hit.related.iter().any(|it| it.path == other));
             if counts(other) && change.file(other).is_none() && !is_told && change.has(other)? {
-                let message = format!("{other} changed in {together} of the last {total} commits to this file, and not in this one.");
+                let message = format!(
+                    "{other} changed in {together} of the last {total} commits to this file, and not in this one."
+                );
                 hits.push(Hit::file(path, message).about(other).see(other, None));
             }
         }

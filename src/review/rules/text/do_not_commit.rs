@@ -18,22 +18,49 @@ pub const RULE: Rule = Rule {
 
 /// Each has to be all that the comment says, or be in capitals.
 const ALONE: &[&str] = &[
-    "do not commit", "don't commit", "dont commit", "do not merge", "don't merge", "do not submit",
-    "do not push", "remove me", "delete me", "revert me", "revert this", "testing only", "debug only",
-    "just for testing", "just testing", "remove debug",
+    "do not commit",
+    "don't commit",
+    "dont commit",
+    "do not merge",
+    "don't merge",
+    "do not submit",
+    "do not push",
+    "remove me",
+    "delete me",
+    "revert me",
+    "revert this",
+    "testing only",
+    "debug only",
+    "just for testing",
+    "just testing",
+    "remove debug",
 ];
 const ANYWHERE: &[&str] = &[
-    "nocommit", "donotcommit", "do_not_commit", "remove before commit", "remove before committing",
-    "remove before merge", "remove before merging", "revert before merge", "revert before merging",
-    "remove this before merge", "remove this before merging", "remove before push", "remove after testing",
+    "nocommit",
+    "donotcommit",
+    "do_not_commit",
+    "remove before commit",
+    "remove before committing",
+    "remove before merge",
+    "remove before merging",
+    "revert before merge",
+    "revert before merging",
+    "remove this before merge",
+    "remove this before merging",
+    "remove before push",
+    "remove after testing",
 ];
 
 fn notes(change: &Change) -> Vec<Hit> {
-    let files = change.reviewable().filter(|it| !paths::is_prose(&it.path) && !paths::is_fixture(&it.path) && !it.path.ends_with("ignore"));
+    let files = change.reviewable().filter(|it| {
+        !paths::is_prose(&it.path) && !paths::is_fixture(&it.path) && !it.path.ends_with("ignore")
+    });
     files
         .flat_map(|file| {
             let notes = file.fresh_lines().filter(|(_, line)| comment(line).is_some_and(is_note));
-            notes.map(|(number, _)| Hit::at(&file.path, number, "This note says that the code here is not to be kept."))
+            notes.map(|(number, _)| {
+                Hit::at(&file.path, number, "This note says that the code here is not to be kept.")
+            })
         })
         .collect()
 }
@@ -41,7 +68,8 @@ fn notes(change: &Change) -> Vec<Hit> {
 /// What follows the first comment sign that is outside quotes.
 fn comment(line: &str) -> Option<&str> {
     let start = ["//", "#", "/*", "<!--", "-- "].iter().filter_map(|sign| line.find(sign)).min()?;
-    let is_quoted = ['"', '\'', '`'].iter().any(|quote| line[..start].matches(*quote).count() % 2 == 1);
+    let is_quoted =
+        ['"', '\'', '`'].iter().any(|quote| line[..start].matches(*quote).count() % 2 == 1);
     (!is_quoted).then(|| &line[start..])
 }
 
@@ -50,9 +78,13 @@ fn is_note(comment: &str) -> bool {
     let edge = |c: char| !c.is_alphabetic();
     let gist = ["todo", "fixme", "xxx", "hack", "temp", "wip"]
         .iter()
-        .fold(lower.trim_matches(edge), |rest, tag| rest.trim_start_matches(tag).trim_start_matches(edge));
-    let is_shouted = |phrase: &str| phrase.starts_with("do") && comment.contains(&phrase.to_ascii_uppercase());
-    let is_all = |phrase: &str| gist.strip_prefix(phrase).is_some_and(|rest| ["", " this"].contains(&rest));
+        .fold(lower.trim_matches(edge), |rest, tag| {
+            rest.trim_start_matches(tag).trim_start_matches(edge)
+        });
+    let is_shouted =
+        |phrase: &str| phrase.starts_with("do") && comment.contains(&phrase.to_ascii_uppercase());
+    let is_all =
+        |phrase: &str| gist.strip_prefix(phrase).is_some_and(|rest| ["", " this"].contains(&rest));
     let unquoted = |at: usize| !lower[..at].ends_with(['"', '`', '\'', '-']);
     ALONE.iter().any(|it| lower.find(it).is_some_and(unquoted) && (is_all(it) || is_shouted(it)))
         || ANYWHERE.iter().any(|it| lower.contains(it) && whole_words(&lower, it).any(unquoted))

@@ -29,12 +29,17 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             continue;
         }
         let concern = match &file.old {
-            Some(old) if old.entry.mode == Mode::Executable => "This script lost its executable bit",
+            Some(old) if old.entry.mode == Mode::Executable => {
+                "This script lost its executable bit"
+            }
             None if is_meant_to_run(change, file)? => "This script is not executable",
             _ => continue,
         };
         let path = shell_quote(&file.path);
-        hits.push(Hit::file(&file.path, format!("{concern}: chmod +x {path} && git add --chmod=+x {path}")));
+        hits.push(Hit::file(
+            &file.path,
+            format!("{concern}: chmod +x {path} && git add --chmod=+x {path}"),
+        ));
     }
     Ok(hits)
 }
@@ -45,7 +50,9 @@ fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
         return Ok(false);
     }
     let siblings = change.listing.folder(paths::folder(path))?;
-    let mut alike = siblings.iter().filter(|(name, _)| paths::extension(name) == extension || extension.is_empty());
+    let mut alike = siblings
+        .iter()
+        .filter(|(name, _)| paths::extension(name) == extension || extension.is_empty());
     let is_shell = matches!(extension, "" | "sh" | "bash");
     if is_shell && alike.any(|(_, mode)| *mode == Some(Mode::Executable)) {
         return Ok(true);
@@ -58,5 +65,9 @@ fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
         })
     };
     let is_hook = paths::is_under(path, &[".githooks", "bin"]);
-    Ok(is_hook || change.reviewable().take(100).any(|other| other.added_lines().any(|(_, line)| runs(line))))
+    Ok(is_hook
+        || change
+            .reviewable()
+            .take(100)
+            .any(|other| other.added_lines().any(|(_, line)| runs(line))))
 }

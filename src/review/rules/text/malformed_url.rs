@@ -22,9 +22,13 @@ fn addresses(change: &Change) -> Vec<Hit> {
         let lines = file.fresh_lines().filter(|(_, line)| line.len() < 2000 && line.contains("ht"));
         for (number, line) in lines {
             let reversed = paths::is_prose(&file.path) && line.contains(")[http");
-            let fault = line.match_indices("ht").find_map(|(at, _)| fault(&line[..at], &line[at..]));
-            let fault = fault.or(reversed.then_some("has its brackets and parentheses the wrong way round"));
-            hits.extend(fault.map(|fault| Hit::at(&file.path, number, format!("This address {fault}."))));
+            let fault =
+                line.match_indices("ht").find_map(|(at, _)| fault(&line[..at], &line[at..]));
+            let fault = fault
+                .or(reversed.then_some("has its brackets and parentheses the wrong way round"));
+            hits.extend(
+                fault.map(|fault| Hit::at(&file.path, number, format!("This address {fault}."))),
+            );
         }
     }
     hits
@@ -36,7 +40,8 @@ fn fault(before: &str, address: &str) -> Option<&'static str> {
     let host = rest.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).next()?;
     let is_host = host.trim_matches('.').contains('.') && host.starts_with(char::is_alphanumeric);
     if !matches!(scheme, "http" | "https") {
-        let is_misspelt = ["htp", "htps", "htttp", "htttps", "httsp", "httpss", "htpp", "htpps"].contains(&scheme);
+        let is_misspelt = ["htp", "htps", "htttp", "htttps", "httsp", "httpss", "htpp", "htpps"]
+            .contains(&scheme);
         return (is_misspelt && separator == "://").then_some("has a misspelt scheme");
     }
     if before.ends_with(['/', '.', '-', '_']) {
@@ -58,10 +63,19 @@ mod tests {
 
     #[test]
     fn only_mangled_addresses_have_a_fault() {
-        for bad in ["https:/a.io/", "https//a.io ", "htps://a.io", "https://https://a.io", "http://a..io"] {
+        for bad in
+            ["https:/a.io/", "https//a.io ", "htps://a.io", "https://https://a.io", "http://a..io"]
+        {
             assert!(fault("see ", bad).is_some(), "{bad}");
         }
-        for good in ["https://a.io/x..y", "http://...", "http/1.1", "https://$HOST", "html://a.b", "http://a.io..."] {
+        for good in [
+            "https://a.io/x..y",
+            "http://...",
+            "http/1.1",
+            "https://$HOST",
+            "html://a.b",
+            "http://a.io...",
+        ] {
             assert_eq!(fault("see ", good), None, "{good}");
         }
     }

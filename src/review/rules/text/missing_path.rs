@@ -29,7 +29,9 @@ const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0..MOST_LOOKUPS);
-    for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path) && !paths::is_history(&it.path) || paths::is_prose(&it.path)) {
+    for file in change.reviewable().filter(|it| {
+        !paths::is_fixture(&it.path) && !paths::is_history(&it.path) || paths::is_prose(&it.path)
+    }) {
         let kind = Kind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
@@ -61,7 +63,9 @@ fn missing(
             let Some(path) = paths::join(paths::folder(from), target) else { return Ok(None) };
             return Ok((!change.has(&path)? && !is_built(change, &path)?).then_some(path));
         }
-        Input::Installed(target) if !holds_own_scripts(file, target, namesakes)? => return Ok(None),
+        Input::Installed(target) if !holds_own_scripts(file, target, namesakes)? => {
+            return Ok(None);
+        }
         Input::Installed(target) => paths::name(target),
         Input::Somewhere(target) | Input::Served(target) => target,
     };
@@ -104,12 +108,19 @@ fn is_folder_somewhere(change: &Change, target: &str) -> Result<bool> {
 /// Whether the file itself makes, fetches or tests for a target.
 fn is_provided(file: &ChangedFile, target: &str) -> bool {
     const SIGNS: &[&str] = &[
-        "> ", ">\"", "-o ", "-O ", "--out", "curl ", "wget ", "cp ", "mv ", "ln ", "tee ", "touch ",
-        "[ -", "test -", "clone ", "tar ", "unzip ",
+        "> ", ">\"", "-o ", "-O ", "--out", "curl ", "wget ", "cp ", "mv ", "ln ", "tee ",
+        "touch ", "[ -", "test -", "clone ", "tar ", "unzip ",
     ];
     let name = paths::name(target);
-    let (rule, mut lines) = (format!("{name}:"), file.new_text().lines().filter(|it| it.contains(name)));
-    lines.any(|line| line.starts_with(&rule) || (!line.contains("</") && !line.contains("/>") && !line.trim_start().starts_with('<') && SIGNS.iter().any(|it| line.contains(it))))
+    let (rule, mut lines) =
+        (format!("{name}:"), file.new_text().lines().filter(|it| it.contains(name)));
+    lines.any(|line| {
+        line.starts_with(&rule)
+            || (!line.contains("</")
+                && !line.contains("/>")
+                && !line.trim_start().starts_with('<')
+                && SIGNS.iter().any(|it| line.contains(it)))
+    })
 }
 
 /// Whether the folder of an installed script is where this repository's own scripts are.
@@ -136,9 +147,13 @@ fn holds_own_scripts(file: &ChangedFile, target: &str, namesakes: &Namesakes<'_>
 
 /// Paths in strings, outside imports, which have a rule of their own.
 fn quoted_paths<'a>(file: &ChangedFile, line: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_open = !paths::is_prose(&file.path) && !references::is_comment(line) && !references::is_import(line);
+    let is_open = !paths::is_prose(&file.path)
+        && !references::is_comment(line)
+        && !references::is_import(line);
     let strings = line.split(['"', '\'']).skip(1).step_by(2).filter(move |_| is_open);
-    strings.filter(|it| references::is_literal(it) && !it.starts_with('/') && !paths::extension(it).is_empty())
+    strings.filter(|it| {
+        references::is_literal(it) && !it.starts_with('/') && !paths::extension(it).is_empty()
+    })
 }
 
 /// Nothing shows whether the line reads the file or writes it, so this only warns.

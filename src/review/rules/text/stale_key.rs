@@ -73,7 +73,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 
 fn removed(change: &Change) -> Vec<Removed<'_>> {
     let mut all = BTreeMap::new();
-    let edited = change.reviewable().filter(|it| !paths::is_test(&it.path) && it.removed_lines().next().is_some());
+    let edited = change
+        .reviewable()
+        .filter(|it| !paths::is_test(&it.path) && it.removed_lines().next().is_some());
     for file in edited {
         if let Some((kind, names)) = lost_names(file).filter(|(_, it)| it.len() <= MOST_IN_A_FILE) {
             for name in names {
@@ -87,29 +89,45 @@ fn removed(change: &Change) -> Vec<Removed<'_>> {
 fn lost_names(file: &ChangedFile) -> Option<(Kind, Vec<String>)> {
     let (path, name) = (&file.path, paths::name(&file.path));
     let by_line = |kind, names_in: fn(&str) -> Vec<&str>| {
-        let mut names: Vec<&str> = file.removed_lines().flat_map(|(_, line)| names_in(line)).collect();
-        names.retain(|name| !file.new_text().lines().any(|line| line.contains(name) && names_in(line).contains(name)));
+        let mut names: Vec<&str> =
+            file.removed_lines().flat_map(|(_, line)| names_in(line)).collect();
+        names.retain(|name| {
+            !file
+                .new_text()
+                .lines()
+                .any(|line| line.contains(name) && names_in(line).contains(name))
+        });
         Some((kind, names.into_iter().map(str::to_owned).collect()))
     };
     let by_key = |kind, part: fn(&Node) -> &Node| {
         let keys_of = |text| data::parse(path, text).map(|root| keys(part(&root), ""));
         let (mut old, mut new) = (keys_of(file.old_text())?, keys_of(file.new_text())?);
         new.sort();
-        old.retain(|key| new.binary_search(key).is_err() && (kind != Kind::Setting || is_distinctive(key)));
+        old.retain(|key| {
+            new.binary_search(key).is_err() && (kind != Kind::Setting || is_distinctive(key))
+        });
         Some((kind, old))
     };
     match paths::extension(path) {
         _ if name == "package.json" => by_key(Kind::Script, |root| &root["scripts"]),
-        _ if name == "Makefile" => by_line(Kind::Target, |line| make_target(line).into_iter().collect()),
-        _ if name.contains(".env") => by_line(Kind::Unset, |line| env_set(line).into_iter().collect()),
-        "css" | "scss" => by_line(Kind::CssVariable, |line| css_variable(line).into_iter().collect()),
+        _ if name == "Makefile" => {
+            by_line(Kind::Target, |line| make_target(line).into_iter().collect())
+        }
+        _ if name.contains(".env") => {
+            by_line(Kind::Unset, |line| env_set(line).into_iter().collect())
+        }
+        "css" | "scss" => {
+            by_line(Kind::CssVariable, |line| css_variable(line).into_iter().collect())
+        }
         _ if paths::is_code(path) => by_line(Kind::Unread, env_read),
         // Other languages follow the first, and may lag behind it.
         _ if paths::is_translation(path) => {
             let is_first = path.split(['/', '.', '-', '_']).any(|it| it == "en");
             is_first.then(|| by_key(Kind::Translation, |root| root.get("en").unwrap_or(root)))?
         }
-        _ if ["config", "settings", "application"].iter().any(|it| path.contains(it)) && !name.starts_with(['.', 't', 'j']) => {
+        _ if ["config", "settings", "application"].iter().any(|it| path.contains(it))
+            && !name.starts_with(['.', 't', 'j']) =>
+        {
             by_key(Kind::Setting, |root| root)
         }
         _ => None,
@@ -136,7 +154,8 @@ fn make_target(line: &str) -> Option<&str> {
 }
 
 fn css_variable(line: &str) -> Option<&str> {
-    Some(line.trim_start().split_once(':')?.0).filter(|it| it.starts_with("--") && !it.contains(' '))
+    Some(line.trim_start().split_once(':')?.0)
+        .filter(|it| it.starts_with("--") && !it.contains(' '))
 }
 
 fn is_env_name(word: &str) -> bool {
@@ -146,19 +165,25 @@ fn is_env_name(word: &str) -> bool {
 }
 
 fn env_set(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches([' ', '#', '-']).trim_start_matches("export ").trim_start_matches("ENV ");
+    let line = line
+        .trim_start_matches([' ', '#', '-'])
+        .trim_start_matches("export ")
+        .trim_start_matches("ENV ");
     Some(line.split_once(['=', ':'])?.0.trim()).filter(|name| is_env_name(name))
 }
 
 fn env_read(line: &str) -> Vec<&str> {
     // Variables that the system or a runtime gives meaning to, whoever reads them.
-    const FOREIGN: [&str; 9] = ["NODE_", "GITHUB_", "XDG_", "LC_", "RAILS_", "RUST_", "CARGO_", "CI_", "HTTP"];
+    const FOREIGN: [&str; 9] =
+        ["NODE_", "GITHUB_", "XDG_", "LC_", "RAILS_", "RUST_", "CARGO_", "CI_", "HTTP"];
     let reads = ENV_READS.iter().flat_map(|it| line.match_indices(it));
     let words = reads.filter_map(|(at, call)| {
         let mut words = line[at + call.len()..].split(|c: char| !c.is_alphanumeric() && c != '_');
         words.find(|it| !["", "get", "_os"].contains(it))
     });
-    words.filter(|it| is_env_name(it) && !FOREIGN.iter().any(|prefix| it.starts_with(prefix))).collect()
+    words
+        .filter(|it| is_env_name(it) && !FOREIGN.iter().any(|prefix| it.starts_with(prefix)))
+        .collect()
 }
 
 impl Removed<'_> {
@@ -167,54 +192,102 @@ impl Removed<'_> {
         match self.kind {
             Kind::Script => ["run", "yarn", "pnpm"].map(|it| format!("{it} {name}")).into(),
             Kind::Target => vec![format!("make {name}")],
-            Kind::Translation if !is_distinctive(name) => vec![format!("(\"{name}\""), format!("('{name}'")],
+            Kind::Translation if !is_distinctive(name) => {
+                vec![format!("(\"{name}\""), format!("('{name}'")]
+            }
             _ => vec![name.clone()],
         }
     }
 
     fn is_defined_by(&self, found: &Match) -> bool {
         let (path, line, name) = (&found.path, found.text.as_str(), self.name.as_str());
-        let assigns = || whole_words(line, name).any(|at| line[at + name.len()..].trim_start_matches(['"', '\'', ' ']).starts_with([':', '=', ',']));
+        let assigns = || {
+            whole_words(line, name).any(|at| {
+                line[at + name.len()..]
+                    .trim_start_matches(['"', '\'', ' '])
+                    .starts_with([':', '=', ','])
+            })
+        };
         match self.kind {
             Kind::Script | Kind::Target | Kind::Translation => false,
             Kind::Setting => !paths::is_code(path) && !paths::is_prose(path) && assigns(),
             Kind::CssVariable => assigns() && !line.contains("var("),
             Kind::Unset => !paths::is_prose(path) && env_set(line) == Some(name),
-            Kind::Unread => paths::is_code(path) && !paths::is_test(path) && !is_comment(line) && env_set(line) != Some(name) || line.contains(&format!("${{{name}")) || line.contains(&format!("${name}")),
+            Kind::Unread => {
+                paths::is_code(path)
+                    && !paths::is_test(path)
+                    && !is_comment(line)
+                    && env_set(line) != Some(name)
+                    || line.contains(&format!("${{{name}"))
+                    || line.contains(&format!("${name}"))
+            }
         }
     }
 
     fn is_used_by(&self, found: &Match) -> bool {
         let (path, line, name) = (&found.path, found.text.as_str(), self.name.as_str());
         let mut sides = whole_words(line, name).map(|at| (&line[..at], &line[at + name.len()..]));
-        let is_quoted = |before: &str, after: &str| before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`']);
+        let is_quoted = |before: &str, after: &str| {
+            before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`'])
+        };
         let is_live = paths::is_prose(path) || !is_comment(line);
-        is_live && match self.kind {
-            Kind::Script | Kind::Target => {
-                let folder = paths::folder(self.path);
-                let is_near = paths::folder(path) == folder || (folder.is_empty() && (path.starts_with('.') || path.starts_with("doc")));
-                let runners: &[&str] = if self.kind == Kind::Target { &["make "] } else { &["npm run ", "yarn ", "yarn run ", "pnpm ", "pnpm run ", "bun run "] };
-                let is_elsewhere = ["cd ", "--prefix", "--workspace", "--filter"].iter().any(|it| line.contains(it));
-                is_near && !is_elsewhere && sides.any(|(before, after)| runners.iter().any(|it| before.ends_with(it)) && !after.starts_with([':', '-', '.']))
+        is_live
+            && match self.kind {
+                Kind::Script | Kind::Target => {
+                    let folder = paths::folder(self.path);
+                    let is_near = paths::folder(path) == folder
+                        || (folder.is_empty()
+                            && (path.starts_with('.') || path.starts_with("doc")));
+                    let runners: &[&str] = if self.kind == Kind::Target {
+                        &["make "]
+                    } else {
+                        &["npm run ", "yarn ", "yarn run ", "pnpm ", "pnpm run ", "bun run "]
+                    };
+                    let is_elsewhere = ["cd ", "--prefix", "--workspace", "--filter"]
+                        .iter()
+                        .any(|it| line.contains(it));
+                    is_near
+                        && !is_elsewhere
+                        && sides.any(|(before, after)| {
+                            runners.iter().any(|it| before.ends_with(it))
+                                && !after.starts_with([':', '-', '.'])
+                        })
+                }
+                Kind::Translation => {
+                    let calls = |before: &str| {
+                        ["t(", "_(", "t ", "translate(", "id=", "keypath=", "Key="]
+                            .iter()
+                            .any(|it| before[..before.len() - 1].ends_with(it))
+                    };
+                    !paths::is_translation(path)
+                        && !paths::is_prose(path)
+                        && sides.any(|(before, after)| is_quoted(before, after) && calls(before))
+                }
+                Kind::Setting => {
+                    let looks_up = |before: &str, after: &str| {
+                        before[..before.len() - 1].ends_with(['(', '['])
+                            && after[1..].starts_with([')', ']'])
+                    };
+                    paths::is_code(path)
+                        && !paths::is_test(path)
+                        && sides.any(|(before, after)| {
+                            is_quoted(before, after) && looks_up(before, after)
+                        })
+                }
+                Kind::CssVariable => line.contains(&format!("var({name})")),
+                Kind::Unset => paths::is_code(path) && env_read(line).contains(&name),
+                Kind::Unread => !paths::is_code(path),
             }
-            Kind::Translation => {
-                let calls = |before: &str| ["t(", "_(", "t ", "translate(", "id=", "keypath=", "Key="].iter().any(|it| before[..before.len() - 1].ends_with(it));
-                !paths::is_translation(path) && !paths::is_prose(path) && sides.any(|(before, after)| is_quoted(before, after) && calls(before))
-            }
-            Kind::Setting => {
-                let looks_up = |before: &str, after: &str| before[..before.len() - 1].ends_with(['(', '[']) && after[1..].starts_with([')', ']']);
-                paths::is_code(path) && !paths::is_test(path) && sides.any(|(before, after)| is_quoted(before, after) && looks_up(before, after))
-            }
-            Kind::CssVariable => line.contains(&format!("var({name})")),
-            Kind::Unset => paths::is_code(path) && env_read(line).contains(&name),
-            Kind::Unread => !paths::is_code(path),
-        }
     }
 
     fn message(&self) -> String {
         let Self { name, path, .. } = self;
         let what = match self.kind {
-            Kind::Unread => return format!("No code reads {name} since this change to {path}, and this still names it."),
+            Kind::Unread => {
+                return format!(
+                    "No code reads {name} since this change to {path}, and this still names it."
+                );
+            }
             Kind::Script => "script",
             Kind::Target => "target",
             Kind::Translation => "translation",

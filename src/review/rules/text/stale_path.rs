@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::references::{self, Namesakes, ends_with, is_ignored, readings, resolves, tail, word_at};
+use super::references::{
+    self, Namesakes, ends_with, is_ignored, readings, resolves, tail, word_at,
+};
 use crate::finding::Severity;
 use crate::git::Match;
 use crate::review::change::{Change, paths};
@@ -38,7 +40,11 @@ impl Lost<'_> {
             (true, true) => self.path.to_owned(),
             (true, false) => format!("{}/", self.path),
             // A name with no extension is often a common word.
-            (false, _) if !paths::name(self.path).contains(['.', '-', '_']) && self.path.contains('/') => self.path.to_owned(),
+            (false, _)
+                if !paths::name(self.path).contains(['.', '-', '_']) && self.path.contains('/') =>
+            {
+                self.path.to_owned()
+            }
             (false, _) => paths::name(self.path).to_owned(),
         }
     }
@@ -48,10 +54,15 @@ fn lost(change: &Change) -> Vec<Lost<'_>> {
     let (mut files, mut folders) = (Vec::new(), BTreeMap::new());
     let is_gone = |path: &str| change.has(path).is_ok_and(|there| !there);
     for file in &change.files {
-        let Some(path) = file.lost_path().filter(|it| is_gone(it) && !paths::is_vendored(it)) else {
+        let Some(path) = file.lost_path().filter(|it| is_gone(it) && !paths::is_vendored(it))
+        else {
             continue;
         };
-        files.push(Lost { path, renamed_to: file.new.as_ref().map(|_| &*file.path), is_folder: false });
+        files.push(Lost {
+            path,
+            renamed_to: file.new.as_ref().map(|_| &*file.path),
+            is_folder: false,
+        });
         if let Some(path) = paths::ancestors(path).take_while(|it| is_gone(it)).last() {
             folders.insert(path, Lost { path, renamed_to: None, is_folder: true });
         }
@@ -82,7 +93,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         if stale.is_empty() || is_ignored(change, lost.path)? {
             continue;
         }
-        let fate = lost.renamed_to.map_or_else(|| "removed".to_owned(), |it| format!("renamed to {it}"));
+        let fate =
+            lost.renamed_to.map_or_else(|| "removed".to_owned(), |it| format!("renamed to {it}"));
         let message = format!("This still names {}, which this change {fate}.", lost.path);
         for in_file in stale.chunk_by(|a, b| a.path == b.path) {
             let hit = Hit::at(&in_file[0].path, in_file[0].line, &message).about(lost.path);
@@ -95,7 +107,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 /// Whether a line is of a kind that breaks when a file goes.
 fn counts(found: &Match) -> bool {
     let (path, line) = (&found.path, found.text.trim_start());
-    let is_remark = !paths::is_prose(path) && (references::is_comment(line) || line.starts_with('#'));
+    let is_remark =
+        !paths::is_prose(path) && (references::is_comment(line) || line.starts_with('#'));
     let cleans_up = ["rm ", "unlink", "remove", "Remove"].iter().any(|it| line.contains(it));
     // Imports have a rule of their own.
     let is_import = paths::is_code(path) && references::is_import(line);
@@ -116,13 +129,17 @@ fn means(
     for at in whole_words(&found.text, needle) {
         let (start, word) = word_at(&found.text, at);
         let Some(after) = word.get(at - start + needle.len()..) else { continue };
-        let is_whole = after.is_empty() || after.starts_with(':') || (lost.is_folder && (needle.ends_with('/') || after.starts_with('/')));
+        let is_whole = after.is_empty()
+            || after.starts_with(':')
+            || (lost.is_folder && (needle.ends_with('/') || after.starts_with('/')));
         let named = word[..word.len() - after.len()].trim_end_matches('/');
         if !is_whole || !ends_with(named, needle.trim_end_matches('/')) {
             continue;
         }
         let is_stale = if named.contains("://") {
-            ["main", "master", "HEAD"].iter().any(|it| named.ends_with(&format!("/{it}/{}", lost.path)))
+            ["main", "master", "HEAD"]
+                .iter()
+                .any(|it| named.ends_with(&format!("/{it}/{}", lost.path)))
         } else {
             names(change, lost, &found.path, named, namesakes)?
         };
@@ -133,7 +150,13 @@ fn means(
     Ok(false)
 }
 
-fn names(change: &Change, lost: &Lost<'_>, from: &str, named: &str, namesakes: &Namesakes<'_>) -> Result<bool> {
+fn names(
+    change: &Change,
+    lost: &Lost<'_>,
+    from: &str,
+    named: &str,
+    namesakes: &Namesakes<'_>,
+) -> Result<bool> {
     if resolves(change, from, named)? {
         return Ok(false);
     }
@@ -141,7 +164,9 @@ fn names(change: &Change, lost: &Lost<'_>, from: &str, named: &str, namesakes: &
     let is_bare = !named.contains('/');
     if lost.is_folder {
         let inside = format!("/{}/", tail(named));
-        return Ok(is_exact && !named.starts_with('/') && !change.after.entries()?.iter().any(|it| it.path.contains(&inside)));
+        return Ok(is_exact
+            && !named.starts_with('/')
+            && !change.after.entries()?.iter().any(|it| it.path.contains(&inside)));
     }
     if is_bare && !named.contains(['.', '-', '_']) || namesakes.has_source(lost.path)? {
         return Ok(false);
@@ -150,7 +175,9 @@ fn names(change: &Change, lost: &Lost<'_>, from: &str, named: &str, namesakes: &
     if same_name.is_empty() {
         // Under a folder that the lost file never had, only a script is likely to be the same file.
         let fits = is_exact || ends_with(lost.path, tail(named)) || ends_with(named, lost.path);
-        return Ok(fits || ((named.starts_with('/') || named.contains('$')) && !is_common(lost.path)));
+        return Ok(
+            fits || ((named.starts_with('/') || named.contains('$')) && !is_common(lost.path))
+        );
     }
     let is_answered = same_name.iter().any(|it| ends_with(it, tail(named)) || ends_with(named, it));
     Ok(if named.starts_with('.') && is_exact {
@@ -162,6 +189,9 @@ fn names(change: &Change, lost: &Lost<'_>, from: &str, named: &str, namesakes: &
 
 /// A name that many unrelated files have.
 fn is_common(path: &str) -> bool {
-    const STEMS: &[&str] = &["index", "main", "config", "README", "LICENSE", "package", "setup", "install", "mod", "__init__", ""];
+    const STEMS: &[&str] = &[
+        "index", "main", "config", "README", "LICENSE", "package", "setup", "install", "mod",
+        "__init__", "",
+    ];
     STEMS.contains(&paths::name(path).split('.').next().unwrap_or_default())
 }

@@ -21,11 +21,27 @@ pub const RULE: Rule = Rule {
 };
 
 const CACHES: &[&str] = &[
-    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv",
-    ".gradle", ".sass-cache", ".parcel-cache", ".next", ".svelte-kit", ".nyc_output", "htmlcov",
-    ".terraform", ".ipynb_checkpoints", "__MACOSX", ".history",
+    "node_modules",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".tox",
+    ".venv",
+    ".gradle",
+    ".sass-cache",
+    ".parcel-cache",
+    ".next",
+    ".svelte-kit",
+    ".nyc_output",
+    "htmlcov",
+    ".terraform",
+    ".ipynb_checkpoints",
+    "__MACOSX",
+    ".history",
 ];
-const NODE_LOCKFILES: [&str; 5] = ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
+const NODE_LOCKFILES: [&str; 5] =
+    ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits: Vec<Hit> = Vec::new();
@@ -48,19 +64,26 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 fn is_cache(folder: &str) -> bool {
     CACHES.contains(&paths::name(folder))
         || paths::extension(folder) == "egg-info"
-        || ["target/debug", "target/release", "target/classes"].iter().any(|it| folder.ends_with(it))
+        || ["target/debug", "target/release", "target/classes"]
+            .iter()
+            .any(|it| folder.ends_with(it))
 }
 
 fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
-    let (path, name, extension) = (&file.path, paths::name(&file.path), paths::extension(&file.path));
+    let (path, name, extension) =
+        (&file.path, paths::name(&file.path), paths::extension(&file.path));
     let siblings = change.listing.folder(paths::folder(path))?;
-    let is_old = |name: &str| change.file(&paths::child(paths::folder(path), name)).is_none_or(|it| it.old.is_some());
+    let is_old = |name: &str| {
+        change.file(&paths::child(paths::folder(path), name)).is_none_or(|it| it.old.is_some())
+    };
     if NODE_LOCKFILES.contains(&name) {
         let other = NODE_LOCKFILES.iter().find(|it| siblings.contains_key(**it) && is_old(it));
-        return Ok(other.map(|other| format!("the lockfile of another package manager than that of {other}")));
+        return Ok(other
+            .map(|other| format!("the lockfile of another package manager than that of {other}")));
     }
     let Some(what) = by_name(path).or_else(|| by_content(file)) else { return Ok(None) };
-    let is_custom = !extension.is_empty() && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
+    let is_custom = !extension.is_empty()
+        && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
     let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored(change, path)?;
     Ok((!is_custom && !is_sample && file.skipped != Some("vendored")).then(|| what.to_owned()))
 }
@@ -68,16 +91,47 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
 fn by_name(path: &str) -> Option<&'static str> {
     let name = paths::name(path);
     Some(match paths::extension(path) {
-        "swp" | "swo" | "swn" | "kate-swp" | "bak" | "tmp" | "save" | "old" => "an editor's swap or backup file",
-        _ if name.ends_with('~') || name.starts_with(".#") || name.starts_with("~$") || (name.starts_with('#') && name.ends_with('#')) => "an editor's swap or backup file",
+        "swp" | "swo" | "swn" | "kate-swp" | "bak" | "tmp" | "save" | "old" => {
+            "an editor's swap or backup file"
+        }
+        _ if name.ends_with('~')
+            || name.starts_with(".#")
+            || name.starts_with("~$")
+            || (name.starts_with('#') && name.ends_with('#')) =>
+        {
+            "an editor's swap or backup file"
+        }
         "orig" | "rej" => "what a merge or a patch left behind",
-        _ if ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|it| name.split_once(it).is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))) => "what a merge or a patch left behind",
+        _ if ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|it| {
+            name.split_once(it).is_some_and(|(_, rest)| rest.starts_with(char::is_numeric))
+        }) =>
+        {
+            "what a merge or a patch left behind"
+        }
         "pyc" | "pyo" | "class" | "o" | "tsbuildinfo" | "gcda" | "profraw" => "compiled output",
-        "log" | "lck" | "pid" | "stackdump" | "hprof" | "sqlite-journal" | "db-wal" | "db-shm" => "what a running program wrote",
-        _ if matches!(name, "nohup.out" | ".coverage" | ".eslintcache" | ".byebug_history" | ".bash_history") => "what a running program wrote",
-        _ if matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini") || name.starts_with("._") || name.ends_with(":Zone.Identifier") => "a file manager's own record",
+        "log" | "lck" | "pid" | "stackdump" | "hprof" | "sqlite-journal" | "db-wal" | "db-shm" => {
+            "what a running program wrote"
+        }
+        _ if matches!(
+            name,
+            "nohup.out" | ".coverage" | ".eslintcache" | ".byebug_history" | ".bash_history"
+        ) =>
+        {
+            "what a running program wrote"
+        }
+        _ if matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
+            || name.starts_with("._")
+            || name.ends_with(":Zone.Identifier") =>
+        {
+            "a file manager's own record"
+        }
         _ if is_shell_accident(path) => "a piece of a mistyped command",
-        _ if name.contains(" copy.") || name.contains(" - Copy.") || name.contains("conflicted copy") => "an accidental copy",
+        _ if name.contains(" copy.")
+            || name.contains(" - Copy.")
+            || name.contains("conflicted copy") =>
+        {
+            "an accidental copy"
+        }
         _ => return None,
     })
 }
@@ -90,16 +144,20 @@ fn is_shell_accident(path: &str) -> bool {
     is_command
         || name.starts_with(['-', '=', '\'', '"', '\\', '>', '|', ';'])
         || name.contains(char::is_control)
-        || (!path.contains('/') && matches!(name, "1" | "2" | "q" | "w" | "wq" | "nul" | "null" | "~" | "]"))
+        || (!path.contains('/')
+            && matches!(name, "1" | "2" | "q" | "w" | "wq" | "nul" | "null" | "~" | "]"))
 }
 
 fn by_content(file: &ChangedFile) -> Option<&'static str> {
     let (new, is_bare) = (file.new.as_ref()?, paths::extension(&file.path).is_empty());
-    let is_program = new.text.is_none() && new.entry.mode == crate::git::Mode::Executable && new.size > 0;
+    let is_program =
+        new.text.is_none() && new.entry.mode == crate::git::Mode::Executable && new.size > 0;
     if is_program && (is_bare || paths::name(&file.path) == "a.out") && !file.path.contains('/') {
         Some("a compiled program")
     } else {
-        let is_paged = file.new_text().contains("\u{1b}[") || file.new_text().contains("SUMMARY OF LESS COMMANDS");
-        (is_bare && is_paged && !file.path.contains('/')).then_some("a terminal's output, saved by accident")
+        let is_paged = file.new_text().contains("\u{1b}[")
+            || file.new_text().contains("SUMMARY OF LESS COMMANDS");
+        (is_bare && is_paged && !file.path.contains('/'))
+            .then_some("a terminal's output, saved by accident")
     }
 }

@@ -37,25 +37,42 @@ fn edits(file: &ChangedFile) -> Vec<Edit<'_>> {
     let even = || file.hunks.iter().filter(|hunk| hunk.added.len() == hunk.removed.len());
     let old = file.removed_lines().filter(|(line, _)| even().any(|it| it.removed.contains(line)));
     let new = file.added_lines().filter(|(line, _)| even().any(|it| it.added.contains(line)));
-    let pairs = old.zip(new).map(|((_, old), (line, new))| Edit { line, old: old.trim(), new: new.trim() });
+    let pairs =
+        old.zip(new).map(|((_, old), (line, new))| Edit { line, old: old.trim(), new: new.trim() });
     pairs.filter(|edit| edit.old != edit.new).collect()
 }
 
 fn candidates(change: &Change) -> impl Iterator<Item = &ChangedFile> {
-    let is_open = |path: &str| !paths::is_test(path) && !paths::is_translation(path) && !paths::is_history(path);
-    change.reviewable().filter(move |it| it.old.is_some() && it.hunks.len() <= MOST_EDITS && is_open(&it.path))
+    let is_open = |path: &str| {
+        !paths::is_test(path) && !paths::is_translation(path) && !paths::is_history(path)
+    };
+    change
+        .reviewable()
+        .filter(move |it| it.old.is_some() && it.hunks.len() <= MOST_EDITS && is_open(&it.path))
 }
 
 /// The three-part version that a line declares, as in `__version__ = "1.2.3"`.
 fn declared_version(line: &str) -> Option<&str> {
-    const NAMES: [&str; 8] = ["version", "appversion", "versionname", "release", "packageversion", "currentversion", "projectversion", "pkgver"];
+    const NAMES: [&str; 8] = [
+        "version",
+        "appversion",
+        "versionname",
+        "release",
+        "packageversion",
+        "currentversion",
+        "projectversion",
+        "pkgver",
+    ];
     let start = line.find(|c: char| c.is_ascii_digit())?;
     let (before, rest) = line.split_at(start);
     let version = rest.split(|c: char| !c.is_ascii_alphanumeric() && !".-+".contains(c)).next()?;
     let mut words = before.split(|c: char| !c.is_ascii_alphabetic() && !"_-".contains(c)).rev();
     let name = words.find(|it| !["", "v", "str", "string"].contains(it))?.replace(['_', '-'], "");
     let is_bare = !before.contains(['{', '(', '^', '~']) && before.split_whitespace().count() <= 6;
-    (is_bare && version.matches('.').count() >= 2 && NAMES.contains(&name.to_ascii_lowercase().as_str())).then_some(version)
+    (is_bare
+        && version.matches('.').count() >= 2
+        && NAMES.contains(&name.to_ascii_lowercase().as_str()))
+    .then_some(version)
 }
 
 /// Each bump, with the line and the old version.
@@ -64,7 +81,8 @@ fn bumps(change: &Change) -> Vec<(&ChangedFile, usize, &str)> {
     for file in candidates(change).filter(|it| !paths::is_prose(&it.path)) {
         let bump = edits(file).into_iter().find_map(|edit| {
             let (old, new) = (declared_version(edit.old)?, declared_version(edit.new)?);
-            (old != new && is_own_version(file.new_text(), edit.line)).then_some((file, edit.line, old))
+            (old != new && is_own_version(file.new_text(), edit.line))
+                .then_some((file, edit.line, old))
         });
         bumps.extend(bump);
     }
@@ -93,7 +111,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                 && !is_other_package(change, &file.path, &found.path)?
                 && is_own_version(&change.text(&found.path)?.unwrap_or_default(), found.line);
             if is_twin {
-                let message = format!("This is still {old}, while {} has moved on from it.", file.path);
+                let message =
+                    format!("This is still {old}, while {} has moved on from it.", file.path);
                 hits.push(Hit::at(&found.path, found.line, message).see(&file.path, Some(line)));
             }
         }
@@ -109,7 +128,10 @@ fn is_other_package(change: &Change, one: &str, other: &str) -> Result<bool> {
     let package_of = |path| -> Result<&str> {
         for folder in paths::ancestors(path) {
             let names = change.listing.folder(folder)?;
-            if ["package.json", "Cargo.toml", "pyproject.toml", "pom.xml", "Chart.yaml"].iter().any(|it| names.contains_key(*it)) {
+            if ["package.json", "Cargo.toml", "pyproject.toml", "pom.xml", "Chart.yaml"]
+                .iter()
+                .any(|it| names.contains_key(*it))
+            {
                 return Ok(folder);
             }
         }
@@ -120,7 +142,11 @@ fn is_other_package(change: &Change, one: &str, other: &str) -> Result<bool> {
 
 fn in_near_copies(change: &Change, file: &ChangedFile) -> Result<Vec<Hit>> {
     let mut edits = edits(file);
-    edits.retain(|it| it.old.len() >= 8 && !file.new_text().contains(it.old) && strsim::jaro(short(it.old), short(it.new)) > 0.7);
+    edits.retain(|it| {
+        it.old.len() >= 8
+            && !file.new_text().contains(it.old)
+            && strsim::jaro(short(it.old), short(it.new)) > 0.7
+    });
     if edits.is_empty() || edits.len() > MOST_EDITS {
         return Ok(Vec::new());
     }
@@ -134,9 +160,14 @@ fn in_near_copies(change: &Change, file: &ChangedFile) -> Result<Vec<Hit>> {
         if change.file(&path).is_some() || !is_near_copy(file.old_text(), &text) {
             continue;
         }
-        let kept = edits.iter().find_map(|edit| Some((edit, text.lines().position(|it| it.trim() == edit.old)?)));
+        let kept = edits
+            .iter()
+            .find_map(|edit| Some((edit, text.lines().position(|it| it.trim() == edit.old)?)));
         hits.extend(kept.map(|(edit, at)| {
-            let message = format!("This line was changed in {}, of which this file is a near copy.", file.path);
+            let message = format!(
+                "This line was changed in {}, of which this file is a near copy.",
+                file.path
+            );
             Hit::at(&path, at + 1, message).see(&file.path, Some(edit.line))
         }));
     }
@@ -157,7 +188,8 @@ fn are_variants(one: &str, other: &str) -> bool {
 }
 
 fn is_near_copy(one: &str, other: &str) -> bool {
-    let lines = |text| str::lines(text).map(str::trim).filter(|it| it.len() > 3).collect::<HashSet<_>>();
+    let lines =
+        |text| str::lines(text).map(str::trim).filter(|it| it.len() > 3).collect::<HashSet<_>>();
     let (one, other) = (lines(one), lines(other));
     let shared = one.intersection(&other).count();
     shared >= 4 && shared * 2 >= one.len().max(other.len())

@@ -18,21 +18,60 @@ pub const RULE: Rule = Rule {
     check: |change| Ok(change.reviewable().flat_map(new_faults).collect()),
 };
 
-const TOP: &[&str] = &["name", "run-name", "description", "on", "permissions", "env", "defaults", "concurrency", "jobs"];
+const TOP: &[&str] = &[
+    "name",
+    "run-name",
+    "description",
+    "on",
+    "permissions",
+    "env",
+    "defaults",
+    "concurrency",
+    "jobs",
+];
 const JOB: &[&str] = &[
-    "name", "permissions", "needs", "if", "runs-on", "environment", "concurrency", "outputs", "env",
-    "defaults", "steps", "timeout-minutes", "strategy", "continue-on-error", "container", "services",
-    "uses", "with", "secrets", "snapshot",
+    "name",
+    "permissions",
+    "needs",
+    "if",
+    "runs-on",
+    "environment",
+    "concurrency",
+    "outputs",
+    "env",
+    "defaults",
+    "steps",
+    "timeout-minutes",
+    "strategy",
+    "continue-on-error",
+    "container",
+    "services",
+    "uses",
+    "with",
+    "secrets",
+    "snapshot",
 ];
 const STEP: &[&str] = &[
-    "id", "if", "name", "uses", "run", "working-directory", "shell", "with", "env",
-    "continue-on-error", "timeout-minutes",
+    "id",
+    "if",
+    "name",
+    "uses",
+    "run",
+    "working-directory",
+    "shell",
+    "with",
+    "env",
+    "continue-on-error",
+    "timeout-minutes",
 ];
 /// Keys that belong one level down, and end up here when indented wrongly.
-const NESTED: &[&str] = &["matrix", "fail-fast", "branches", "paths", "tags", "push", "pull_request"];
+const NESTED: &[&str] =
+    &["matrix", "fail-fast", "branches", "paths", "tags", "push", "pull_request"];
 
 fn new_faults(file: &ChangedFile) -> Vec<Hit> {
-    if paths::folder(&file.path) != ".github/workflows" || Format::of(&file.path) != Some(Format::Yaml) {
+    if paths::folder(&file.path) != ".github/workflows"
+        || Format::of(&file.path) != Some(Format::Yaml)
+    {
         return Vec::new();
     }
     let mut found = faults(file.new_text());
@@ -40,7 +79,10 @@ fn new_faults(file: &ChangedFile) -> Vec<Hit> {
         let old = faults(file.old_text());
         found.retain(|(_, message)| old.iter().all(|(_, known)| known != message));
     }
-    found.into_iter().map(|(line, message)| Hit::at(&file.path, line, &message).about(message)).collect()
+    found
+        .into_iter()
+        .map(|(line, message)| Hit::at(&file.path, line, &message).about(message))
+        .collect()
 }
 
 fn faults(text: &str) -> Vec<(usize, String)> {
@@ -53,7 +95,9 @@ fn faults(text: &str) -> Vec<(usize, String)> {
         }
         let needs = &job["needs"];
         let unknown = needs.texts().chain(needs.text()).filter(|it| root["jobs"].get(it).is_none());
-        found.extend(unknown.map(|it| (needs.line, format!("The job {name} needs \"{it}\", and there is no such job."))));
+        found.extend(unknown.map(|it| {
+            (needs.line, format!("The job {name} needs \"{it}\", and there is no such job."))
+        }));
         let steps = job["steps"].items();
         for step in steps.iter().filter(|step| step.entries().next().is_some()) {
             found.extend(stray_keys(step, STEP, "a step"));
@@ -72,16 +116,18 @@ fn faults(text: &str) -> Vec<(usize, String)> {
 
 /// GitHub adds keys over time, so only those that resemble a known one or belong elsewhere count.
 fn stray_keys(node: &Node, known: &[&str], place: &str) -> Vec<(usize, String)> {
-    let stray = node.entries().filter(|(key, _)| !known.contains(key)).filter_map(|(key, value)| {
-        let near = nearest(key, known.iter().copied()).filter(|it| strsim::damerau_levenshtein(it, key) <= 2);
-        let is_misplaced = [TOP, JOB, STEP, NESTED].iter().any(|keys| keys.contains(&key));
-        let advice = match near {
-            _ if is_misplaced => "check its indentation".to_owned(),
-            Some(near) => format!("it is probably \"{near}\""),
-            None => return None,
-        };
-        Some((value.line, format!("\"{key}\" is not a key of {place}: {advice}.")))
-    });
+    let stray =
+        node.entries().filter(|(key, _)| !known.contains(key)).filter_map(|(key, value)| {
+            let near = nearest(key, known.iter().copied())
+                .filter(|it| strsim::damerau_levenshtein(it, key) <= 2);
+            let is_misplaced = [TOP, JOB, STEP, NESTED].iter().any(|keys| keys.contains(&key));
+            let advice = match near {
+                _ if is_misplaced => "check its indentation".to_owned(),
+                Some(near) => format!("it is probably \"{near}\""),
+                None => return None,
+            };
+            Some((value.line, format!("\"{key}\" is not a key of {place}: {advice}.")))
+        });
     stray.collect()
 }
 

@@ -22,7 +22,8 @@ fn read(text: &str) -> Manifest {
             "end" => drop(blocks.pop()),
             "gemspec" | "eval_gemfile" | "eval" | "instance_eval" => manifest.open_ended = true,
             "gem" => {
-                let optional = blocks.contains(&true) || rest.contains(" if ") || rest.contains(" unless ");
+                let optional =
+                    blocks.contains(&true) || rest.contains(" if ") || rest.contains(" unless ");
                 match gem(rest, number) {
                     Some(gem) => manifest.dependencies.push(Dependency { optional, ..gem }),
                     None => manifest.open_ended = true,
@@ -45,8 +46,10 @@ fn gem(arguments: &str, line: usize) -> Option<Dependency> {
 }
 
 fn normal<'a>(requirements: impl Iterator<Item = &'a str>) -> String {
-    let requirements = requirements.map(|it| it.replace(' ', "").trim_start_matches('=').to_owned());
-    let mut requirements: Vec<_> = requirements.filter(|it| !it.is_empty() && it != ">=0").collect();
+    let requirements =
+        requirements.map(|it| it.replace(' ', "").trim_start_matches('=').to_owned());
+    let mut requirements: Vec<_> =
+        requirements.filter(|it| !it.is_empty() && it != ">=0").collect();
     requirements.sort();
     requirements.join(", ")
 }

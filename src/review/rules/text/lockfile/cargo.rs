@@ -37,17 +37,22 @@ fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
     let local = || packages().filter(|it| it.get("source").is_none());
     let own = local().find(|it| it["name"].text() == Some(&manifest.name));
     if own.is_none() && !manifest.name.is_empty() {
-        return Some(vec![Gap { line: None, text: format!("lacks the package {}", manifest.name) }]);
+        return Some(vec![Gap {
+            line: None,
+            text: format!("lacks the package {}", manifest.name),
+        }]);
     }
     let direct = own.iter().flat_map(|own| own["dependencies"].texts());
     let direct: Vec<&str> = direct.filter_map(|it| it.split(' ').next()).collect();
     // A workspace's version is right if any of its packages has it.
     let version = manifest.version.as_ref().map(|(version, _)| version.as_str());
-    let holder = own.or_else(|| local().find(|it| it["version"].text() == version)).or(local().next());
+    let holder =
+        own.or_else(|| local().find(|it| it["version"].text() == version)).or(local().next());
     let mut gaps = Vec::from_iter(manifest.version_gap(holder.and_then(|it| it["version"].text())));
     for dependency in &manifest.dependencies {
         let is_linked = dependency.optional || direct.contains(&dependency.name.as_str());
-        let named = packages().filter(|it| is_linked && it["name"].text() == Some(&dependency.name));
+        let named =
+            packages().filter(|it| is_linked && it["name"].text() == Some(&dependency.name));
         let locked: Vec<&str> = named.filter_map(|it| it["version"].text()).collect();
         gaps.extend(dependency.gap(&locked, |version| satisfies(version, &dependency.wanted)));
     }

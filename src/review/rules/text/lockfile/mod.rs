@@ -87,7 +87,7 @@ impl Dependency {
     /// Whether it is locked as wanted, given all that is locked under its name.
     fn gap(&self, locked: &[&str], fits: impl Fn(&str) -> bool) -> Option<Gap> {
         let Self { name, wanted, line, optional } = self;
-        let or_any = |version| if version == "" { "any version" } else { version };
+        let or_any = |version| if str::is_empty(version) { "any version" } else { version };
         let text = match locked.first() {
             None if *optional => return None,
             None => format!("lacks {name}"),
@@ -182,7 +182,9 @@ impl Tool {
             }
             let root = change.text(&paths::child(folder, self.manifest))?;
             let members = root.and_then(|it| (self.read)(&it)).unwrap_or_default().members;
-            let members = members.iter().map(|it| format!("/{}/{}", it.trim_matches(['.', '/']), self.manifest));
+            let members = members
+                .iter()
+                .map(|it| format!("/{}/{}", it.trim_matches(['.', '/']), self.manifest));
             let inside = manifest[folder.len()..].trim_start_matches('/');
             return Ok(Globs::new(members).is_ok_and(|it| it.matches(inside)).then_some(lockfile));
         }
@@ -198,7 +200,9 @@ impl Tool {
         let message = format!("{lock_path} {}{more}. `{}` updates it.", first.text, self.remedy);
         let hit = Hit { line: first.line, ..Hit::file(path, message) };
         let hit = hit.about(format!("{lock_path} {}", first.text)).see(lock_path, None);
-        Some(others.iter().filter_map(|it| it.line).fold(hit, |hit, line| hit.see(path, Some(line))))
+        Some(
+            others.iter().filter_map(|it| it.line).fold(hit, |hit, line| hit.see(path, Some(line))),
+        )
     }
 }
 

@@ -25,7 +25,8 @@ fn read(text: &str) -> Option<Manifest> {
             let optional = section == PEERS;
             let wanted = spec.text().filter(|_| !optional).unwrap_or_default();
             if dependencies.iter().all(|it| it.name != name) {
-                dependencies.push(Dependency { optional, ..Dependency::new(name, wanted, spec.line) });
+                dependencies
+                    .push(Dependency { optional, ..Dependency::new(name, wanted, spec.line) });
             }
         }
     }
@@ -74,7 +75,7 @@ fn compare_pnpm(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap
     Some(compare_ranges(manifest, &locked))
 }
 
-fn ranges<'a>(own: &'a Node, range: fn(&Node) -> Option<&str>) -> Vec<(&'a str, &'a str)> {
+fn ranges(own: &Node, range: fn(&Node) -> Option<&str>) -> Vec<(&str, &str)> {
     let entries = SECTIONS.iter().flat_map(|section| own[section].entries());
     entries.filter_map(|(name, it)| Some((name, range(it)?))).collect()
 }
@@ -85,7 +86,9 @@ fn compare_ranges(manifest: &Manifest, locked: &[(&str, &str)]) -> Vec<Gap> {
         let named = locked.iter().filter(|(name, _)| *name == dependency.name);
         let ranges: Vec<&str> = named.map(|(_, range)| *range).collect();
         let wanted = &dependency.wanted;
-        dependency.gap(&ranges, |range| wanted.is_empty() || range == wanted || wanted.contains(['/', '#']))
+        dependency.gap(&ranges, |range| {
+            wanted.is_empty() || range == wanted || wanted.contains(['/', '#'])
+        })
     });
     gaps.chain(manifest.leftovers(locked.iter().map(|(name, _)| *name))).collect()
 }

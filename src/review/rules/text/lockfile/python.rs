@@ -21,7 +21,8 @@ pub(super) const POETRY: Tool = Tool {
 
 fn read(root: &Node) -> Manifest {
     let (project, uv) = (&root["project"], &root["tool"]["uv"]);
-    let groups = project["optional-dependencies"].children().chain(root["dependency-groups"].children());
+    let groups =
+        project["optional-dependencies"].children().chain(root["dependency-groups"].children());
     let lists = [&project["dependencies"], &uv["dev-dependencies"]].into_iter().chain(groups);
     let name = normal_name(project["name"].text().unwrap_or_default());
     let mut dependencies: Vec<_> = lists.flat_map(Node::items).filter_map(requirement).collect();
@@ -33,7 +34,8 @@ fn read(root: &Node) -> Manifest {
         }
     }
     // Other spellings of a version are normalised in the lockfile.
-    let version = project["version"].text().filter(|it| !it.contains(['-', '_', 'v', 'd', 'p', 'c']));
+    let version =
+        project["version"].text().filter(|it| !it.contains(['-', '_', 'v', 'd', 'p', 'c']));
     Manifest {
         name,
         version: version.map(|it| (it.to_owned(), project["version"].line)),
@@ -51,7 +53,10 @@ fn read_poetry(text: &str) -> Option<Manifest> {
     let mut dependencies = read(&root).dependencies;
     dependencies.extend(tables.flat_map(Node::entries).map(|(name, spec)| {
         let wanted = spec.text().or(spec["version"].text()).unwrap_or_default();
-        Dependency { optional: name == "python", ..Dependency::new(&normal_name(name), wanted, spec.line) }
+        Dependency {
+            optional: name == "python",
+            ..Dependency::new(&normal_name(name), wanted, spec.line)
+        }
     }));
     Some(Manifest { dependencies, ..Manifest::default() })
 }
@@ -87,9 +92,11 @@ fn gist(bounds: &str) -> Vec<String> {
 
 fn compare_uv(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
     let lock = Format::Toml.parse(lock).ok()?;
-    let own = lock["package"].items().iter().find(|it| it["name"].text() == Some(&manifest.name))?;
+    let own =
+        lock["package"].items().iter().find(|it| it["name"].text() == Some(&manifest.name))?;
     let metadata = &own["metadata"];
-    let lists = std::iter::once(&metadata["requires-dist"]).chain(metadata["requires-dev"].children());
+    let lists =
+        std::iter::once(&metadata["requires-dist"]).chain(metadata["requires-dev"].children());
     let locked: Vec<(&str, &str)> = lists
         .flat_map(Node::items)
         .filter_map(|it| Some((it["name"].text()?, it["specifier"].text().unwrap_or_default())))
@@ -114,7 +121,8 @@ fn compare_poetry(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<
     let gaps = manifest.dependencies.iter().filter_map(|dependency| {
         let named = packages.iter().filter(|(name, _)| *name == dependency.name);
         let versions: Vec<&str> = named.map(|(_, version)| *version).collect();
-        dependency.gap(&versions, |version| in_range(version, &dependency.wanted.replace("==", "=")))
+        dependency
+            .gap(&versions, |version| in_range(version, &dependency.wanted.replace("==", "=")))
     });
     Some(gaps.collect())
 }

@@ -35,16 +35,51 @@ const RUNNERS: &[&str] = &[
     "ts-node", "pwsh",
 ];
 const SCRIPTS: &[&str] = &["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "ps1"];
-const SETTINGS: &[&str] = &["json", "yml", "yaml", "toml", "xml", "ini", "cfg", "conf", "properties", "md", "rst", "txt"];
+const SETTINGS: &[&str] =
+    &["json", "yml", "yaml", "toml", "xml", "ini", "cfg", "conf", "properties", "md", "rst", "txt"];
 const ASSETS: &[&str] = &[
-    "js", "mjs", "ts", "tsx", "jsx", "css", "png", "jpg", "jpeg", "gif", "svg", "ico", "webp",
-    "woff", "woff2", "ttf", "webmanifest",
+    "js",
+    "mjs",
+    "ts",
+    "tsx",
+    "jsx",
+    "css",
+    "png",
+    "jpg",
+    "jpeg",
+    "gif",
+    "svg",
+    "ico",
+    "webp",
+    "woff",
+    "woff2",
+    "ttf",
+    "webmanifest",
 ];
 /// Keys whose value is a file that has to be there. Compared in lower case, letters only.
 const INPUT_KEYS: &[&str] = &[
-    "dockerfile", "readme", "licensefile", "extends", "main", "bin", "script", "entry", "build",
-    "configfile", "configlocation", "configpath", "configurationpath", "descriptor", "ref", "local",
-    "versionfile", "bodypath", "includetasks", "importtasks", "importplaybook", "requirements",
+    "dockerfile",
+    "readme",
+    "licensefile",
+    "extends",
+    "main",
+    "bin",
+    "script",
+    "entry",
+    "build",
+    "configfile",
+    "configlocation",
+    "configpath",
+    "configurationpath",
+    "descriptor",
+    "ref",
+    "local",
+    "versionfile",
+    "bodypath",
+    "includetasks",
+    "importtasks",
+    "importplaybook",
+    "requirements",
 ];
 
 impl Kind {
@@ -89,10 +124,13 @@ pub fn attribute_values(html: &str) -> impl Iterator<Item = &str> {
 
 fn served(line: &str) -> Vec<Input<'_>> {
     let in_styles = line.match_indices("url(").filter_map(|(at, _)| line[at + 4..].split_once(')'));
-    let targets = attribute_values(line).chain(in_styles.map(|(it, _)| it.trim_matches(['"', '\''])));
+    let targets =
+        attribute_values(line).chain(in_styles.map(|(it, _)| it.trim_matches(['"', '\''])));
     targets
         .filter_map(|target| target.split(['?', '#']).next())
-        .filter(|it| is_literal(it) && !it.starts_with("//") && ASSETS.contains(&paths::extension(it)))
+        .filter(|it| {
+            is_literal(it) && !it.starts_with("//") && ASSETS.contains(&paths::extension(it))
+        })
         .map(Input::Served)
         .collect()
 }
@@ -118,7 +156,8 @@ fn included(line: &str) -> Option<Input<'_>> {
 }
 
 fn copied(line: &str) -> Vec<Input<'_>> {
-    let words: Vec<&str> = line.split_whitespace().map(|it| it.trim_matches(['[', ']', '"', ','])).collect();
+    let words: Vec<&str> =
+        line.split_whitespace().map(|it| it.trim_matches(['[', ']', '"', ','])).collect();
     let ["COPY" | "ADD", sources @ .., _] = &words[..] else { return Vec::new() };
     if line.contains("--from") || line.ends_with('\\') {
         return Vec::new();
@@ -130,7 +169,8 @@ fn copied(line: &str) -> Vec<Input<'_>> {
 /// `key: path`, `key = "path"` or `<key>path</key>`.
 fn set(line: &str) -> Option<Input<'_>> {
     let (key, value) = line.split_once([':', '=', '>'])?;
-    let key = key.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase();
+    let key =
+        key.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase();
     let value = value.split("</").next()?.trim().trim_end_matches(',').trim_matches(['"', '\'']);
     let value = value.split('#').next()?.trim_end();
     let extension = paths::extension(value);
@@ -140,7 +180,9 @@ fn set(line: &str) -> Option<Input<'_>> {
         "path" => extension == "rs",
         "extends" => is_file && value.starts_with('.'),
         "dockerfile" | "file" if value.to_ascii_lowercase().contains("dockerfile") => true,
-        key => is_file && INPUT_KEYS.iter().any(|it| key == *it || (it.len() > 8 && key.ends_with(it))),
+        key => {
+            is_file && INPUT_KEYS.iter().any(|it| key == *it || (it.len() > 8 && key.ends_with(it)))
+        }
     };
     (is_input && is_literal(value) && !value.starts_with('/') && !value.contains(' '))
         .then_some(Input::Somewhere(value))
@@ -161,17 +203,28 @@ fn run(line: &str) -> Vec<Input<'_>> {
             || previous.ends_with(':')
             || previous.to_ascii_lowercase().contains("sudo");
         let is_script = SCRIPTS.contains(&extension)
-            && (RUNNERS.contains(&previous) || (is_command && extension == "sh" && word.contains('/')));
+            && (RUNNERS.contains(&previous)
+                || (is_command && extension == "sh" && word.contains('/')));
         let uses = |program: &str| before.iter().any(|it| it.starts_with(program));
         let is_read = match previous {
-            "-f" | "--file" => uses("docker") && (uses("build") || uses("compose") || uses("docker-compose")),
+            "-f" | "--file" => {
+                uses("docker") && (uses("build") || uses("compose") || uses("docker-compose"))
+            }
             "-r" | "--requirement" => uses("pip") && extension == "txt",
             "--config" => SETTINGS.contains(&extension) || SCRIPTS.contains(&extension),
             _ => false,
         };
-        if (is_script || is_read) && is_literal(word) && !word.starts_with(['/', '-']) && !word.contains('=') {
+        if (is_script || is_read)
+            && is_literal(word)
+            && !word.starts_with(['/', '-'])
+            && !word.contains('=')
+        {
             inputs.push(Input::Somewhere(word));
-        } else if is_script && word.contains('/') && is_literal(paths::name(word)) && !word.contains([':', '=']) {
+        } else if is_script
+            && word.contains('/')
+            && is_literal(paths::name(word))
+            && !word.contains([':', '='])
+        {
             inputs.push(Input::Installed(word));
         }
         before.push(word);

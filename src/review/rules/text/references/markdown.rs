@@ -4,6 +4,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::super::data::Lines;
 use super::configured::attribute_values;
+use crate::text::percent_decoded;
 
 pub struct Link {
     pub line: usize,
@@ -32,8 +33,9 @@ fn parser(text: &str) -> Parser<'_> {
 
 /// The links that have no scheme or host.
 pub fn links(text: &str) -> Vec<Link> {
-    let (lines, mut links) = (Lines::of(text), Vec::new());
-    let mut add = |at: usize, target: &str, form| links.extend(Link::new(lines.at(at), target, form));
+    let (numbering, mut links) = (Lines::of(text), Vec::new());
+    let mut add =
+        |at: usize, target: &str, form| links.extend(Link::new(numbering.at(at), target, form));
     let events = parser(text).into_offset_iter();
     for (_, definition) in events.reference_definitions().iter() {
         add(definition.span.start, &definition.dest, Form::Markdown);
@@ -66,22 +68,10 @@ pub fn links(text: &str) -> Vec<Link> {
 impl Link {
     fn new(line: usize, target: &str, form: Form) -> Option<Self> {
         let (rest, fragment) = target.split_once('#').unwrap_or((target, ""));
-        let path = decoded(rest.split('?').next()?);
+        let path = percent_decoded(rest.split('?').next()?);
         let is_local = !path.starts_with("//") && (path.is_empty() || super::is_literal(&path));
-        is_local.then(|| Self { line, path, fragment: decoded(fragment), form })
+        is_local.then(|| Self { line, path, fragment: percent_decoded(fragment), form })
     }
-}
-
-fn decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend([&[byte], &piece.as_bytes()[2..]].concat()),
-            None => bytes.extend([b"%", piece.as_bytes()].concat()),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// The text of each heading.
@@ -109,18 +99,26 @@ pub struct Anchors(Option<Vec<String>>);
 
 pub fn anchors(text: &str) -> Anchors {
     // Part of such a page comes from elsewhere when the site is built.
-    const INCLUDES: [&str; 7] = ["{% inc", "{{#", "{{<", "--8<--", "{include}", "\n::: ", "{eval-rst}"];
+    const INCLUDES: [&str; 7] =
+        ["{% inc", "{{#", "{{<", "--8<--", "{include}", "\n::: ", "{eval-rst}"];
     if INCLUDES.iter().any(|it| text.contains(it)) {
         return Anchors(None);
     }
-    let mut names: Vec<String> = headings(text).iter().map(|it| letters(it.split(" {").next().unwrap_or(it))).collect();
+    let mut names: Vec<String> =
+        headings(text).iter().map(|it| letters(it.split(" {").next().unwrap_or(it))).collect();
     for opening in ["id=", "name=", "{#", "{ #", "\n("] {
-        let named = text.match_indices(opening).map(|(at, _)| &text[at + opening.len()..]);
-        let named = named.filter_map(|it| it.trim_start_matches(['"', '\'']).split(['"', '\'', '}', ')', '>', '\n']).next());
-        names.extend(named.map(letters));
+        let ids = text.match_indices(opening).map(|(at, _)| &text[at + opening.len()..]);
+        let ids = ids.filter_map(|it| {
+            it.trim_start_matches(['"', '\'']).split(['"', '\'', '}', ')', '>', '\n']).next()
+        });
+        names.extend(ids.map(letters));
     }
     let html_headings = text.lines().filter(|it| it.contains("</h"));
-    names.extend(html_headings.map(|it| it.split('<').filter_map(|it| Some(letters(it.split_once('>')?.1))).collect()));
+    names.extend(
+        html_headings.map(|it| {
+            it.split('<').filter_map(|it| Some(letters(it.split_once('>')?.1))).collect()
+        }),
+    );
     Anchors(Some(names))
 }
 

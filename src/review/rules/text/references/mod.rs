@@ -13,9 +13,31 @@ use crate::review::change::{Change, paths};
 
 /// Folders that a build or an installer fills.
 const BUILT: &[&str] = &[
-    "dist", "build", "_build", "target", "out", "output", "bin", "obj", "node_modules", "vendor",
-    "venv", ".venv", "coverage", "tmp", "temp", "generated", "gen", ".next", "_site", "site",
-    "artifacts", "release", "bower_components", "webjars", ".git",
+    "dist",
+    "build",
+    "_build",
+    "target",
+    "out",
+    "output",
+    "bin",
+    "obj",
+    "node_modules",
+    "vendor",
+    "venv",
+    ".venv",
+    "coverage",
+    "tmp",
+    "temp",
+    "generated",
+    "gen",
+    ".next",
+    "_site",
+    "site",
+    "artifacts",
+    "release",
+    "bower_components",
+    "webjars",
+    ".git",
 ];
 
 /// The word around a byte of a line, as far as it could be a path or an address.
@@ -28,7 +50,9 @@ pub fn word_at(line: &str, at: usize) -> (usize, &str) {
 
 /// Whether a path is spelt out, with no variable, pattern or scheme in it.
 pub fn is_literal(path: &str) -> bool {
-    !path.is_empty() && !path.contains(|c| "$*{}%<>\\:@~^+|`\"'".contains(c)) && !path.contains("...")
+    !path.is_empty()
+        && !path.contains(|c| "$*{}%<>\\:@~^+|`\"'".contains(c))
+        && !path.contains("...")
 }
 
 /// A path without the dots and slashes that lead it.
@@ -79,10 +103,13 @@ pub fn is_ignored(change: &Change, path: &str) -> Result<bool> {
         let matches = |pattern: &str| {
             // Compiling is dear, so a pattern's plain start is tried first.
             let plain = pattern.trim_start_matches(['*', '/']).split(['*', '?', '[', '/']).next();
-            plain.is_some_and(|it| rest.contains(it)) && Globs::new([pattern]).is_ok_and(|it| it.matches(rest))
+            plain.is_some_and(|it| rest.contains(it))
+                && Globs::new([pattern]).is_ok_and(|it| it.matches(rest))
         };
         let mut patterns = rules.lines().rev().map(str::trim);
-        let last = patterns.find(|it| !it.is_empty() && !it.starts_with('#') && matches(it.trim_start_matches('!')));
+        let last = patterns.find(|it| {
+            !it.is_empty() && !it.starts_with('#') && matches(it.trim_start_matches('!'))
+        });
         if let Some(pattern) = last {
             return Ok(!pattern.starts_with('!'));
         }
@@ -110,7 +137,9 @@ impl<'a> Namesakes<'a> {
     /// Whether some file could be compiled or filled in to give one of this name.
     pub fn has_source(&self, path: &str) -> Result<bool> {
         let sources: &[&str] = match paths::extension(path) {
-            "js" | "mjs" | "cjs" => &["js", "ts", "tsx", "jsx", "mts", "cts", "coffee", "svelte", "vue"],
+            "js" | "mjs" | "cjs" => {
+                &["js", "ts", "tsx", "jsx", "mts", "cts", "coffee", "svelte", "vue"]
+            }
             "css" => &["css", "scss", "sass", "less", "styl"],
             "html" => &["md", "rst", "adoc", "pug", "haml"],
             "ts" if path.ends_with(".d.ts") => &["ts", "tsx", "js"],
