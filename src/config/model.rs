@@ -83,6 +83,8 @@ pub struct Model {
     pub daily_calls: Option<u32>,
     /// The most tokens in a day, sent and received. 2,000,000 by default.
     pub daily_tokens: Option<u32>,
+    /// The most calls that one review makes. What is left is listed as unread. 12 by default.
+    pub review_calls: Option<u32>,
     /// A file that describes the reviewer's voice. `.claude/jarvis/persona.md` by default.
     pub persona: Option<String>,
 }

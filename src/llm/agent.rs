@@ -87,7 +87,9 @@ pub fn run(agent: &Agent, assignment: &Assignment) -> Result<Turn> {
     let mut transcript = Transcript::read(agent.backend, &output, "");
     if agent.backend == Program::Command {
         transcript.last_words = done.tail(40);
-        schema::objects(&output).iter().for_each(|event| transcript.claude(event));
+        for event in schema::objects(&output) {
+            transcript.claude(&event);
+        }
     }
     let safe =
         |said: &str| text::shorten(&secrets::redact(said.trim()), LAST_WORDS_LIMIT).into_owned();

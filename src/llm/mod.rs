@@ -15,7 +15,7 @@ mod transcript;
 use serde::{Deserialize, Serialize};
 
 pub use failure::{Fault, fault};
-pub use model::Model;
+pub use model::{LONGEST_WAIT, Model};
 pub use prompt::{Prompt, data, estimate_tokens};
 
 use crate::config::model::Backend;

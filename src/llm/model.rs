@@ -19,7 +19,7 @@ use crate::journal::model::{Charge, Spender, start_of_day};
 
 const REPLY_LIMIT: usize = 1 << 20;
 /// A server that asks for a longer wait is left to the queue's back-off.
-const LONGEST_WAIT: Duration = Duration::from_mins(1);
+pub const LONGEST_WAIT: Duration = Duration::from_mins(1);
 
 /// Everything sent is redacted, counted against the daily caps and recorded in the journal.
 #[derive(Clone, Copy)]
@@ -38,6 +38,12 @@ impl<'a> Model<'a> {
     pub fn label(self) -> String {
         let backend = self.settings.backend.name();
         self.settings.name.as_ref().map_or(backend.clone(), |name| format!("{backend} {name}"))
+    }
+
+    /// Differs between models that may answer differently.
+    pub fn identity(self) -> String {
+        let config::Model { url, run, .. } = self.settings;
+        format!("{} {}", self.label(), url.as_ref().or(run.as_ref()).map_or("", String::as_str))
     }
 
     pub fn text(self, prompt: &Prompt) -> Result<String> {

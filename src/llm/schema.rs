@@ -38,7 +38,9 @@ fn tighten(schema: &mut Value, with_bounds: bool) {
         tighten(items, with_bounds);
     }
     if let Some(Value::Array(choices)) = schema.get_mut("anyOf") {
-        choices.iter_mut().for_each(|it| tighten(it, with_bounds));
+        for choice in choices {
+            tighten(choice, with_bounds);
+        }
     }
 }
 

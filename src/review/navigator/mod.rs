@@ -1,39 +1,169 @@
 //! The model's review of a change. It runs in the background, never edits and never blocks.
 
+mod batch;
+mod claims;
+mod conventions;
+pub mod handback;
+mod pieces;
+mod privacy;
+mod progress;
+mod quote;
+mod reading;
+mod session;
+mod surroundings;
+mod wording;
+
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+pub use claims::tidy;
+pub use conventions::fitted;
+use session::{Conclusion, Session};
 
 use super::change::Change;
+use super::engine::{self, Options};
+use super::extent::Extent;
+use super::ledger;
+use crate::clock::Span;
+use crate::config::model::Backend;
 use crate::context::Context;
 use crate::finding::{Finding, Report};
 use crate::git::Oid;
-use crate::journal::queue::{Progress, Queued};
+
+use crate::journal::queue::{Lane, Order, Progress, Queued};
+use crate::llm::{self, Fault, Model};
+use crate::{outcome, ui};
+
+/// How many unseen remarks are kept.
+const MOST_REMARKS: usize = 30;
+
+#[derive(Serialize, Deserialize)]
+struct Owed {
+    /// `None` for the uncommitted work, as it is when the model gets to it.
+    commit: Option<Oid>,
+}
 
 /// Queues the review of a commit, if a model is configured.
-pub fn owe_commit(_cx: &Context, _commit: &Oid) -> Result<()> {
-    Ok(())
+pub fn owe_commit(cx: &Context, commit: &Oid) -> Result<()> {
+    owe(cx, &format!("model review of {}", commit.short()), Some(commit.clone()))
 }
 
 /// Queues the review of this work tree's uncommitted work, if a model is configured.
-pub fn owe_work(_cx: &Context) -> Result<()> {
-    Ok(())
+pub fn owe_work(cx: &Context) -> Result<()> {
+    owe(
+        cx,
+        format!("model review of uncommitted work {}", cx.repo.worktree_id().0).trim_end(),
+        None,
+    )
+}
+
+fn owe(cx: &Context, key: &str, commit: Option<Oid>) -> Result<()> {
+    let Some(model) = Model::configured(cx) else { return Ok(()) };
+    let journal = cx.journal()?;
+    // Replacing an item that is failing would end its back-off, and its count towards an alert.
+    if journal.queued(Lane::Model, key)?.is_some_and(|item| item.held.is_some()) {
+        return Ok(());
+    }
+    let order = Order::new(Lane::Model, key, &cx.repo.worktree_id(), &Owed { commit })?;
+    let url = model.settings.url.as_deref();
+    let runs_here = url.map_or(model.settings.backend == Backend::Ollama, |url| {
+        ["//127.", "//localhost", "//[::1]"].iter().any(|host| url.contains(host))
+    });
+    journal.enqueue(&if runs_here { order.heavy() } else { order })
 }
 
 /// The handler of the model lane. It saves its findings in the journal.
-pub fn work(_cx: &Context, _item: &Queued) -> Result<Progress> {
-    Ok(Progress::Done)
+pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
+    // A broken config keeps the review owed; a model that was taken out of it does not.
+    cx.config()?;
+    let Owed { commit } = item.payload()?;
+    let (Some(model), Some(extent)) =
+        (Model::configured(cx), extent_of(cx, item, commit.as_ref())?)
+    else {
+        return Ok(Progress::Done);
+    };
+    let change = Change::of(&extent)?;
+    let known =
+        engine::review(cx, &change, &Options { without_linters: true, ..Options::default() });
+    let session = Session::new(cx, model, &change, &known.findings, commit.is_none())?;
+    let Conclusion { report, news, failure, .. } = session.run()?;
+    cx.journal()?
+        .save_findings(&report.findings, &ledger::sighting(cx, &extent, commit.as_ref()))?;
+    leave_remarks(cx, news)?;
+    let Some(error) = failure else { return Ok(Progress::Done) };
+    match llm::fault(&error) {
+        Fault::Capped(retry) => Ok(Progress::Held { why: format!("{error:#}"), retry }),
+        Fault::Busy(Some(asked)) if asked > llm::LONGEST_WAIT => {
+            let retry = Span::seconds(asked.as_secs()).min(Span::hours(24));
+            Ok(Progress::Held { why: format!("{error:#}"), retry })
+        }
+        _ => Err(error),
+    }
+}
+
+/// `None` if there is nothing left to review: the commit or the work tree is gone.
+fn extent_of(cx: &Context, item: &Queued, commit: Option<&Oid>) -> Result<Option<Extent>> {
+    let repo = &cx.repo;
+    match commit {
+        Some(id) => {
+            repo.find_commit(id.as_str())?.map(|commit| Extent::commit(repo, &commit)).transpose()
+        }
+        None if item.worktree != repo.worktree_id() || repo.is_replaying() => Ok(None),
+        None => Extent::work(repo, &repo.status()?).map(Some),
+    }
 }
 
 /// Reviews a change now, without repeating `known`. Empty with no model; a failure is in `errors`.
-pub fn review(_cx: &Context, _change: &Change, _known: &[Finding]) -> Report {
-    Report::default()
+pub fn review(cx: &Context, change: &Change, known: &[Finding]) -> Report {
+    let Some(model) = Model::configured(cx) else { return Report::default() };
+    match Session::new(cx, model, change, known, false).and_then(|session| session.run()) {
+        Ok(conclusion) => conclusion.report,
+        Err(error) => Report { errors: vec![outcome::in_one_line(&error)], ..Report::default() },
+    }
 }
 
 /// Exactly what [`review`] would send, one text for each call.
-pub fn prompts(_cx: &Context, _change: &Change, _known: &[Finding]) -> Result<Vec<String>> {
-    Ok(Vec::new())
+pub fn prompts(cx: &Context, change: &Change, known: &[Finding]) -> Result<Vec<String>> {
+    cx.config()?;
+    let Some(model) = Model::configured(cx) else {
+        ui::note("nothing would be sent: no [model] is configured and approved");
+        return Ok(Vec::new());
+    };
+    let previews = Session::new(cx, model, change, known, false)?.previews()?;
+    if previews.is_empty() {
+        ui::note("nothing would be sent: the change holds nothing that the model has yet to read");
+    }
+    Ok(previews)
 }
 
 /// The remarks that background reviews have left and nobody has seen. They count as seen now.
-pub fn take_remarks(_cx: &Context) -> Result<Vec<String>> {
-    Ok(Vec::new())
+pub fn take_remarks(cx: &Context) -> Result<Vec<String>> {
+    let (journal, key) = (cx.journal()?, remarks_key(cx));
+    // Nearly always there are none, and finding that out takes no write lock.
+    if journal.fact::<Vec<String>>(&key)?.is_none() {
+        return Ok(Vec::new());
+    }
+    journal.atomically(|| {
+        let remarks = journal.fact(&key)?.unwrap_or_default();
+        journal.clear_fact(&key).map(|()| remarks)
+    })
+}
+
+fn leave_remarks(cx: &Context, news: Vec<String>) -> Result<()> {
+    if news.is_empty() {
+        return Ok(());
+    }
+    let (journal, key) = (cx.journal()?, remarks_key(cx));
+    let has_progress = news.iter().any(|remark| session::is_progress(remark));
+    journal.atomically(|| {
+        let mut remarks: Vec<String> = journal.fact(&key)?.unwrap_or_default();
+        remarks.retain(|old| !(news.contains(old) || has_progress && session::is_progress(old)));
+        remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
+        remarks.extend(news);
+        journal.set_fact(&key, &remarks)
+    })
+}
+
+fn remarks_key(cx: &Context) -> String {
+    format!("model.remarks.{}", cx.repo.worktree_id().0)
 }

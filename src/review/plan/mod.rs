@@ -1,17 +1,163 @@
 //! Plan mode: a plan and a checklist that reviews are measured against.
 
+pub mod assessment;
+pub mod checklist;
+mod draft;
+mod markup;
+mod source;
+mod trackers;
+
 use anyhow::Result;
 
+use checklist::Item;
+pub use draft::Draft;
+pub use source::{EDITOR, Source};
+
 use crate::context::Context;
+use crate::git::Oid;
+use crate::journal::events::Status;
+use crate::llm::Model;
 use crate::state::State;
-use crate::ui::Ui;
+use crate::ui::{self, Page, Ui};
+use crate::{digest, text};
+
+const PLAN: &str = "plan.md";
+const CHECKLIST: &str = "checklist.md";
+/// What the journal holds about a plan, for each work tree.
+const FACTS: [&str; 3] = ["assessment", "start", "final-review"];
+const MOST_NAMES: usize = 20;
+
+/// The plan in `.jarvis/`, as the person has since edited it.
+pub struct Plan {
+    pub text: String,
+    pub items: Vec<Item>,
+    /// Changes with the plan and the items' wording, and not with their ticks.
+    pub identity: String,
+}
+
+impl Plan {
+    /// `None` if there is neither a plan nor a checklist.
+    pub fn load(cx: &Context) -> Result<Option<Self>> {
+        let state = cx.state()?;
+        let (text, checklist) = match (state.read(PLAN)?, state.read(CHECKLIST)?) {
+            (None, None) => return Ok(None),
+            (text, checklist) => (text.unwrap_or_default(), checklist.unwrap_or_default()),
+        };
+        let items = checklist::items(&checklist);
+        let identity = digest::short(16, items.iter().map(|item| &item.text).chain([&text]));
+        Ok(Some(Self { text, items, identity }))
+    }
+
+    /// The checklist as a model is shown it.
+    pub fn numbered(&self) -> String {
+        let line = |(number, item): (usize, &Item)| {
+            format!("{number}. [{}] {}", if item.ticked { 'x' } else { ' ' }, item.text)
+        };
+        (1..).zip(&self.items).map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The words of the checklist that look like names in code: `snake_case` or `camelCase`.
+    pub fn names(&self) -> Vec<&str> {
+        let words = self
+            .items
+            .iter()
+            .flat_map(|item| item.text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let is_name = |word: &&str| {
+            let has_hump = word
+                .chars()
+                .zip(word.chars().skip(1))
+                .any(|(a, b)| a.is_lowercase() && b.is_uppercase());
+            word.len() > 3 && (word.contains('_') || has_hump)
+        };
+        words.filter(is_name).take(MOST_NAMES).collect()
+    }
+
+    /// The commit that work on the plan began at. For files written by hand, it is `otherwise` from now on.
+    pub fn began_at(cx: &Context, otherwise: &Oid) -> Result<Oid> {
+        let (journal, key) = (cx.journal()?, fact(cx, "start"));
+        journal
+            .fact(&key)?
+            .map_or_else(|| journal.set_fact(&key, otherwise).map(|()| otherwise.clone()), Ok)
+    }
+
+    pub fn had_final_review(&self, cx: &Context) -> Result<bool> {
+        Ok(cx
+            .journal()?
+            .fact::<String>(&fact(cx, "final-review"))?
+            .is_some_and(|of| of == self.identity))
+    }
+
+    pub fn note_final_review(&self, cx: &Context) -> Result<()> {
+        cx.journal()?.set_fact(&fact(cx, "final-review"), &self.identity)
+    }
+}
+
+fn fact(cx: &Context, name: &str) -> String {
+    format!("plan.{name}.{}", cx.repo.worktree_id().0)
+}
 
 /// How many of the checklist's items are ticked, and how many there are. It starts no process.
-pub fn progress(_state: &State) -> Option<(usize, usize)> {
-    None
+pub fn progress(state: &State) -> Option<(usize, usize)> {
+    let items = checklist::items(&state.read(CHECKLIST).ok()??);
+    (!items.is_empty()).then(|| (items.iter().filter(|item| item.ticked).count(), items.len()))
 }
 
 /// Drafts a plan from `source`, and saves it if the person approves.
-pub fn adopt(_cx: &Context, _ui: Ui, _source: &str) -> Result<()> {
+pub fn adopt(cx: &Context, ui: Ui, source: &str) -> Result<()> {
+    let draft = Draft::of(cx, &Source::read(cx, ui, source)?, Model::configured(cx))?;
+    ui::note(&verdict(&draft, offer(cx, ui, &draft)?));
     Ok(())
+}
+
+/// Shows a draft to a person who can answer, and saves it if they approve. Says whether it was saved.
+pub fn offer(cx: &Context, ui: Ui, draft: &Draft) -> Result<bool> {
+    let state = cx.state()?;
+    if ui.is_interactive() && !ui.yes {
+        let mut page = Page::default();
+        draft.render(&mut page);
+        ui::aside(&page);
+    }
+    let replaces = state.exists(PLAN) || state.exists(CHECKLIST);
+    if !ui.confirm(if replaces {
+        "Replace the current plan with this one?"
+    } else {
+        "Save this plan?"
+    }) {
+        return Ok(false);
+    }
+    close(cx)?;
+    state.write(PLAN, &draft.plan)?;
+    state.write(CHECKLIST, &checklist::render(&draft.items))?;
+    let journal = cx.journal()?;
+    if let Some(head) = cx.repo.head()? {
+        journal.set_fact(&fact(cx, "start"), &head)?;
+    }
+    journal.record("PLAN_ADOPTED", Status::Ok, &serde_json::json!({"items": draft.items.len()}))?;
+    Ok(true)
+}
+
+/// One line on what became of a draft.
+pub fn verdict(draft: &Draft, saved: bool) -> String {
+    if saved {
+        format!(
+            "saved the plan, and {} in .jarvis/{CHECKLIST} for you to tick",
+            text::count(draft.items.len(), "item")
+        )
+    } else {
+        "the plan is not saved; approve it in a terminal, or with --yes".to_owned()
+    }
+}
+
+/// Ends plan mode, keeping the files as `*.previous.md`. Says whether there was a plan.
+pub fn close(cx: &Context) -> Result<bool> {
+    let (state, journal) = (cx.state()?, cx.journal()?);
+    let present: Vec<&str> =
+        [CHECKLIST, PLAN].into_iter().filter(|name| state.exists(name)).collect();
+    for name in &present {
+        let kept = state.path(&name.replace(".md", ".previous.md"));
+        std::fs::create_dir_all(kept.parent().unwrap_or(&kept))?;
+        std::fs::rename(state.path(name), kept)?;
+    }
+    FACTS.iter().try_for_each(|name| journal.clear_fact(&fact(cx, name)))?;
+    Ok(!present.is_empty())
 }

@@ -1,0 +1,139 @@
+//! As many pieces as fit one call, laid out as a numbered diff with the code around them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::pieces::{Piece, Pieces, Sheet, lines};
+use crate::llm::{self, estimate_tokens};
+use crate::text;
+
+/// Lines shown around a piece where no function encloses it, or the function is too long.
+const NEARBY: usize = 8;
+const LONGEST_FUNCTION: usize = 150;
+/// Lines that only give context are cut to this many characters.
+const CONTEXT_WIDTH: usize = 300;
+/// In tokens: what a line's number and mark, a gap between lines, and a file's frame take.
+const LINE_COST: usize = 3;
+const GAP_COST: usize = 2;
+const FILE_COST: usize = 25;
+
+pub struct Batch<'a> {
+    source: &'a Pieces,
+    pub pieces: Vec<&'a Piece>,
+    /// The new text's line numbers, by sheet.
+    shown: BTreeMap<usize, BTreeSet<usize>>,
+    tokens: usize,
+}
+
+impl<'a> Batch<'a> {
+    /// The leading pieces that fit in `room` tokens. Empty if not even the first does.
+    pub fn fill(source: &'a Pieces, pieces: &[&'a Piece], room: usize) -> Self {
+        let mut batch = Self { source, pieces: Vec::new(), shown: BTreeMap::new(), tokens: 0 };
+        for piece in pieces {
+            // Context is given up only where the piece would not fit a call of its own with it.
+            let windows = windows(&source.sheets[piece.sheet], piece);
+            let alone = Self { source, pieces: Vec::new(), shown: BTreeMap::new(), tokens: 0 };
+            let Some(window) = windows.into_iter().find(|it| alone.cost(piece, it) <= room) else {
+                break;
+            };
+            let cost = batch.cost(piece, &window);
+            if batch.tokens + cost > room {
+                break;
+            }
+            batch.tokens += cost;
+            batch.shown.entry(piece.sheet).or_default().extend(window);
+            batch.pieces.push(piece);
+        }
+        batch
+    }
+
+    fn cost(&self, piece: &Piece, window: &Range<usize>) -> usize {
+        let (sheet, shown) = (&self.source.sheets[piece.sheet], self.shown.get(&piece.sheet));
+        let line_cost = |line: &str| estimate_tokens(line) + LINE_COST;
+        let new = window.clone().zip(lines(&sheet.new, window)).map(|(number, line)| {
+            let as_context = line_cost(&text::shorten(line, CONTEXT_WIDTH));
+            let in_full = if piece.added.contains(&number) { line_cost(line) } else { as_context };
+            let paid = shown.is_some_and(|shown| shown.contains(&number));
+            in_full.saturating_sub(if paid { as_context } else { 0 })
+        });
+        let old = lines(&sheet.old, &piece.removed).iter().map(|line| line_cost(line));
+        let frame = if shown.is_some() { 0 } else { FILE_COST + estimate_tokens(&label(sheet)) };
+        new.chain(old).sum::<usize>() + frame + GAP_COST
+    }
+
+    pub fn sheets(&self) -> impl Iterator<Item = &'a Sheet> {
+        self.shown.keys().map(|at| &self.source.sheets[*at])
+    }
+
+    pub fn sheet_of(&self, piece: &Piece) -> &'a Sheet {
+        &self.source.sheets[piece.sheet]
+    }
+
+    pub fn shows(&self, path: &str, line: usize) -> bool {
+        self.shown
+            .iter()
+            .any(|(at, shown)| self.source.sheets[*at].path == path && shown.contains(&line))
+    }
+
+    /// The piece that a remark on this place belongs with: the nearest in its file, or else the first.
+    pub fn nearest(&self, path: &str, line: usize) -> Option<&'a Piece> {
+        let distance = |piece: &&Piece| {
+            let Range { start, end } = piece.added;
+            (
+                self.source.path(piece) != path,
+                start.saturating_sub(line).max((line + 1).saturating_sub(end)),
+            )
+        };
+        self.pieces.iter().copied().min_by_key(distance)
+    }
+
+    pub fn render(&self) -> String {
+        self.shown.iter().map(|(at, shown)| self.render_sheet(*at, shown)).collect()
+    }
+
+    fn render_sheet(&self, at: usize, shown: &BTreeSet<usize>) -> String {
+        let sheet = &self.source.sheets[at];
+        let pieces: Vec<&Piece> = self.pieces.iter().copied().filter(|it| it.sheet == at).collect();
+        let mut waiting = pieces.iter().peekable();
+        let (mut diff, mut last) = (String::new(), None);
+        for number in shown.iter().copied().chain([usize::MAX]) {
+            let line = sheet.new.get(number - 1);
+            if line.is_some() && last.replace(number).is_some_and(|last| last + 1 < number) {
+                diff.push_str("...\n");
+            }
+            while let Some(piece) = waiting.next_if(|piece| piece.added.start <= number) {
+                for gone in lines(&sheet.old, &piece.removed) {
+                    let _ = writeln!(diff, "-|{gone}");
+                }
+            }
+            let Some(line) = line else { continue };
+            let _ = if pieces.iter().any(|piece| piece.added.contains(&number)) {
+                writeln!(diff, "{number} +|{line}")
+            } else {
+                writeln!(diff, "{number} |{}", text::shorten(line, CONTEXT_WIDTH))
+            };
+        }
+        llm::data(&label(sheet), &diff)
+    }
+}
+
+fn label(sheet: &Sheet) -> String {
+    let remark = sheet.remark.as_ref().map(|remark| format!(" ({remark})"));
+    format!("diff of {}{}", sheet.path, remark.unwrap_or_default())
+}
+
+/// The lines to show with a piece, from the most telling choice to the cheapest.
+fn windows(sheet: &Sheet, piece: &Piece) -> [Range<usize>; 3] {
+    let Range { start, end } = piece.added;
+    let within = |from: usize, to: usize| from.max(1)..to.min(sheet.new.len() + 1);
+    let nearby = within(start.saturating_sub(NEARBY), end + NEARBY);
+    let function =
+        |line| sheet.function_at(line).filter(|it| it.last_line - it.line < LONGEST_FUNCTION);
+    let whole = within(
+        function(start).map_or(nearby.start, |it| it.line.min(nearby.start)),
+        function(end.saturating_sub(1).max(start))
+            .map_or(nearby.end, |it| nearby.end.max(it.last_line + 1)),
+    );
+    [whole, nearby, start..end]
+}

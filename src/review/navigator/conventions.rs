@@ -1,0 +1,215 @@
+//! The project's own documents that a change is reviewed against, most important first.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::batch::Batch;
+use super::privacy::Privacy;
+use super::wording::words;
+use crate::config::Globs;
+use crate::context::Context;
+use crate::git::Tree;
+use crate::llm::{self, estimate_tokens};
+use crate::review::change::paths;
+use crate::review::plan::Plan;
+use crate::{files, frontmatter, secrets, text};
+
+const RULES: &str = ".claude/rules";
+const PERSONA: &str = ".claude/jarvis/persona.md";
+const MOST_RULES: usize = 3;
+/// How many files of the focus folder, or of the rules, are looked at.
+const FOLDER_LIMIT: usize = 200;
+/// In tokens: a document is not cut to less than this.
+const LEAST_USEFUL: usize = 80;
+
+struct Document {
+    label: String,
+    text: String,
+}
+
+/// Reads each document once, and only when a call needs it.
+pub struct Conventions<'a> {
+    pub cx: &'a Context,
+    pub tree: &'a Tree,
+    pub privacy: &'a Privacy<'a>,
+    pub plan: Option<&'a Plan>,
+    pub focus: &'a str,
+    pub read: RefCell<HashMap<String, Option<String>>>,
+}
+
+impl Conventions<'_> {
+    /// The documents for a batch, within `room` tokens.
+    pub fn render(&self, batch: &Batch, room: usize) -> String {
+        let folders = busiest_folders(batch);
+        let mut documents = self.gather(batch, &folders);
+        if documents.iter().map(|it| estimate_tokens(&it.text)).sum::<usize>() > room {
+            documents = self.gather(batch, &folders[..folders.len().min(2)]);
+        }
+        let mut rendered = String::new();
+        for Document { label, text } in documents {
+            let left = room.saturating_sub(estimate_tokens(&rendered));
+            rendered.extend(fitted(&label, &text, left));
+        }
+        rendered
+    }
+
+    fn gather(&self, batch: &Batch, folders: &[&str]) -> Vec<Document> {
+        let is_readme = |path: &String| path.to_lowercase().rsplit('/').next() == Some("readme.md");
+        let mut paths: Vec<String> = self.markdown_under(self.focus);
+        paths.retain(|path| !is_readme(path));
+        paths.extend(folders.iter().filter_map(|folder| self.nearest(folder, "AGENTS.md")));
+        paths.extend(folders.iter().filter_map(|folder| self.nearest(folder, "CLAUDE.md")));
+        paths.extend(["CLAUDE.md", ".claude/CLAUDE.md"].map(str::to_owned));
+        paths.extend(folders.iter().map(|folder| joined(Path::new(folder), "README.md")));
+        paths.extend(self.relevant_rules(batch));
+
+        let plan = self.plan.into_iter().flat_map(|plan| {
+            [("the plan", plan.text.clone()), ("the plan's checklist", plan.numbered())]
+                .map(|(label, text)| Document { label: label.to_owned(), text })
+        });
+        let files = paths
+            .into_iter()
+            .filter_map(|label| Some(Document { text: self.text(&label)?, label }));
+        let persona =
+            self.persona().map(|text| Document { label: "the voice to write in".to_owned(), text });
+        // By text, since CLAUDE.md is often a link to AGENTS.md.
+        let mut seen = HashSet::new();
+        let is_new = |it: &Document| !it.text.trim().is_empty() && seen.insert(it.text.clone());
+        plan.chain(files).chain(persona).filter(is_new).collect()
+    }
+
+    fn nearest(&self, folder: &str, name: &str) -> Option<String> {
+        Path::new(folder)
+            .ancestors()
+            .map(|it| joined(it, name))
+            .find(|path| self.text(path).is_some())
+    }
+
+    fn relevant_rules(&self, batch: &Batch) -> Vec<String> {
+        let paths: Vec<&str> = batch.sheets().map(|sheet| sheet.path.as_str()).collect();
+        let changed = words(&batch.render());
+        let scored = self.markdown_under(RULES).into_iter().filter_map(|path| {
+            Some((
+                Reverse(relevance(&path[RULES.len()..], &self.text(&path)?, &paths, &changed)?),
+                path,
+            ))
+        });
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort();
+        let telling = scored.iter().filter(|(score, _)| score.0 > 0).count();
+        scored.into_iter().take(telling.clamp(1, MOST_RULES)).map(|(_, path)| path).collect()
+    }
+
+    fn persona(&self) -> Option<String> {
+        // The config needs approval, so a file that it names may be anywhere.
+        let Some(named) = &self.cx.config_or_default().model.as_ref()?.persona else {
+            return self.text(PERSONA);
+        };
+        let path = match named.strip_prefix("~/") {
+            Some(rest) => files::home().ok()?.join(rest),
+            None => self.cx.repo.root().join(named),
+        };
+        text::read_typed(&path).ok()?
+    }
+
+    /// From the work tree, where such files are often ignored by git, or else from the reviewed tree.
+    fn text(&self, path: &str) -> Option<String> {
+        let read = || {
+            let root = self.cx.repo.root();
+            if fs::symlink_metadata(root.join(path)).is_err() {
+                return self.tree.text(path).ok()?;
+            }
+            // A link may lead anywhere, and must not carry a private file into the prompt.
+            let real = fs::canonicalize(root.join(path)).ok()?;
+            let inside = real.strip_prefix(fs::canonicalize(root).ok()?).ok()?.to_str()?;
+            (is_markdown(&real) && self.privacy.allows(inside))
+                .then(|| text::read_typed(&real).ok())??
+        };
+        let mut known = self.read.borrow_mut();
+        known
+            .entry(path.to_owned())
+            .or_insert_with(|| self.privacy.allows(path).then(read)?)
+            .clone()
+    }
+
+    fn markdown_under(&self, folder: &str) -> Vec<String> {
+        let root = self.cx.repo.root();
+        let (mut found, mut folders) = (Vec::new(), vec![root.join(folder)]);
+        let real = |path: &Path| fs::canonicalize(path).ok();
+        folders
+            .retain(|it| real(it).zip(real(root)).is_some_and(|(it, root)| it.starts_with(root)));
+        while let Some(folder) = folders.pop().filter(|_| found.len() < FOLDER_LIMIT) {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let path: PathBuf = entry.path().components().collect();
+                if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                    folders.push(path);
+                } else if is_markdown(&path) {
+                    found.extend(
+                        path.strip_prefix(root).ok().and_then(Path::to_str).map(str::to_owned),
+                    );
+                }
+            }
+        }
+        found.sort();
+        found.truncate(FOLDER_LIMIT);
+        found
+    }
+}
+
+/// A text marked as data, cut to whole lines within `room` tokens. `None` if too little would be left.
+pub fn fitted(label: &str, text: &str, room: usize) -> Option<String> {
+    let text = secrets::redact(text);
+    let whole = llm::data(label, &text);
+    if estimate_tokens(&whole) <= room {
+        return Some(whole);
+    }
+    let label = format!("{label} (its start)");
+    let left = room.checked_sub(estimate_tokens(&llm::data(&label, "")) + 1)?;
+    let start = &text[..text.floor_char_boundary(left * 3)];
+    let start = start.rsplit_once('\n').map_or(start, |(lines, _)| lines);
+    (left >= LEAST_USEFUL).then(|| llm::data(&label, start))
+}
+
+/// The folders of the batch's files, the one with most changed lines first.
+fn busiest_folders<'a>(batch: &Batch<'a>) -> Vec<&'a str> {
+    let mut changed: BTreeMap<&str, usize> = BTreeMap::new();
+    for piece in &batch.pieces {
+        let folder = paths::folder(&batch.sheet_of(piece).path);
+        *changed.entry(folder).or_default() += piece.added.len() + piece.removed.len();
+    }
+    let mut folders: Vec<&str> = changed.keys().copied().collect();
+    folders.sort_by_key(|folder| Reverse(changed[folder]));
+    folders
+}
+
+/// `None` for a rule whose `paths` name other files.
+fn relevance(name: &str, rule: &str, paths: &[&str], changed: &HashSet<String>) -> Option<usize> {
+    let shared = |text: &str| words(text).intersection(changed).count();
+    let score = 5 * shared(name.trim_end_matches(".md")) + shared(rule);
+    match scope(rule) {
+        Some(globs) => paths.iter().any(|path| globs.matches(path)).then_some(score + 10_000),
+        None => Some(score),
+    }
+}
+
+fn scope(rule: &str) -> Option<Globs> {
+    let fields = frontmatter::parse(rule).ok()?.0?;
+    let patterns: Vec<&str> = match fields.get("paths")? {
+        serde_json::Value::Array(patterns) => {
+            patterns.iter().filter_map(|it| it.as_str()).collect()
+        }
+        other => other.as_str()?.split(", ").collect(),
+    };
+    Globs::new(patterns).ok().filter(|scope| !scope.is_empty())
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))
+}
+
+fn joined(folder: &Path, name: &str) -> String {
+    folder.join(name).to_string_lossy().into_owned()
+}

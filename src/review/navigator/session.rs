@@ -1,0 +1,215 @@
+//! All that the model does for one change: the review, the plan's progress and the plan's final review.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::pieces::Pieces;
+use super::privacy::Privacy;
+use super::progress::Inquiry;
+use super::reading::{Occasion, Outcome, Reading};
+use crate::config::watch::Settings;
+use crate::context::Context;
+use crate::files::Lock;
+use crate::finding::{Finding, Report};
+use crate::journal::events::Status;
+use crate::llm::Model;
+use crate::review::change::Change;
+use crate::review::extent::Extent;
+use crate::review::plan::Plan;
+use crate::{outcome, text, ui};
+
+const CLOSING: &str = "plan: every item looks complete";
+
+pub struct Session<'a> {
+    cx: &'a Context,
+    model: Model<'a>,
+    change: &'a Change,
+    known: &'a [Finding],
+    settings: Settings,
+    privacy: Privacy<'a>,
+    plan: Option<Plan>,
+    pieces: Pieces,
+}
+
+#[derive(Default)]
+pub struct Conclusion {
+    pub report: Report,
+    /// The remarks that nobody has seen yet, and that are worth a line unasked.
+    pub news: Vec<String>,
+    /// What stopped the work, which is still owed.
+    pub failure: Option<anyhow::Error>,
+    calls: u32,
+    dropped: usize,
+}
+
+impl<'a> Session<'a> {
+    /// With `watched_only`, the files outside the watch's `paths` are left out.
+    pub fn new(
+        cx: &'a Context,
+        model: Model<'a>,
+        change: &'a Change,
+        known: &'a [Finding],
+        watched_only: bool,
+    ) -> Result<Self> {
+        let (settings, privacy) = (cx.watch_settings()?, Privacy::of(cx));
+        let pieces =
+            Pieces::of(change, &privacy, |path| !watched_only || settings.paths.admits(path));
+        Ok(Self { cx, model, change, known, settings, privacy, plan: Plan::load(cx)?, pieces })
+    }
+
+    pub fn run(&self) -> Result<Conclusion> {
+        let _alone = self.take_turn()?;
+        let reading = self.reading(self.change, &self.pieces, Occasion::Change);
+        let mut conclusion = Conclusion::default();
+        conclusion.report.coverage.skipped.clone_from(&self.pieces.withheld);
+        conclusion.add(reading.run()?);
+        if let Some(plan) = self.plan_to_assess().filter(|_| conclusion.failure.is_none())
+            && let Err(error) = self.assess(plan, &reading, &mut conclusion)
+        {
+            conclusion.failure = Some(error);
+        }
+        conclusion.finish(self.cx)?;
+        Ok(conclusion)
+    }
+
+    pub fn previews(&self) -> Result<Vec<String>> {
+        let reading = self.reading(self.change, &self.pieces, Occasion::Change);
+        let mut previews = reading.previews()?;
+        if let Some(plan) = self.plan_to_assess() {
+            let so_far = self.work_for_plan()?;
+            let so_far = so_far.as_ref().map(|(_, pieces)| pieces);
+            previews.extend(Inquiry { reading: &reading, plan, so_far }.preview()?);
+        }
+        Ok(previews)
+    }
+
+    /// Two reviews of one change at once would pay for it twice.
+    fn take_turn(&self) -> Result<Lock> {
+        let path = self.cx.lock_file("navigator");
+        Lock::try_take(&path)?.map_or_else(
+            || {
+                ui::note("waiting for the model to finish another review");
+                Lock::take(&path)
+            },
+            Ok,
+        )
+    }
+
+    fn reading<'b>(
+        &'b self,
+        change: &'b Change,
+        pieces: &'b Pieces,
+        occasion: Occasion,
+    ) -> Reading<'b> {
+        let Self { cx, model, known, .. } = *self;
+        let (settings, privacy, plan) = (&self.settings, &self.privacy, self.plan.as_ref());
+        Reading { cx, model, change, known, settings, privacy, plan, pieces, occasion }
+    }
+
+    fn plan_to_assess(&self) -> Option<&Plan> {
+        self.plan.as_ref().filter(|plan| !plan.items.is_empty() && !self.pieces.all.is_empty())
+    }
+
+    /// From where the plan began to the end of this change. `None` if that is this change alone.
+    fn work_for_plan(&self) -> Result<Option<(Change, Pieces)>> {
+        let extent = &self.change.extent;
+        let Some(base) = &extent.base else { return Ok(None) };
+        // After a rebase the commit that the plan began at may no longer be an ancestor.
+        let began = Plan::began_at(self.cx, base)?;
+        let Some(start) =
+            extent.repo.merge_base(&began, base).ok().flatten().filter(|it| it != base)
+        else {
+            return Ok(None);
+        };
+        let change =
+            Change::of(&Extent { base: Some(start), merged: Vec::new(), ..extent.clone() })?;
+        let pieces = Pieces::of(&change, &self.privacy, |_| true);
+        Ok(Some((change, pieces)))
+    }
+
+    fn assess(&self, plan: &Plan, reading: &Reading, conclusion: &mut Conclusion) -> Result<()> {
+        let whole = self.work_for_plan()?;
+        let so_far = whole.as_ref().map(|(_, pieces)| pieces);
+        let (assessment, is_new) = Inquiry { reading, plan, so_far }.run()?;
+        conclusion.calls += u32::from(is_new);
+        for remark in assessment.remarks(plan) {
+            conclusion.remark(remark, is_new);
+        }
+        if !assessment.is_complete(plan) || plan.had_final_review(self.cx)? {
+            return Ok(());
+        }
+        let (change, pieces) =
+            whole.as_ref().map_or((self.change, &self.pieces), |(change, pieces)| (change, pieces));
+        let last = self.reading(change, pieces, Occasion::WholePlan).run()?;
+        let advice = match (last.findings.len(), last.unread.len()) {
+            (0, 0) => "the final review found nothing; close it".to_owned(),
+            (0, unread) => format!(
+                "the final review left {} unread; check them, then close it",
+                text::count(unread, "file")
+            ),
+            (found, _) => format!(
+                "the final review has {}; settle that, then close it",
+                text::count(found, "finding")
+            ),
+        };
+        conclusion.add(last);
+        if conclusion.failure.is_none() {
+            conclusion.remark(format!("{CLOSING}, and {advice} with `jarvis plan close`"), true);
+            plan.note_final_review(self.cx)?;
+        }
+        Ok(())
+    }
+}
+
+impl Conclusion {
+    fn add(&mut self, outcome: Outcome) {
+        let mut report = Report { findings: outcome.findings, ..Report::default() };
+        report.coverage.reviewed = outcome.files_read;
+        if outcome.failure.is_none() && !outcome.unread.is_empty() {
+            // An error, so that what went unread cannot pass. Trying again unasked would not mend it.
+            let files = text::count(outcome.unread.len(), "file");
+            let unread =
+                format!("the model left {files} unread; `jarvis review` lists them, and reads on");
+            self.news.push(unread);
+            report.errors.push(format!("the model left {files} unread"));
+        }
+        report.coverage.skipped = outcome.unread;
+        self.report.absorb(report);
+        self.calls += outcome.calls;
+        self.dropped += outcome.dropped;
+        self.failure = outcome.failure;
+    }
+
+    fn remark(&mut self, remark: String, is_new: bool) {
+        self.news.extend(is_new.then(|| remark.clone()));
+        self.report.remarks.push(remark);
+    }
+
+    fn finish(&mut self, cx: &Context) -> Result<()> {
+        let report = &mut self.report;
+        report.errors.extend(self.failure.as_ref().map(outcome::in_one_line));
+        if self.dropped > 0 {
+            let findings = text::count(self.dropped, "model finding");
+            report.remarks.push(format!(
+                "dropped {findings} whose path or quote is not in the reviewed tree"
+            ));
+        }
+        if self.calls == 0 {
+            return Ok(());
+        }
+        let status = match (report.errors.is_empty(), report.findings.is_empty()) {
+            (false, _) => Status::Error,
+            (true, false) => Status::Warn,
+            (true, true) => Status::Ok,
+        };
+        let ids: Vec<&str> = report.findings.iter().map(|finding| finding.id.as_str()).collect();
+        let details = json!({"verdict": report.verdict(), "findings": ids, "calls": self.calls,
+            "dropped": self.dropped, "coverage": report.coverage, "errors": report.errors});
+        cx.journal()?.record("MODEL_REVIEW", status, &details)
+    }
+}
+
+/// Whether a remark is one review's account of the checklist, which the next one's replaces.
+pub fn is_progress(remark: &str) -> bool {
+    remark.starts_with("plan: ") && !remark.starts_with(CLOSING)
+}

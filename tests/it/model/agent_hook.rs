@@ -1,0 +1,142 @@
+//! Claude Code's hooks, its settings, and the authorship mirror.
+
+use serde_json::{Value, json};
+
+use super::{configure, functions};
+use crate::support::{Ran, Sandbox};
+
+const MIRROR: &str = "committed under your name";
+const SETTINGS: &str = ".claude/settings.local.json";
+
+fn send(repo: &Sandbox, event: &str, mut payload: Value) -> Ran {
+    payload["hook_event_name"] = event.into();
+    payload["cwd"] = json!(repo.root);
+    repo.write("../payload.json", payload.to_string());
+    repo.sh("cd .. && jarvis agent-hook < payload.json").ok()
+}
+
+fn agent_writes(repo: &Sandbox, path: &str, content: &str) -> Ran {
+    repo.write(path, content);
+    let input = json!({"file_path": repo.path(path), "content": content});
+    send(repo, "PostToolUse", json!({"tool_name": "Write", "tool_input": input}))
+}
+
+fn tick(repo: &Sandbox) -> Ran {
+    repo.advance(3600);
+    repo.jarvis("tick").ok()
+}
+
+#[test]
+fn the_mirror_fires_once_and_is_armed_again_by_typing_discarding_or_committing() {
+    let repo = Sandbox::with_hooks();
+    agent_writes(&repo, "a.py", &functions("a", 12));
+    tick(&repo).says(MIRROR).says("24 of 24");
+    agent_writes(&repo, "b.py", &functions("b", 12));
+    tick(&repo).omits(MIRROR);
+
+    repo.write("typed.py", functions("typed", 30));
+    tick(&repo).omits(MIRROR);
+    agent_writes(&repo, "c.py", &functions("c", 30));
+    tick(&repo).says(MIRROR);
+
+    repo.sh("rm ./*.py").ok();
+    tick(&repo).omits(MIRROR);
+    agent_writes(&repo, "d.py", &functions("d", 12));
+    tick(&repo).says(MIRROR);
+
+    repo.commit("Add d").ok().omits(MIRROR);
+    repo.jarvis("wait").ok();
+    agent_writes(&repo, "e.py", &functions("e", 12));
+    repo.commit("Add e").ok().says(MIRROR);
+}
+
+#[test]
+fn the_mirror_is_quiet_for_a_small_change_and_when_off() {
+    let repo = Sandbox::with_hooks();
+    agent_writes(&repo, "a.py", &functions("a", 3));
+    repo.commit("Add a").ok().omits(MIRROR);
+    configure(&repo, "[watch]\nmirror = false");
+    agent_writes(&repo, "b.py", &functions("b", 30));
+    repo.commit("Add b").ok().omits(MIRROR);
+}
+
+#[test]
+fn a_trailer_is_enough_for_the_mirror() {
+    let repo = Sandbox::with_hooks();
+    repo.write("a.py", functions("a", 12));
+    let first = repo.commit("Add a\n\nCo-Authored-By: Claude <noreply@anthropic.com>").ok().text();
+    repo.jarvis("wait").ok();
+    repo.write("b.txt", "b\n");
+    assert_eq!((first + &repo.commit("Add b").ok().text()).matches(MIRROR).count(), 1);
+}
+
+#[test]
+fn a_submitted_prompt_defers_the_tick() {
+    let repo = Sandbox::with_hooks();
+    repo.write("a.py", "x = 1\n");
+    repo.advance(3600);
+    assert_eq!(send(&repo, "UserPromptSubmit", json!({"prompt": "Go on"})).text(), "");
+    assert_eq!(repo.json("tick")["action"], "deferred");
+}
+
+#[test]
+fn each_finding_is_handed_to_the_agent_once() {
+    let repo = Sandbox::new();
+    let conflict =
+        format!("{} ours\na\n{}\nb\n{} theirs\n", "<".repeat(7), "=".repeat(7), ">".repeat(7));
+    let reply = agent_writes(&repo, "a.txt", &conflict).json();
+    assert_eq!(reply["hookSpecificOutput"]["hookEventName"], "PostToolUse");
+    assert!(reply["hookSpecificOutput"]["additionalContext"].to_string().contains("a.txt:1"));
+
+    assert_eq!(agent_writes(&repo, "b.py", "breakpoint()\n").text(), "");
+    assert_eq!(send(&repo, "Stop", json!({"stop_hook_active": true})).text(), "");
+    let reply = send(&repo, "Stop", json!({})).says("b.py:1").omits("a.txt").json();
+    assert_eq!(reply["decision"], "block");
+    assert_eq!(send(&repo, "Stop", json!({})).text(), "");
+}
+
+#[test]
+fn it_never_exits_2() {
+    let repo = Sandbox::new();
+    for line in [
+        "echo '{' | jarvis agent-hook",
+        "jarvis agent-hook",
+        "jarvis agent-hook --what",
+        "jarvis -C gone agent-hook",
+    ] {
+        repo.sh(line).exits(1);
+    }
+    repo.write("jarvis.toml", "[[[");
+    for event in ["PostToolUse", "Stop", "AnEventOfTomorrow"] {
+        send(&repo, event, json!({"tool_input": {"file_path": "/", "content": 3}}));
+    }
+    assert_eq!(send(&Sandbox::without_repository(), "Stop", json!({})).text(), "");
+}
+
+#[test]
+fn installing_keeps_what_is_there_and_uninstalling_restores_it() {
+    let repo = Sandbox::new();
+    let theirs = json!({"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}});
+    repo.write(SETTINGS, format!("\u{feff}{theirs}\r\n"));
+    let settings = || serde_json::from_str::<Value>(&repo.read(SETTINGS)).unwrap();
+    assert_eq!(repo.json("agent-hook install")["changed"], true);
+    assert_eq!(repo.json("agent-hook install")["changed"], false);
+    assert_eq!(settings()["hooks"]["Stop"][1]["hooks"][0]["command"], "jarvis agent-hook");
+    assert_eq!(settings()["statusLine"]["command"], "jarvis statusline --claude");
+    repo.jarvis("agent-hook uninstall").ok();
+    assert_eq!(settings(), theirs);
+
+    repo.write("../home/.claude/settings.json", r#"{"statusLine": {"command": "date"}}"#);
+    repo.jarvis("agent-hook install").ok().says("kept your status line");
+    assert!(settings()["statusLine"].is_null());
+}
+
+#[test]
+fn settings_that_cannot_be_read_are_left_alone() {
+    let repo = Sandbox::new();
+    for broken in ["{\"hooks\": ", "[]", "{\"hooks\": {\"Stop\": 1}}"] {
+        repo.write(SETTINGS, broken);
+        repo.jarvis("agent-hook install").fails().says(SETTINGS);
+        assert_eq!(repo.read(SETTINGS), broken);
+    }
+}
