@@ -30,25 +30,22 @@ pub struct State {
 }
 
 impl State {
-    pub fn open(repo: &Repo, journal: Option<&Journal>) -> Result<Self> {
-        let tracked =
-            if repo.is_bare() { vec![FOLDER.to_owned()] } else { repo.tracked_under(FOLDER)? };
-        let state = Self {
-            folder: repo.root().join(FOLDER),
-            aside: repo.git_dir().join(ASIDE),
-            planted: tracked.iter().map(|path| path.to_lowercase()).collect(),
-            worktree: repo.worktree_id(),
-        };
+    pub fn open(repo: &Repo, journal: Option<&Journal>) -> Self {
+        let aside = repo.git_dir().join(ASIDE);
+        let tracked = if repo.is_bare() { Ok(vec![FOLDER.to_owned()]) } else { repo.tracked_under(FOLDER) };
+        // With a damaged index, what was last known to be planted is the best there is.
+        let planted = tracked.unwrap_or_else(|_| last_planted(&aside));
+        let planted = planted.iter().map(|path| path.to_lowercase()).collect();
+        let state = Self { folder: repo.root().join(FOLDER), aside, planted, worktree: repo.worktree_id() };
         // Reading must work on a full or read-only disk, so a failure here waits for a write.
         let _ = state.prepare(journal);
-        Ok(state)
+        state
     }
 
     /// The state as the last full run left it, for paths that cannot afford to start git.
     pub fn peek(layout: &Layout) -> Self {
         let aside = layout.git_dir.join(ASIDE);
-        let planted = fs::read_to_string(aside.join(PLANTED)).unwrap_or_default();
-        let planted = planted.lines().map(str::to_owned).collect();
+        let planted = last_planted(&aside);
         Self { folder: layout.root.join(FOLDER), aside, planted, worktree: WorktreeId::default() }
     }
 
@@ -141,4 +138,8 @@ impl State {
         let deleted = stamps.keys().filter(|name| self.exists(MARKER) && self.is_sound(name));
         deleted.into_iter().try_for_each(|name| journal.drop_kept_file(&self.worktree, name))
     }
+}
+
+fn last_planted(aside: &Path) -> Vec<String> {
+    fs::read_to_string(aside.join(PLANTED)).unwrap_or_default().lines().map(str::to_owned).collect()
 }

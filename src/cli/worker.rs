@@ -16,5 +16,6 @@ pub struct Args {
 
 pub fn run(cx: &Context, args: Args) -> Result<Exit> {
     args.lane.map_or_else(|| hooks::catch_up(cx), |lane| worker::serve(cx, lane))?;
+    cx.journal()?.tidy();
     Ok(Exit::Passed)
 }

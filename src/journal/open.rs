@@ -15,6 +15,9 @@ use crate::files::Lock;
 use crate::outcome::problem;
 
 const FILE: &str = "journal.db";
+const BUSY_WAIT: Duration = Duration::from_secs(20);
+/// The size of the write-ahead log, which every process reads whole, from which it is worth emptying.
+const TIDY_FROM: u64 = 64 << 10;
 
 /// Entry N takes a journal from format N to N + 1. A released entry never changes.
 const MIGRATIONS: [&[&str]; 1] = [&[
@@ -45,7 +48,7 @@ impl Journal {
     fn connect(store: &Path) -> Result<Self> {
         fs::create_dir_all(store)?;
         let sql = Connection::open(store.join(FILE))?;
-        sql.busy_timeout(Duration::from_secs(20))?;
+        sql.busy_timeout(BUSY_WAIT)?;
         // A checkpoint syncs the disk, which a hook should not wait for on every commit.
         sql.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         sql.execute_batch(
@@ -55,6 +58,7 @@ impl Journal {
         let journal = Self { sql, store: store.to_owned() };
         if journal.format()? != MIGRATIONS.len() {
             journal.migrate()?;
+            journal.tidy();
         }
         Ok(journal)
     }
@@ -77,6 +81,19 @@ impl Journal {
             }
             Ok(self.sql.pragma_update(None, "user_version", u32::try_from(MIGRATIONS.len())?)?)
         })
+    }
+
+    /// Moves the write-ahead log into the journal's file, unless another process is using it.
+    ///
+    /// This waits for the disk, so ticks and workers do it and hooks do not.
+    pub fn tidy(&self) {
+        let log = fs::metadata(self.store.join(format!("{FILE}-wal")));
+        if log.is_ok_and(|log| log.len() > TIDY_FROM) && self.sql.busy_timeout(Duration::ZERO).is_ok() {
+            let _ = self.sql.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            // The first write to an empty log waits for the disk as well.
+            let _ = self.set_fact("tidied", &(clock::now(), std::process::id()));
+            let _ = self.sql.busy_timeout(BUSY_WAIT);
+        }
     }
 
     fn is_intact(&self) -> Result<bool> {

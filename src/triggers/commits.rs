@@ -62,6 +62,11 @@ pub(super) fn change_key(extent: &Extent, deltas: &[Delta]) -> String {
     digest::of(deltas.iter().map(result).chain([extent.before().to_string()]))
 }
 
+/// The key under which pre-commit notes a change that it saw but could not review whole.
+pub(super) fn partly(key: &str) -> String {
+    format!("partly {key}")
+}
+
 /// Ties the open findings of an earlier review to the commit that now holds them.
 fn carry_over(cx: &Context, ids: &[String], commit: &Commit) -> Result<()> {
     let journal = cx.journal()?;
@@ -88,7 +93,8 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
         carry_over(cx, &ids, &commit)?;
         (ids, None)
     } else {
-        if owed.maker == Maker::Commit && !deltas.is_empty() {
+        let was_seen = journal.reviewed(&partly(&key))?.is_some();
+        if owed.maker == Maker::Commit && !was_seen && !deltas.is_empty() {
             let details = json!({ "hook": "pre-commit", "commit": commit.id });
             journal.record("HOOK_BYPASSED", Status::Warn, &details)?;
         }

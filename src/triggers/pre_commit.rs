@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::commits::change_key;
+use super::commits::{change_key, partly};
 use crate::clock;
 use crate::context::{self, Context};
 use crate::finding::{Finding, Report, Verdict};
@@ -61,15 +61,11 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
     journal.atomically(|| {
         ledger::record(journal, "pre-commit", report, &ledger::sighting(cx, extent, None))?;
         journal.note_activity(clock::now())?;
-        // Otherwise the commit, if it is made regardless, is still owed a whole review.
-        if report.verdict() != Verdict::Block
-            && report.errors.is_empty()
-            && report.coverage.skipped_rules.is_empty()
-        {
-            journal.mark_reviewed(
-                key,
-                &report.findings.iter().map(|it| it.id.clone()).collect::<Vec<_>>(),
-            )?;
+        // A commit that is made regardless, or with a part left out, is still owed a whole review.
+        if report.verdict() != Verdict::Block {
+            let is_whole = report.errors.is_empty() && report.coverage.skipped_rules.is_empty();
+            let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();
+            journal.mark_reviewed(&if is_whole { key.to_owned() } else { partly(key) }, &ids)?;
         }
         let mut to_show = Vec::new();
         for finding in &report.findings {

@@ -141,6 +141,7 @@ pub fn run(cx: &Context, ui: Ui, arguments: &[String]) -> Result<Ticked> {
         wakes.extend(journal.queue()?.iter().map(|item| item.not_before));
         due::write(cx.repo.common_dir(), &stamp, wakes.iter().copied().min().unwrap_or_default())
     })?;
+    journal.tidy();
     Ok(ticked)
 }
 
@@ -195,8 +196,10 @@ fn watch_all(cx: &Context, ticked: &mut Ticked) -> Result<Vec<Timestamp>> {
                     .unwrap_or_else(|error| ui::warn_of("nothing was collected", &error));
                 Ok(checked)
             });
-            if let Some(checked) = ticked.attempt("watch", checked)? {
-                ticked.absorb(checked, is_here);
+            match ticked.attempt("watch", checked)? {
+                Some(checked) => ticked.absorb(checked, is_here),
+                // Collecting raises the alert for a repository that git cannot read.
+                None => drop(monitor::collect_now(there, monitor::collect::Reuse::Probes)),
             }
         }
         wakes.push(

@@ -4,6 +4,7 @@ mod agents;
 mod code_rules;
 mod gates;
 mod install;
+mod layout;
 mod model;
 mod monitor;
 mod notes;

@@ -138,6 +138,8 @@ fn sarif_validator() -> jsonschema::Validator {
     let package =
         metadata["packages"].as_array().unwrap().iter().find(|it| it["name"] == "serde-sarif");
     let manifest = std::path::Path::new(package.unwrap()["manifest_path"].as_str().unwrap());
-    let schema = std::fs::read(manifest.with_file_name("src/schema.json")).unwrap();
-    jsonschema::validator_for(&serde_json::from_slice(&schema).unwrap()).unwrap()
+    let schema = std::fs::read_to_string(manifest.with_file_name("src/schema.json")).unwrap();
+    // Its pattern for language tags has a stray bracket, which a strict validator will not compile.
+    let schema = schema.replace("{2}]?$", "{2}$");
+    jsonschema::validator_for(&serde_json::from_str(&schema).unwrap()).unwrap()
 }

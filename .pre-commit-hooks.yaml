@@ -1,0 +1,19 @@
+- id: jarvis
+  name: jarvis
+  description: Reviews the staged change against the whole tree. Builds jarvis with cargo.
+  entry: jarvis review --staged --no-model
+  language: rust
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]
+
+- id: jarvis-system
+  name: jarvis
+  description: Reviews the staged change against the whole tree, with the jarvis on PATH.
+  entry: jarvis review --staged --no-model
+  language: system
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]

@@ -1,0 +1,61 @@
+//! The invariants that `docs/ARCHITECTURE.md` names, checked on the source.
+
+use std::path::{Path, PathBuf};
+
+/// A module may name those after it. All others are foundations, which name none of these.
+const LAYERS: [&str; 8] =
+    ["cli", "triggers", "monitor", "supervise", "notes", "gate", "review", "ui"];
+
+/// Each source file's top-level module, path and text.
+fn sources() -> Vec<(String, PathBuf, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let (mut pending, mut sources) = (vec![root.clone()], Vec::new());
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|it| it == "rs") {
+            let top = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
+            sources.push((
+                top.trim_end_matches(".rs").to_owned(),
+                path.clone(),
+                std::fs::read_to_string(path).unwrap(),
+            ));
+        }
+    }
+    sources
+}
+
+#[test]
+fn imports_point_down() {
+    let rank = |module: &str| LAYERS.iter().position(|it| *it == module).unwrap_or(LAYERS.len());
+    let named = regex::Regex::new(r"\bcrate::(?:(\w+)|\{([^;]*)\};)").unwrap();
+    let mut upward = Vec::new();
+    for (module, path, text) in sources() {
+        for found in named.captures_iter(&text) {
+            let modules = found.get(1).or(found.get(2)).unwrap().as_str().split(',');
+            let modules = modules.map(|it| it.trim().split(':').next().unwrap());
+            upward.extend(
+                modules
+                    .filter(|it| rank(it) < rank(&module))
+                    .map(|it| format!("{} names {it}", path.display())),
+            );
+        }
+    }
+    assert_eq!(upward, [""; 0]);
+}
+
+#[test]
+fn git_sql_and_http_each_have_one_door() {
+    let doors = [
+        ("Command::new(\"git\")", "git"),
+        ("git2::", "git"),
+        ("rusqlite", "journal"),
+        ("ureq::", "http"),
+        ("fs2::", "files"),
+    ];
+    for (module, path, text) in sources() {
+        for (usage, door) in doors {
+            assert!(module == door || !text.contains(usage), "{} uses {usage}", path.display());
+        }
+    }
+}
