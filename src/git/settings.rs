@@ -60,8 +60,13 @@ impl Repo {
 
     /// Where git looks for this work tree's hook files, with links resolved. It may not exist.
     pub fn hooks_folder(&self) -> Result<PathBuf> {
-        // Asked for an absolute path, git dies on `core.hooksPath=/dev/null/x` and the like.
+        // Asked for an absolute path, git dies on a `core.hooksPath` that cannot exist.
         let printed = self.git(["rev-parse", "--git-path", "hooks"]).bytes()?;
+        // An empty value is printed as the current folder, but turns hooks off.
+        let is_empty = |mut values: Vec<GitSetting>| values.pop().is_some_and(|it| it.value.is_empty());
+        if printed == b"./\n" && is_empty(self.git_settings(r"^core\.hookspath$")?) {
+            return Ok(PathBuf::from("/dev/null"));
+        }
         let named = OsStr::from_bytes(printed.strip_suffix(b"\n").unwrap_or(&printed));
         Ok(resolved(&self.root().join(named)))
     }

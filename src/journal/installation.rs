@@ -105,7 +105,7 @@ fn why_silent(repo: &Repo, file: HookFile<'_>, settings: &[GitSetting]) -> Resul
     };
     let switches = [format!("hook.jarvis-{hook}.enabled"), format!("hook.{hook}.enabled")];
     if let Some(key) = switches.into_iter().find(is_off) {
-        return Ok(Some(format!("git's {key} is false")));
+        return Ok(Some(format!("git's {key} is false; unset it")));
     }
     if value(&format!("hook.jarvis-{hook}.event")).is_some_and(|event| event == hook) {
         return Ok(None);

@@ -7,7 +7,8 @@ use super::{hooks, program, timer};
 use crate::clock::{self, Span};
 use crate::config::PROJECT_FILE;
 use crate::context::Context;
-use crate::git::GitVersion;
+use crate::git::{GitVersion, LAUNCHERS};
+use crate::journal::Journal;
 use crate::journal::installation::{Fault, InstalledHooks, InstalledTimer, Scheduler};
 use crate::outcome;
 use crate::watch_status;
@@ -66,6 +67,11 @@ pub fn examine(cx: &Context) -> Vec<Check> {
     checks.collect()
 }
 
+/// Looking must not set jarvis up where it never was.
+fn recorded<T>(cx: &Context, read: fn(&Journal) -> Result<Option<T>>) -> Result<Option<T>> {
+    if Journal::exists(&cx.store()) { read(cx.journal()?) } else { Ok(None) }
+}
+
 fn git(cx: &Context) -> Result<Vec<Verdict>> {
     let (version, oldest) = (cx.repo.git_version()?, GitVersion::OLDEST_SUPPORTED);
     Ok(vec![if version < oldest {
@@ -76,8 +82,10 @@ fn git(cx: &Context) -> Result<Vec<Verdict>> {
 }
 
 fn hooks(cx: &Context) -> Result<Vec<Verdict>> {
-    let Some(installed) = cx.journal()?.installed_hooks()? else {
-        return Ok(vec![fault("not installed", "jarvis install-hooks")]);
+    let Some(installed) = recorded(cx, Journal::installed_hooks)? else {
+        let has_launchers = cx.repo.common_dir().join(LAUNCHERS).exists();
+        let cause = if has_launchers { "the journal has no record of them" } else { "not installed" };
+        return Ok(vec![fault(cause, "jarvis install-hooks")]);
     };
     let mut verdicts: Vec<Verdict> = Vec::new();
     for tree in hooks::work_trees(&cx.repo)? {
@@ -113,7 +121,7 @@ fn timer(cx: &Context) -> Result<Verdict> {
     // A tick in the future is one from before the clock was set back.
     let age = age.map(|seconds| Span::seconds(seconds.try_into().unwrap_or(0)));
     let last = age.map_or("no tick yet".to_owned(), |it| format!("last tick {} ago", it.roughly()));
-    let Some(installed) = cx.journal()?.installed_timer()? else {
+    let Some(installed) = recorded(cx, Journal::installed_timer)? else {
         let fix = timer::choose(cx).map_or(timer::ALTERNATIVES, |_| "jarvis install-timer");
         return Ok(warning(format!("not installed; {last}"), fix));
     };
@@ -143,15 +151,16 @@ fn how_to_look(InstalledTimer { scheduler, name, .. }: &InstalledTimer) -> Strin
 }
 
 fn config(cx: &Context) -> Result<Vec<Verdict>> {
-    cx.config()?;
+    let watch = &cx.config()?.watch;
     let names: Vec<String> = cx.layers()?.into_iter().map(|layer| layer.name).collect();
     let valid = if names.is_empty() {
         format!("no {PROJECT_FILE}, so the defaults hold and no gate is set")
     } else {
         format!("valid: {}", names.join(", "))
     };
-    let unclear = cx.watch_settings()?.warnings.into_iter();
-    let unclear = unclear.map(|it| warning(it, "mend [watch], or .jarvis/args"));
+    let is_set_up = Journal::exists(&cx.store());
+    let settings = if is_set_up { cx.watch_settings()? } else { watch.settings(&[]) };
+    let unclear = settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
     Ok([ok(valid)].into_iter().chain(unclear).collect())
 }
 

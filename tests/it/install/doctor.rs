@@ -55,3 +55,10 @@ fn the_config_must_be_valid_and_its_gates_approved() {
     sandbox.jarvis("trust --yes").ok();
     sandbox.jarvis("doctor").ok();
 }
+
+#[test]
+fn looking_sets_nothing_up() {
+    let sandbox = Sandbox::new();
+    sandbox.jarvis("doctor").exits(1).says("not installed");
+    assert!(!sandbox.path(".jarvis").exists() && !sandbox.path(".git/jarvis").exists());
+}

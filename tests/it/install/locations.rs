@@ -150,6 +150,9 @@ fn a_global_hooks_folder_needs_consent_and_acts_only_where_jarvis_is_installed()
 fn hooks_that_are_switched_off_are_named() {
     let sandbox = with_older_git();
     sandbox.write("../nothing", "");
-    sandbox.git("config core.hooksPath ../nothing").ok();
-    sandbox.jarvis("install-hooks --yes").exits(2).says("turns hooks off");
+    for value in ["../nothing", "''"] {
+        sandbox.git(&format!("config core.hooksPath {value}")).ok();
+        sandbox.jarvis("install-hooks --yes").exits(2).says("turns hooks off");
+        sandbox.jarvis("uninstall-hooks").ok();
+    }
 }

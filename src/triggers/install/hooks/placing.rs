@@ -53,7 +53,7 @@ impl<'a> Placer<'a> {
         let (root, file) = (site.repo.root(), HookFile { folder: &site.folder, hook: hook.name });
         if site.folder.exists() && !site.folder.is_dir() {
             return Err(problem(
-                format!("core.hooksPath is {}, which turns hooks off", site.folder.display()),
+                format!("core.hooksPath leads to {}, which turns hooks off", site.folder.display()),
                 "unset it with `git config --unset core.hooksPath`, and install again",
             ));
         }

@@ -33,7 +33,7 @@ trait Backend {
     /// Schedules the job, or leaves things alone if it is scheduled just so.
     fn install(&self, job: &Job, changes: &mut Changes) -> Result<()>;
     fn is_active(&self, name: &str) -> bool;
-    /// Ends the schedule if there is one. The caller removes the files.
+    /// Ends the schedule if there is one. The caller removes the files that are left.
     fn stop(&self, name: &str, changes: &mut Changes) -> Result<()>;
 }
 

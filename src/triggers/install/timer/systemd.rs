@@ -60,7 +60,10 @@ impl Backend for Systemd {
         {
             systemctl(&["stop", &timer]).map_err(|_| error)?;
         }
-        changes.remove(&units()?.join("timers.target.wants").join(timer))
+        changes.remove(&units()?.join("timers.target.wants").join(timer))?;
+        self.files(name)?.iter().try_for_each(|file| changes.remove(file))?;
+        let _ = systemctl(&["daemon-reload"]);
+        Ok(())
     }
 }
 
