@@ -63,7 +63,8 @@ impl Repo {
         // Asked for an absolute path, git dies on a `core.hooksPath` that cannot exist.
         let printed = self.git(["rev-parse", "--git-path", "hooks"]).bytes()?;
         // An empty value is printed as the current folder, but turns hooks off.
-        let is_empty = |mut values: Vec<GitSetting>| values.pop().is_some_and(|it| it.value.is_empty());
+        let is_empty =
+            |mut values: Vec<GitSetting>| values.pop().is_some_and(|it| it.value.is_empty());
         if printed == b"./\n" && is_empty(self.git_settings(r"^core\.hookspath$")?) {
             return Ok(PathBuf::from("/dev/null"));
         }

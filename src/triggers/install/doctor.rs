@@ -84,7 +84,8 @@ fn git(cx: &Context) -> Result<Vec<Verdict>> {
 fn hooks(cx: &Context) -> Result<Vec<Verdict>> {
     let Some(installed) = recorded(cx, Journal::installed_hooks)? else {
         let has_launchers = cx.repo.common_dir().join(LAUNCHERS).exists();
-        let cause = if has_launchers { "the journal has no record of them" } else { "not installed" };
+        let cause =
+            if has_launchers { "the journal has no record of them" } else { "not installed" };
         return Ok(vec![fault(cause, "jarvis install-hooks")]);
     };
     let mut verdicts: Vec<Verdict> = Vec::new();
@@ -160,7 +161,8 @@ fn config(cx: &Context) -> Result<Vec<Verdict>> {
     };
     let is_set_up = Journal::exists(&cx.store());
     let settings = if is_set_up { cx.watch_settings()? } else { watch.settings(&[]) };
-    let unclear = settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
+    let unclear =
+        settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
     Ok([ok(valid)].into_iter().chain(unclear).collect())
 }
 

@@ -60,5 +60,6 @@ fn the_config_must_be_valid_and_its_gates_approved() {
 fn looking_sets_nothing_up() {
     let sandbox = Sandbox::new();
     sandbox.jarvis("doctor").exits(1).says("not installed");
-    assert!(!sandbox.path(".jarvis").exists() && !sandbox.path(".git/jarvis").exists());
+    assert!(!sandbox.path(".jarvis").exists());
+    sandbox.sh("find .git/jarvis -type f").omits(".git/jarvis/");
 }

@@ -28,6 +28,12 @@ pub fn command(hook: Hook) -> String {
 
 /// The YAML with jarvis's step added. `None` if its shape leaves no safe place for one.
 pub fn with_step(yaml: &str, hook: Hook) -> Option<String> {
+    // The edit is made on lines, to keep every byte, so a real parser has the last word.
+    let is_valid = |text: &String| serde_saphyr::from_str::<serde_json::Value>(text).is_ok();
+    insert_step(yaml, hook).filter(is_valid)
+}
+
+fn insert_step(yaml: &str, hook: Hook) -> Option<String> {
     let lines: Vec<&str> = yaml.lines().map(str::trim_end).collect();
     let is_content = |line: &&str| !line.is_empty() && !line.trim_start().starts_with('#');
     let unquoted = |line: &str| line.replace(['"', '\'', '\u{feff}'], "");
@@ -90,9 +96,13 @@ mod tests {
 
     #[test]
     fn a_shape_that_would_break_is_left_alone() {
-        for yaml in
-            ["pre-push: {}\n", "{colors: false}\n", "pre-push:\n  jobs: []\n  commands: {}\n"]
-        {
+        for yaml in [
+            "a: 1\rpre-push:\r",
+            "a:\n\tb: [\n",
+            "pre-push: {}\n",
+            "{colors: false}\n",
+            "pre-push:\n  jobs: []\n  commands: {}\n",
+        ] {
             assert_eq!(with_step(yaml, PRE_PUSH), None, "{yaml}");
         }
     }

@@ -163,7 +163,7 @@ impl<'a> Placer<'a> {
         let yaml = block::read(&config).ok().filter(|_| is_yaml);
         let edited = yaml.and_then(|yaml| lefthook::with_step(&yaml, hook)).ok_or_else(|| {
             problem(
-                format!("jarvis cannot add its step to {name}"),
+                format!("{name} is not YAML of a shape that jarvis can add its step to"),
                 format!("add a {} job that runs: {}", hook.name, lefthook::command(hook)),
             )
         })?;
