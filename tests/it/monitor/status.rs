@@ -79,3 +79,26 @@ fn what_the_background_found_is_shown_once_and_closed_when_it_is_fixed() {
     repo.sh("git commit -qa --amend --no-verify -m Mended").ok();
     repo.jarvis("status").says("none open");
 }
+
+#[test]
+fn the_branch_has_its_gate_and_deploy_state() {
+    let repo = Sandbox::new();
+    repo.configure(
+        "[gates.tests]\nrun = 'test ! -e broken'\n[redeploy]\nbuild = 'true'\nrestart = 'true'\n\
+         [[merge]]\ninto = ['main']\ntier = 3\ngates = ['tests']\n",
+    );
+    repo.commit("Configure").ok();
+    repo.jarvis("install-hooks").ok();
+    repo.sh("git switch -qc topic; echo a > a; git add a; git commit -qm A; git switch -q main")
+        .ok();
+    repo.sh("git merge -q topic; jarvis wait").ok();
+    let gates = &repo.json("status")["gates"];
+    assert_eq!(gates["gate"]["state"], "passed", "{gates}");
+    assert_eq!(gates["deploy"]["state"], "deployed", "{gates}");
+    repo.jarvis("query 'what was the last deploy?'").says("deployed on main");
+    repo.sh("touch broken; git add broken; git commit -qm B; jarvis wait");
+    repo.jarvis("status").says("failed");
+    repo.jarvis("dashboard").ok();
+    let page = repo.read(".jarvis/dashboard.html");
+    assert!(page.contains("Gates failed") && page.contains("2 runs of tests"), "{page}");
+}
