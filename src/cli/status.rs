@@ -15,7 +15,8 @@ use crate::monitor::glance::{Glance, Source};
 use crate::monitor::pulse::Watch;
 use crate::monitor::topics::{Topic, ago};
 use crate::outcome::Exit;
-use crate::review::{ledger, plan};
+use crate::review::plan;
+use crate::monitor::findings;
 use crate::state::State;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
@@ -62,7 +63,7 @@ impl Brief {
 
     fn of(cx: &Context) -> Result<Self> {
         let news =
-            cx.journal().ok().map(|_| ledger::refresh(cx).and_then(|()| ledger::take_unshown(cx)));
+            cx.journal().ok().map(|_| findings::news(cx));
         let new_findings = news.transpose().unwrap_or_else(|error| {
             ui::warn_of("the open findings were not checked again", &error);
             None

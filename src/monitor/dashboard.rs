@@ -18,7 +18,7 @@ use crate::ui::{self, dashboard::charts};
 
 const FILE: &str = "dashboard.html";
 const FINDINGS_SHOWN: usize = 50;
-const MILESTONES_SHOWN: u32 = 12;
+const MILESTONES_SHOWN: u32 = 10;
 const GATE_RUNS_READ: u32 = 400;
 
 /// The page, as HTML.

@@ -8,7 +8,7 @@ use super::recorded::Recorded;
 use crate::clock::Span;
 use crate::context::Context;
 
-const FRESH: Span = Span::minutes(2);
+pub(super) const FRESH: Span = Span::minutes(2);
 const CACHED: Span = Span::minutes(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

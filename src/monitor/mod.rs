@@ -4,6 +4,7 @@ pub mod checks;
 pub mod chronic;
 pub mod collect;
 pub mod dashboard;
+pub mod findings;
 pub mod follow;
 pub mod glance;
 pub mod health;

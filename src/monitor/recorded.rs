@@ -183,13 +183,15 @@ impl From<&Event> for Milestone {
             (other, _) => other,
         };
         let text = |name| event.text(name).unwrap_or_default().to_owned();
+        let commit: String = text("commit").chars().take(8).collect();
+        let summary = Some(text("summary")).filter(|it| *it != format!("{outcome} {commit}"));
         Self {
             at: event.at,
             status: event.status,
             outcome: outcome.to_owned(),
             branch: text("branch"),
-            commit: text("commit").chars().take(8).collect(),
-            summary: text("summary"),
+            commit,
+ summary: summary.unwrap_or_default(),
         }
     }
 }

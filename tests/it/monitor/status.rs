@@ -81,6 +81,17 @@ fn what_the_background_found_is_shown_once_and_closed_when_it_is_fixed() {
 }
 
 #[test]
+fn fresh_state_spares_git_its_slow_questions_even_with_a_finding_open() {
+    let repo = Sandbox::with_hooks();
+    commit_a_conflict(&repo, "a.txt", "HEAD");
+    repo.advance(0);
+    repo.jarvis("status").ok();
+    repo.set("GIT_TRACE", repo.base.join("trace"));
+    repo.jarvis("status").says("1 open");
+    assert!(!repo.read("../trace").contains("git status"));
+}
+
+#[test]
 fn the_branch_has_its_gate_and_deploy_state() {
     let repo = Sandbox::new();
     repo.configure(

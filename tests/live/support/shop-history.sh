@@ -12,7 +12,7 @@ merge_change() {
     git add -A
     git commit -qm "Work on $1"
     git switch -q main
-    jarvis merge "$1" || [ "$3" != 0 ]
+    jarvis merge "$1" || { [ "$3" != 0 ] && git branch -D "$1"; }
 }
 
 build_history() {
@@ -46,7 +46,7 @@ TOML
         name=${change%%:*} tenths=${change#*:} slips=${change##*:}
         rm -f draft_*.py
         for slip in $(seq "$slips"); do
-            printf 'def step():\n    breakpoint()\n' >"draft_${day}_$slip.py"
+            printf 'def step():\n    breakpoint()  # %s\n' "$name" >"draft_${day}_$slip.py"
         done
         case $name in tax | refunds) code=1 ;; *) code=0 ;; esac
         merge_change "$name" "0.${tenths%:*}" $code
@@ -59,8 +59,12 @@ TOML
     mkdir -p shop
     printf 'def refund(order):\n    total = order.total\n    breakpoint()\n    return total\n' >shop/refunds.py
     printf '{\n  "currency": "EUR",\n}\n' >shop/prices.json
+    printf 'Export the orders as CSV\n\n```toml\n%s\n```\n' \
+        'pass = [{ name = "export", run = "test -e export.py" }]' >loop.md
     git add -A
     git commit -q --no-verify -m "Refund partial orders"
+    jarvis loop approve --yes
+    jarvis loop run
     printf -- '- [%s] %s\n' x Cart x Coupons x Tax x Receipts ' ' Refunds ' ' Export >.jarvis/checklist.md
     pass 600
     jarvis alerts resolve --all
