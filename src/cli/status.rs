@@ -11,12 +11,12 @@ use crate::finding::Finding;
 use crate::git::Layout;
 use crate::journal::Journal;
 use crate::monitor::collect::Collected;
+use crate::monitor::findings;
 use crate::monitor::glance::{Glance, Source};
 use crate::monitor::pulse::Watch;
 use crate::monitor::topics::{Topic, ago};
 use crate::outcome::Exit;
 use crate::review::plan;
-use crate::monitor::findings;
 use crate::state::State;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
@@ -62,8 +62,7 @@ impl Brief {
     }
 
     fn of(cx: &Context) -> Result<Self> {
-        let news =
-            cx.journal().ok().map(|_| findings::news(cx));
+        let news = cx.journal().ok().map(|_| findings::news(cx));
         let new_findings = news.transpose().unwrap_or_else(|error| {
             ui::warn_of("the open findings were not checked again", &error);
             None

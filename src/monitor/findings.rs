@@ -19,9 +19,10 @@ pub fn news(cx: &Context) -> Result<Vec<Finding>> {
     }
     // A second look runs `git status`, so it waits until a finding's files or HEAD have changed, or
     // until the first look is no longer fresh.
-    let paths = open.iter().map(|it| &it.finding).flat_map(|finding| {
-        finding.related.iter().map(|place| &place.path).chain([&finding.path])
-    });
+    let paths = open
+        .iter()
+        .map(|it| &it.finding)
+        .flat_map(|finding| finding.related.iter().map(|place| &place.path).chain([&finding.path]));
     let stamps = paths.map(|path| files::stamp(&cx.repo.root().join(path)));
     let stamp = digest::short(16, stamps.chain([cx.repo.activity_stamp()]));
     let (key, now) = (format!("monitor.findings.{}", cx.repo.worktree_id().0), clock::now());

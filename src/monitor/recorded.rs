@@ -191,7 +191,7 @@ impl From<&Event> for Milestone {
             outcome: outcome.to_owned(),
             branch: text("branch"),
             commit,
- summary: summary.unwrap_or_default(),
+            summary: summary.unwrap_or_default(),
         }
     }
 }

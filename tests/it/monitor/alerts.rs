@@ -92,3 +92,17 @@ fn a_journal_that_is_set_aside_takes_its_alert_count_with_it() {
     repo.jarvis("alerts").says("set aside").omits("on fire");
     assert_eq!(repo.read(".git/jarvis/alert-count"), "1 0\n");
 }
+
+#[test]
+fn built_in_causes_raise_and_resolve_themselves() {
+    let repo = Sandbox::with_hooks();
+    repo.write("jarvis.toml", "[monitor]\nmin_free_mb = 999999999999\n");
+    repo.sh("rm .git/hooks/*; git config --local --remove-section hook.jarvis-pre-commit");
+    repo.sh("cp .git/index ../index; echo junk > .git/index").ok();
+    repo.jarvis("collect").ok();
+    repo.jarvis("alerts").says("low disk").says("hooks were removed").says("cannot collect git");
+    assert_eq!(priorities(&repo), ["P1", "P1", "P2"]);
+
+    repo.sh("rm jarvis.toml; cp ../index .git/index; jarvis install-hooks; jarvis collect").ok();
+    assert!(priorities(&repo).is_empty());
+}

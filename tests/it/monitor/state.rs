@@ -111,3 +111,10 @@ fn monitor_tells_whether_ticks_arrive() {
     assert_eq!(repo.json("monitor")["timer"]["alive"], false);
     repo.jarvis("monitor").says("stalled").says("1h ago");
 }
+
+#[test]
+fn a_tick_that_cannot_read_git_raises_a_p2() {
+    let repo = Sandbox::new();
+    repo.sh("echo junk > .git/index; jarvis tick");
+    repo.jarvis("alerts").says("P2").says("cannot collect git");
+}
