@@ -23,7 +23,7 @@ static AREAS: LazyLock<[Area; 5]> = LazyLock::new(|| {
     let area = |rule, paths: &str, code: &str| Area {
         rule,
         paths: pattern(paths),
-        code: pattern(&format!("(?xi-u){code}")),
+        code: pattern(&format!("(?xi){code}")),
     };
     [
         area(

@@ -15,19 +15,19 @@ use crate::review::languages::{Language, defined_names, is_test_path};
 // All of these are matched against a line without its comments and spacing.
 static DECLARES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x-u) ^(async\ )?def\ test | ^class\ Test | ^func\ (Test|Fuzz|Example) | ^\#\[(\w+::)?(rs)?test\b
+        r"(?x) ^(async\ )?def\ test | ^class\ Test | ^func\ (Test|Fuzz|Example) | ^\#\[(\w+::)?(rs)?test\b
         | ^@(Parameterized)?Test\b | ^(it|test|describe|specify)(\.each)?[(\ ] | ^@test | ^test_\w+\(\)\{",
     )
 });
 static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i-u)assert|expect|should|\brequire\.|\bverify|\braises?\b|\bthrow|panic|\bt\.(error|fatal|fail)|^if\b",
+        r"(?i)assert|expect|should|\brequire\.|\bverify|\braises?\b|\bthrow|panic|\bt\.(error|fatal|fail)|^if\b",
     )
 });
 /// Stands before a test, or in place of its declaration.
 static SKIPS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x-u) ^\#\[(ignore|should_panic|cfg\((any\(\)|not\(|false|feature)|cfg_attr\(.*ignore)
+        r"(?x) ^\#\[(ignore|should_panic|cfg\((any\(\)|not\(|false|feature)|cfg_attr\(.*ignore)
         | ^@(\w+\.)*(skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b
         | ^(it|test|describe)\.(skip|todo|failing|fails) | ^x(it|test|describe)[(\ ]",
     )
@@ -35,7 +35,7 @@ static SKIPS: LazyLock<Regex> = LazyLock::new(|| {
 /// Stands inside a test, and ends it early or swallows its failure.
 static CUTS_SHORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x-u) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)\b
+        r"(?x) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)\b
         | ^return(\ ?(True|true|None|0|Ok\(\(\)\)))?;?$ | ^(if|while)[(\ ](False|false|0)\b
         | ^except(\ (AssertionError|(Base)?Exception).*)?: | suppress\( | ^\}?catch[({]",
     )
@@ -43,7 +43,7 @@ static CUTS_SHORT: LazyLock<Regex> = LazyLock::new(|| {
 /// Silences other tests, wherever it stands.
 static SILENCES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x-u) ^(it|test|describe)\.only | ^f(it|describe)\( | ^pytestmark=.*(skip|xfail) | ^__test__=False
+        r"(?x) ^(it|test|describe)\.only | ^f(it|describe)\( | ^pytestmark=.*(skip|xfail) | ^__test__=False
         | collect_ignore | pytest_(collection_modifyitems|ignore_collect|runtest_makereport|sessionfinish)
         | ^\#!\[cfg\( | \.assert\w+=[^=] | ^def\ load_tests",
     )

@@ -200,7 +200,7 @@ fn narrowing<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
     });
     static CHOOSES: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"(?x-u) ^(addopts|testpaths|norecursedirs|python_(files|functions|classes)|fail_under|omit|default-members)\b
+            r#"(?x) ^(addopts|testpaths|norecursedirs|python_(files|functions|classes)|fail_under|omit|default-members)\b
             | ^(auto|doc)?tests?\s*=\s*false | ^harness\s*=\s*false | --(deselect|ignore)\b
             | ^"(testPathIgnorePatterns|testMatch|testRegex|coverageThreshold)" | skipTests | ignoreFailures"#,
         )
