@@ -149,4 +149,16 @@ def memory(bench: Bench) -> None:
         bench.row(f"pre-commit on {files:,} changed files", f"{elapsed:.0f} ms, {peak:.0f} MB", "300 MB", peak <= 300)
 
 
-ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory)}
+def notes(bench: Bench) -> None:
+    repo = bench.scratch / "vault"
+    for number in range(10_000):
+        path = repo / f"30_Areas/area-{number // 100}/note-{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"---\ntags: [a, b]\nstatus: open\n---\n# Note\n\nSee [[note-{number + 1}]] and [[note-0]].\n")
+    (repo / "jarvis.toml").write_text("[notes]\n")
+    bench.output("git init -q && git add . && git commit -qm Notes && jarvis index", repo)
+    median = bench.medians({"index": lambda _: bench.milliseconds("jarvis index", repo, "0 read")}, bench.rounds // 3)["index"]
+    bench.row("index of 10,000 notes, none changed", f"{median:.0f} ms", "300 ms", median < 300)
+
+
+ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory, notes)}

@@ -173,8 +173,7 @@ impl Context {
 
     /// This work tree's `.jarvis/`, created or restored if need be.
     pub fn state(&self) -> Result<&State> {
-        once(&self.state, || {
-Ok(State::open(&self.repo, self.journal().ok()))})
+        once(&self.state, || Ok(State::open(&self.repo, self.journal().ok())))
     }
 }
 

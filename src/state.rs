@@ -32,11 +32,13 @@ pub struct State {
 impl State {
     pub fn open(repo: &Repo, journal: Option<&Journal>) -> Self {
         let aside = repo.git_dir().join(ASIDE);
-        let tracked = if repo.is_bare() { Ok(vec![FOLDER.to_owned()]) } else { repo.tracked_under(FOLDER) };
+        let tracked =
+            if repo.is_bare() { Ok(vec![FOLDER.to_owned()]) } else { repo.tracked_under(FOLDER) };
         // With a damaged index, what was last known to be planted is the best there is.
         let planted = tracked.unwrap_or_else(|_| last_planted(&aside));
         let planted = planted.iter().map(|path| path.to_lowercase()).collect();
-        let state = Self { folder: repo.root().join(FOLDER), aside, planted, worktree: repo.worktree_id() };
+        let state =
+            Self { folder: repo.root().join(FOLDER), aside, planted, worktree: repo.worktree_id() };
         // Reading must work on a full or read-only disk, so a failure here waits for a write.
         let _ = state.prepare(journal);
         state

@@ -26,7 +26,7 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 }
 
 /// The code units of UTF-16 text and whether they are big-endian.
-fn utf16(bytes: &[u8]) -> Option<(&[u8], bool)> {
+pub fn utf16(bytes: &[u8]) -> Option<(&[u8], bool)> {
     match bytes {
         [0xFF, 0xFE, rest @ ..] => return Some((rest, false)),
         [0xFE, 0xFF, rest @ ..] => return Some((rest, true)),

@@ -125,6 +125,16 @@ impl Repo {
         Ok(fields(&git.bytes()?).map(path_text).collect())
     }
 
+    /// The files of the work tree that git does not ignore, tracked or not.
+    pub fn visible_files(&self) -> Result<Vec<String>> {
+        let listing = |options: &[&str]| {
+            self.git(["ls-files", "-z", "--exclude-standard"]).args(options).bytes()
+        };
+        let (all, deleted) = (listing(&["--cached", "--others"])?, listing(&["--deleted"])?);
+        let deleted: std::collections::HashSet<&[u8]> = fields(&deleted).collect();
+        Ok(fields(&all).filter(|path| !deleted.contains(path)).map(path_text).collect())
+    }
+
     fn update_index(&self, options: &[&str], files: &[&DirtyFile]) -> Result<()> {
         if files.is_empty() {
             return Ok(());

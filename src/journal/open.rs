@@ -88,7 +88,9 @@ impl Journal {
     /// This waits for the disk, so ticks and workers do it and hooks do not.
     pub fn tidy(&self) {
         let log = fs::metadata(self.store.join(format!("{FILE}-wal")));
-        if log.is_ok_and(|log| log.len() > TIDY_FROM) && self.sql.busy_timeout(Duration::ZERO).is_ok() {
+        if log.is_ok_and(|log| log.len() > TIDY_FROM)
+            && self.sql.busy_timeout(Duration::ZERO).is_ok()
+        {
             let _ = self.sql.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
             // The first write to an empty log waits for the disk as well.
             let _ = self.set_fact("tidied", &(clock::now(), std::process::id()));

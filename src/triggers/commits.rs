@@ -89,6 +89,10 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
     let extent = Extent::commit(&cx.repo, &commit)?;
     let deltas = cx.repo.deltas(&extent.before(), &extent.after)?;
     let key = change_key(&extent, &deltas);
+    // A merge brings documents that were queued when they were written, or are someone else's.
+    if extent.merged.is_empty() {
+        crate::notes::queue::note_commit(cx, &deltas)?;
+    }
     let (ids, new) = if let Some(ids) = journal.reviewed(&key)? {
         carry_over(cx, &ids, &commit)?;
         (ids, None)

@@ -117,6 +117,14 @@ pub fn wait(cx: &Context) -> Result<Vec<Queued>> {
     journal.queue()
 }
 
+/// Reviews the commits that are owed, for a command whose answer depends on them.
+pub fn review_owed_commits(cx: &Context) -> Result<()> {
+    reconcile::reconcile(cx, Span::default())?;
+    let _lane = take_lane(cx, Lane::Review)?;
+    cx.journal()?.hurry(Lane::Review)?;
+    drain(cx, Lane::Review, |item| handle(cx, item))
+}
+
 /// Works through what is runnable in a lane whose lock the caller holds.
 pub(super) fn drain(
     cx: &Context,
