@@ -178,12 +178,11 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
         }
     }
     let course = &mut state.course;
-    match halt {
-        Some(Halt::Stuck) => course.stalls = 1,
-        Some(Halt::AgentAsks) => (course.agent_question, course.stalls) = (None, 0),
-        _ => {}
+    if halt.is_some() {
+        // A loop that was stuck gets one more iteration, with its diagnosis.
+        (course.stalls, course.at_checkpoint) = (course.stalls.min(1), false);
+        course.agent_question.take_if(|_| halt == Some(Halt::AgentAsks));
     }
-    course.at_checkpoint &= halt.is_none();
     course.stop = None;
     let journal = cx.journal()?;
     journal.atomically(|| {
@@ -214,14 +213,7 @@ fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
     let is_new_work =
         matches!(state.halt(), Some(Halt::Passed | Halt::NeedsScore | Halt::Checkpoint));
     let course = &mut state.course;
-    let crossed: Vec<Option<String>> =
-        course.waiting_crossings().map(|it| it.path.clone()).collect();
-    for attempt in &mut course.iteration.attempts {
-        if crossed.iter().any(|path| path.as_ref().is_none_or(|it| attempt.paths.contains(it))) {
-            (attempt.commit, attempt.paths) = (None, Vec::new());
-            attempt.failure = Some("its work crossed the fence, and was dropped".to_owned());
-        }
-    }
+    drop_what_crossed(course);
     rule(course, Ruling::Dropped);
     if is_new_work {
         let name = course.items.unused_name("feedback");
@@ -232,6 +224,20 @@ fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
     course.tell(&format!("A person said: {}", text.trim()));
     (course.proven, course.stalls, course.counted_from.0) = (false, 0, course.iterations);
     branch::hold(&cx.repo, &state.name, None)
+}
+
+/// A crossing that cannot be traced to one attempt costs them all.
+fn drop_what_crossed(course: &mut Course) {
+    let crossed: Vec<String> =
+        course.waiting_crossings().map(|it| it.path.clone().unwrap_or_default()).collect();
+    let attempts = &mut course.iteration.attempts;
+    let untraced = crossed.iter().any(|path| attempts.iter().all(|it| !it.paths.contains(path)));
+    for attempt in attempts {
+        if untraced || crossed.iter().any(|path| attempt.paths.contains(path)) {
+            (attempt.commit, attempt.paths) = (None, Vec::new());
+            attempt.failure = Some("its work crossed the fence, and was dropped".to_owned());
+        }
+    }
 }
 
 fn score(cx: &Context, state: &mut Loop, given: &Given) -> Result<()> {

@@ -76,7 +76,8 @@ impl Session<'_> {
     fn crossings_in_the_diff(&self, candidate: &Oid) -> Result<Vec<Crossing>> {
         let (repo, state, config) = (&self.cx.repo, &*self.state, self.cx.config()?);
         let gates = config.gates.values().map(|gate| gate.run.as_str().to_owned());
-        let configured: Vec<String> = gates.collect();
+        let agent = config.agent.as_ref().and_then(|agent| agent.run.clone());
+        let configured: Vec<String> = gates.chain(agent).collect();
         let terms = Terms {
             contract: self.contract(),
             contract_path: &state.contract_path,
@@ -84,9 +85,6 @@ impl Session<'_> {
             configured: &configured,
         };
         let mut found = fence::crossings(&material::change(repo, &state.base, candidate)?, &terms);
-        let changed = material::change(repo, &state.tip, candidate)?;
-        // What was on the branch already has been allowed, or was put there by a person.
-        found.retain(|it| it.path.as_ref().is_some_and(|path| changed.file(path).is_some()));
         for attempt in &state.course.iteration.attempts {
             let item = state.course.items.get(&attempt.item).map(|tracked| &tracked.item);
             if let (Some(commit), Some(item)) = (&attempt.commit, item)

@@ -1,6 +1,6 @@
 //! The work stage: an agent for each item of the turn, each in a checkout of its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use anyhow::{Result, ensure};
@@ -122,9 +122,23 @@ impl Crew<'_> {
             variables: &inherited.chain(own).collect::<Vec<_>>(),
             cancelled: &|| false,
         };
-        let turn = agent::run(self.agent, &assignment)?;
+        let turn = agent::run(&self.agent_for(&job.folder), &assignment)?;
         let attempt = self.collect(job, &turn, &excluded);
         Ok((turn, attempt))
+    }
+
+    /// A script such as `./my-agent` need not be committed: the work tree's own is then used.
+    fn agent_for(&self, folder: &Path) -> Agent {
+        let (mut agent, root) = (self.agent.clone(), self.repo.root());
+        if let Some(line) = &mut agent.run
+            && let Some(script) = line.split_whitespace().take(2).find(|it| it.starts_with("./"))
+            && !folder.join(script).exists()
+            && root.join(script).is_file()
+        {
+            *line =
+                line.replacen(script, &text::shell_quote(&root.join(script).to_string_lossy()), 1);
+        }
+        agent
     }
 
     /// What the agent left in its folder, however its turn ended.

@@ -31,6 +31,14 @@ fn a_contract_reads_the_same_from_any_editor_and_any_folder() {
 }
 
 #[test]
+fn an_agents_script_need_not_be_committed() {
+    let repo = project("fix", TESTS);
+    repo.script("my-agent", "agent");
+    repo.configure("[agent]\nbackend = \"command\"\nrun = \"./my-agent\"\n");
+    ends(&repo, "run", "passed");
+}
+
+#[test]
 fn cycles_and_a_missing_agent_are_refused_by_name() {
     let repo = project("true", TESTS);
     repo.configure("");

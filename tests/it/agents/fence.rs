@@ -44,6 +44,15 @@ fn allowing_a_crossing_allows_that_one_alone() {
 }
 
 #[test]
+fn a_test_cannot_be_moved_in_one_iteration_and_deleted_in_the_next() {
+    let agent = "case $JARVIS_ITERATION in\n\
+        1) cat tests/add.sh >> tests/double.sh; rm tests/add.sh;;\n\
+        2) git checkout -q main tests/double.sh; fix;; esac";
+    let report = ends(&project(agent, TESTS), "run", "escalated");
+    assert_eq!((&report["iterations"], &report["fence"][0]["rule"]), (&2.into(), &"tests".into()));
+}
+
+#[test]
 fn a_must_not_command_forbids_by_0_permits_by_1_and_otherwise_escalates() {
     let rules =
         "must_not = [{ paths = [\"*.lock\"] }, { run = \"api-changed\", why = \"public API\" }]\n";

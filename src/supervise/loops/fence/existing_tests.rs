@@ -35,7 +35,7 @@ static SKIPS: LazyLock<Regex> = LazyLock::new(|| {
 /// Stands inside a test, and ends it early or swallows its failure.
 static CUTS_SHORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)\b
+        r"(?x) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)(\(|\ |$)
         | ^return(\ ?(True|true|None|0|Ok\(\(\)\)))?;?$ | ^(if|while)[(\ ](False|false|0)\b
         | ^except(\ (AssertionError|(Base)?Exception).*)?: | suppress\( | ^\}?catch[({]",
     )
