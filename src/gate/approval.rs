@@ -48,14 +48,16 @@ pub fn note_entries(cx: &Context) -> Result<Vec<Entry>> {
 }
 
 /// Lets `jarvis trust` offer what these gates wait for, wherever it came from.
-pub(super) fn remember(cx: &Context, policy: &Policy) -> Result<()> {
+pub(super) fn remember(cx: &Context, policy: &Policy) {
     let awaited: Vec<_> = policy.unapproved.iter().map(|it| (&it.name, &it.content)).collect();
-    let journal = cx.journal()?;
-    if awaited.is_empty() {
-        journal.clear_fact(AWAITED)
-    } else {
-        journal.set_fact(AWAITED, &awaited)
-    }
+    // Only a convenience is lost if the journal cannot be written.
+    let _ = cx.journal().and_then(|journal| {
+        if awaited.is_empty() {
+            journal.clear_fact(AWAITED)
+        } else {
+            journal.set_fact(AWAITED, &awaited)
+        }
+    });
 }
 
 /// The policy that a merge onto `tip` has to meet.
@@ -65,7 +67,7 @@ pub(super) fn of_target(cx: &Context, tip: &Oid, branch: &str) -> Result<Policy>
         let how = "commit the repair there, or merge it with `jarvis merge --accept-policy`";
         problem(format!("the policy of {branch} cannot be used: {error:#}"), format!("{mend}{how}"))
     })?;
-    remember(cx, &policy)?;
+    remember(cx, &policy);
     Ok(policy)
 }
 
@@ -102,7 +104,7 @@ pub(super) fn of_incoming(
         }
     }
     let policy = Policy::at(cx, tree, branch)?;
-    remember(cx, &policy)?;
+    remember(cx, &policy);
     Ok(policy)
 }
 

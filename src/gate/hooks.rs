@@ -66,7 +66,9 @@ fn gate_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Report>> {
         Subject::merge(cx.repo.staged_tree()?, [tip.clone()].into_iter().chain(incoming).collect());
     let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
     show(&report);
-    verdicts::conclude_arrival(cx, &report, &tip, Route::Merge)?;
+    if let Err(error) = verdicts::conclude_arrival(cx, &report, &tip, Route::Merge) {
+        ui::warn_of("the verdict was not recorded", &error);
+    }
     if report.exit() != Exit::Passed {
         approval::mention_incoming(cx, &policy, &tip, &subject.tree)?;
     }
@@ -110,7 +112,7 @@ fn gate_push(cx: &Context, pushed: &Oid, branch: &str, remote: &Oid) -> Result<E
     if policy.gates.is_empty() {
         return Ok(Exit::Passed);
     }
-    approval::remember(cx, &policy)?;
+    approval::remember(cx, &policy);
     let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
     show(&report);
     if landed.is_some() && policy::is_watched(&policy.config, branch) {

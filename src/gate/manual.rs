@@ -57,7 +57,7 @@ pub fn check(
     let source = base.unwrap_or(commit);
     let target = target.map_or_else(|| first_target(cx, source), |it| Ok(it.to_owned()))?;
     let policy = Policy::at(cx, source, &target)?;
-    approval::remember(cx, &policy)?;
+    approval::remember(cx, &policy);
     let subject = Subject::commit(
         &cx.repo.commit(commit.as_str())?,
         base.filter(|it| *it != commit).cloned(),
@@ -98,7 +98,7 @@ pub fn run(cx: &Context, request: &Request<'_>) -> Result<Option<Report>> {
     };
     let (source, subject) = case(cx, &commit, &tip, request.into.is_some())?;
     let mut policy = Policy::at(cx, &source, &branch)?;
-    approval::remember(cx, &policy)?;
+    approval::remember(cx, &policy);
     mention_uncommitted_policy(cx, &source)?;
     if let Some(Shard { index, of }) = request.shard.filter(|_| !policy.gates.is_empty()) {
         policy.narrow(|at, _| at % of == index);
@@ -139,7 +139,7 @@ fn case(cx: &Context, commit: &Commit, tip: &Oid, merged: bool) -> Result<(Oid, 
 
 /// Someone who is trying out an edit to the policy would otherwise wonder why it has no effect.
 fn mention_uncommitted_policy(cx: &Context, source: &Oid) -> Result<()> {
-    let committed = cx.repo.file_text(source.as_str(), PROJECT_FILE)?;
+    let committed = policy::committed_text(&cx.repo, source, PROJECT_FILE)?;
     let typed = text::read_typed(&cx.repo.root().join(PROJECT_FILE)).ok().flatten();
     if committed.zip(typed).is_some_and(|(committed, typed)| committed != typed) {
         ui::note(&format!(

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::policy::committed_text;
 use crate::clock::Span;
 use crate::config::gates::{Branches, Command, Gate};
 use crate::config::trust::Entry;
@@ -99,7 +100,9 @@ fn candidates(repo: &Repo, source: &Oid, names: Option<&Globs>) -> Result<Vec<(S
         let cause = format!("over {MOST_NOTES} files have the name of a project note");
         return Err(problem(cause, "narrow `notes` in the [[merge]] rule"));
     }
-    paths.into_iter().map(|path| Ok((path.clone(), tree.text(path)?.unwrap_or_default()))).collect()
+    let read =
+        |path: &String| Ok((path.clone(), committed_text(repo, source, path)?.unwrap_or_default()));
+    paths.into_iter().filter(|path| !path.contains('\n')).map(read).collect()
 }
 
 /// The notes whose `branch` matches. One that names the branch and cannot be read is an error.

@@ -36,7 +36,8 @@ pub fn baseline(cx: &Context, branches: &[Branch]) -> Result<()> {
     let journal = cx.journal()?;
     journal.atomically(|| {
         for Branch { name, tip } in branches {
-            if journal.branch_gate(name)?.is_none() {
+            // A command that was run before the installation may have left a record of an older tip.
+            if journal.branch_gate(name)?.is_none_or(|known| known.tip != *tip) {
                 journal.set_branch_gate(&BranchGate {
                     is_baseline: true,
                     ..successor(None, name, tip)

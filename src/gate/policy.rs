@@ -9,7 +9,7 @@ use crate::config::gates::{Gate, MergeRule, Tier};
 use crate::config::trust::Entry;
 use crate::config::{Config, PROJECT_FILE};
 use crate::context::Context;
-use crate::git::Oid;
+use crate::git::{Oid, Repo};
 use crate::outcome::{nearest, problem};
 
 #[derive(Clone, Debug)]
@@ -40,10 +40,15 @@ pub struct Policy {
 
 /// The settings under a commit's or tree's `jarvis.toml`, or the work tree's if it has none.
 pub fn config_at(cx: &Context, source: &Oid) -> Result<Config> {
-    match cx.repo.file_text(source.as_str(), PROJECT_FILE)? {
+    match committed_text(&cx.repo, source, PROJECT_FILE)? {
         Some(text) => cx.config_with(&format!("{}:{PROJECT_FILE}", source.short()), &text),
         None => cx.config().cloned(),
     }
+}
+
+/// A committed file as [`crate::text::read_typed`] would read it, so that one approval fits both.
+pub fn committed_text(repo: &Repo, source: &Oid, path: &str) -> Result<Option<String>> {
+    Ok(repo.file_text(source.as_str(), path)?.map(|text| text.replace('\r', "\n")))
 }
 
 fn rule_for<'a>(config: &'a Config, branch: &str) -> (Option<&'a MergeRule>, Tier) {

@@ -14,6 +14,7 @@ use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::events::Status;
 use crate::journal::gates::{BranchGate, GateState};
+use crate::journal::queue::Lane;
 use crate::text::shell_quote;
 
 /// How a tree came before the gates.
@@ -112,6 +113,9 @@ fn settle(cx: &Context, gate: &BranchGate, alert: Option<NewAlert>) -> Result<()
     let (journal, branch) = (cx.journal()?, &gate.branch);
     journal.set_branch_gate(gate)?;
     journal.resolve(&doubt(branch))?;
+    if gate.state != GateState::Undecided {
+        journal.withdraw(Lane::Gate, branch)?;
+    }
     if matches!(gate.state, GateState::Passed | GateState::Ungated) {
         journal.resolve(&failure(branch))?;
     }

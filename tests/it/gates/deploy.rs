@@ -258,3 +258,23 @@ fn a_restarted_server_outlives_the_hook_and_holds_no_pipe_or_lock() {
         assert!(page.ends_with(version), "{page}");
     }
 }
+
+#[test]
+fn a_gate_that_was_run_before_the_installation_makes_no_later_tip_owed() {
+    let shop = Shop::without_hooks(Sandbox::new(), &format!("{TESTS}{}", redeploy()));
+    shop.jarvis("gate").ok();
+    shop.add("before");
+    assert!(did(&shop.hooked(), "build").is_empty());
+}
+
+#[test]
+fn a_deploy_that_was_killed_is_made_up_for() {
+    let shop = shop("");
+    let build = format!("[redeploy]\nbuild = 'echo $PPID > \"$OUT/worker\"; {PAUSE}'");
+    shop.write(".git/jarvis/config.toml", build);
+    let tip = shop.add("first");
+    shop.paused();
+    shop.sh(&format!("kill -s KILL {}", shop.out("worker")[0])).ok();
+    shop.release();
+    assert_eq!(did(&shop, "restart"), [tip]);
+}

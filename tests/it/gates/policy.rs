@@ -118,3 +118,17 @@ fn a_bad_value_is_named_with_its_line() {
         shop.jarvis("--trust gate").exits(2).says(cause);
     }
 }
+
+#[test]
+fn committed_files_read_the_same_with_any_line_ends() {
+    for end in ["\r", "\r\n"] {
+        let shop = Shop::new(
+            &format!("{TESTS}[[merge]]\ninto = ['main']\ntier = 2\ngates = ['tests']")
+                .replace('\n', end),
+        );
+        shop.write("P1.md", "---\nbranch: main\ntests: exit 0\n---\n".replace('\n', end));
+        shop.commit("Add a note").ok();
+        shop.jarvis("trust --yes").ok();
+        shop.jarvis("gate").ok().says("✓ tests").says("✓ note:P1").omits("differs");
+    }
+}

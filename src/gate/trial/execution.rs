@@ -1,0 +1,102 @@
+//! Running the gates that are due, each in the checkout or in the work tree.
+
+use anyhow::Result;
+
+use super::{Asker, Trial, is_isolated};
+use crate::config::gates::{DEFAULT_TIMEOUT, Gate};
+use crate::gate::report::{Basis, Weight};
+use crate::gate::runner::{Outcome, Ran, Runner, Task};
+use crate::gate::workspace::Workspace;
+use crate::{outcome, process};
+
+impl Trial<'_> {
+    pub(super) fn execute(
+        &self,
+        due: &[(&str, &Gate)],
+        runner: &Runner<'_>,
+    ) -> Result<Vec<(Ran, Basis)>> {
+        let folder = self.cx.cache()?.join("gate");
+        let workspace = Workspace::new(&self.cx.repo, &folder, &self.policy.config.checkout);
+        if due.iter().any(|(_, gate)| is_isolated(gate))
+            && let Some(failure) = self.prepare(&workspace, runner)
+        {
+            let stopped_by = |(name, _): &(&str, _)| {
+                (Ran { name: (*name).to_owned(), ..failure.clone() }, Basis::Ran)
+            };
+            return Ok(due.iter().map(stopped_by).collect());
+        }
+        let in_place = due.iter().any(|(_, gate)| !is_isolated(gate));
+        let work_tree = || if in_place { self.work_tree_basis() } else { Ok(Basis::Ran) };
+        let before = work_tree()?;
+        let mut tasks = Vec::new();
+        for (name, gate) in due.iter().filter(|it| is_isolated(it.1) || before != Basis::Displaced)
+        {
+            let (folder, mut variables) = if is_isolated(gate) {
+                (folder.as_path(), workspace.variables())
+            } else {
+                (self.cx.repo.root(), Vec::new())
+            };
+            variables.push(("JARVIS_BRANCH".into(), Some(self.policy.branch.as_str().into())));
+            variables.push((
+                "JARVIS_BASE".into(),
+                self.subject.base.as_ref().map(|it| it.as_str().into()),
+            ));
+            tasks.push(Task {
+                needs: gate.needs.clone(),
+                optional: self.weight(name, gate)? != Weight::Blocking,
+                variables,
+                ..Task::new(
+                    name,
+                    gate.run.as_str(),
+                    folder,
+                    gate.timeout.unwrap_or(DEFAULT_TIMEOUT),
+                )
+            });
+        }
+        let results = runner.run(&tasks);
+        let in_place = if before == Basis::Ran { work_tree()? } else { before };
+        let result = |(name, gate): &(&str, &Gate)| {
+            let basis = if is_isolated(gate) { Basis::Ran } else { in_place };
+            let ran = results.iter().find(|ran| ran.name == *name && basis != Basis::Displaced);
+            let why = "runs in the work tree, which does not hold this tree";
+            (ran.cloned().unwrap_or_else(|| Ran::without_running(name, Outcome::Error, why)), basis)
+        };
+        Ok(due.iter().map(result).collect())
+    }
+
+    /// What kept the checkout from being ready, as the outcome of each gate that was to run.
+    fn prepare(&self, workspace: &Workspace<'_>, runner: &Runner<'_>) -> Option<Ran> {
+        let error = |why: &str| Ran::without_running("", Outcome::Error, why);
+        if (runner.cancelled)() {
+            return Some(Ran { stopped: true, ..error("was not started") });
+        }
+        match workspace.prepare(&self.subject.content, runner) {
+            Ok(failure) => failure.map(|setup| {
+                let detail = format!("could not run: setup {}", setup.detail);
+                Ran { outcome: Outcome::Error, detail, ..setup }
+            }),
+            Err(cause) => {
+                let why = format!("could not run: {}", outcome::in_one_line(&cause));
+                Some(Ran { stopped: process::interrupted(), ..error(&why) })
+            }
+        }
+    }
+
+    /// What an outcome from the work tree would be worth just now.
+    fn work_tree_basis(&self) -> Result<Basis> {
+        let (repo, tree) = (&self.cx.repo, &self.subject.tree);
+        if repo.is_bare() {
+            return Ok(Basis::Displaced);
+        }
+        let is_staged = repo.staged_tree().is_ok_and(|staged| staged == *tree);
+        if is_staged && !repo.edited_files()?.iter().any(|(_, unstaged)| *unstaged) {
+            return Ok(Basis::Ran);
+        }
+        let is_there = is_staged || repo.resolve("HEAD^{tree}")?.as_ref() == Some(tree);
+        Ok(if is_there && self.asker != Asker::Background {
+            Basis::RanAmongEdits
+        } else {
+            Basis::Displaced
+        })
+    }
+}
