@@ -1,14 +1,225 @@
 //! `jarvis tasks`.
 
-use anyhow::Result;
+mod listing;
 
+use std::io::Read;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::clock::Span;
 use crate::context::Context;
-use crate::outcome::Exit;
-use crate::ui::Ui;
+use crate::journal::proactive::{Blocker, Hold, Lifted, Stage};
+use crate::outcome::{Exit, problem};
+use crate::supervise::proactive::build_log::{self, Prevention};
+use crate::supervise::proactive::claims::{self, Ending};
+use crate::supervise::proactive::pass::{self, Summary};
+use crate::supervise::proactive::{ask_for_pass, home, inbox};
+use crate::ui::{self, Page, Ui, View};
+use crate::{monitor, text};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
 
-pub fn run(_cx: &Context, _ui: Ui, _args: Args) -> Result<Exit> {
-    anyhow::bail!("PLACEHOLDER: tasks is not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the tasks and the pass's own work (the default)
+    List,
+    /// Put a task in the inbox
+    Add {
+        /// The task, or - to read it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Who sent it. Quick continuations from one source are handled as one task
+        #[arg(long)]
+        source: Option<String>,
+        /// Any tier but owner gets only an answer from the model
+        #[arg(long, alias = "tier", value_name = "TIER")]
+        access_tier: Option<String>,
+    },
+    /// Run one pass now, in the foreground
+    Run,
+    /// Claim an item for a worker other than the pass. Exits 1 if another was first
+    Claim {
+        #[command(flatten)]
+        on: Target,
+        /// When the claim expires unless it is renewed
+        #[arg(long = "for", value_name = "DURATION", default_value = "30m")]
+        lasting: Span,
+    },
+    /// Hold an item until it is released
+    Block {
+        #[command(flatten)]
+        on: Target,
+        /// Whom it waits for
+        blocker: Blocker,
+        /// What it waits for
+        #[arg(required = true)]
+        why: Vec<String>,
+    },
+    /// Drop an item's claim and its hold
+    Release(Target),
+    /// End an item, with the text of its result
+    Done {
+        #[command(flatten)]
+        on: Target,
+        /// The result, or - to read it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Show the end of the build log, or add an entry to it
+    Log {
+        /// The entry
+        text: Vec<String>,
+        /// The entry reports a failure, which this gate, rule or test now prevents
+        #[arg(long, value_name = "MECHANISM", requires = "text")]
+        prevented_by: Option<String>,
+        /// The entry reports a failure, which nothing prevents for this reason
+        #[arg(long, value_name = "WHY", requires = "text", conflicts_with = "prevented_by")]
+        unprevented: Option<String>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// The item, as `jarvis tasks` names it
+    id: String,
+    /// The worker that acts
+    #[arg(long = "as", value_name = "NAME", default_value = "owner")]
+    worker: String,
+}
+
+pub fn run(here: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let cx = &home(here)?;
+    let said = |id: String, what: &str| ui.show(&Said { message: format!("{id} {what}"), id });
+    match args.action.unwrap_or(Action::List) {
+        Action::List => ui.show(&listing::gather(cx)?)?,
+        Action::Add { text, source, access_tier } => {
+            let id = inbox::add(
+                here.state()?,
+                &words(&text)?,
+                source.as_deref(),
+                access_tier.as_deref(),
+            )?;
+            match ask_for_pass(cx) {
+                Ok(true) => {}
+                Ok(false) => ui::warn_of("the task waits", &pass_is_off(cx)),
+                Err(error) => ui::warn_of("the task waits", &error),
+            }
+            said(id.clone(), &format!("added. Its result will be .jarvis/results/{id}.md"))?;
+        }
+        Action::Run => {
+            let settings = cx.config()?.proactive.as_ref().ok_or_else(|| pass_is_off(cx))?;
+            ui.show(&pass::run(cx, settings, monitor::health::mend)?)?;
+        }
+        Action::Claim { on, lasting } => {
+            let holder = claims::claim(cx, &on.id, &on.worker, lasting)?;
+            said(on.id, &format!("is claimed by {holder}"))?;
+            return Ok(if holder == on.worker { Exit::Passed } else { Exit::Failed });
+        }
+        Action::Block { on, blocker, why } => {
+            claims::ensure_may_change(cx, &on.id, &on.worker)?;
+            claims::hold(
+                cx,
+                &on.id,
+                &Hold { blocker, why: words(&why)?, lifted: Lifted::Hand },
+                None,
+            )?;
+            said(on.id, &format!("waits for {blocker}"))?;
+        }
+        Action::Release(on) => {
+            claims::ensure_may_change(cx, &on.id, &on.worker)?;
+            claims::release(cx, &on.id)?;
+            said(on.id, "is free")?;
+        }
+        Action::Done { on, text } => {
+            let (summary, result) = (format!("was ended by {}", on.worker), words(&text)? + "\n");
+            claims::ensure_may_change(cx, &on.id, &on.worker)?;
+            claims::finish(
+                cx,
+                &on.id,
+                Ending { stage: Stage::Done, summary, result, prevention: None },
+            )?;
+            said(on.id, "is done")?;
+        }
+        Action::Log { text, .. } if text.is_empty() => {
+            ui.show(&Log { log: build_log::tail(cx.state()?, 40) })?;
+        }
+        Action::Log { text, prevented_by, unprevented } => {
+            let marker =
+                match prevented_by.map(Prevention::By).or(unprevented.map(Prevention::None)) {
+                    Some(prevention) => {
+                        build_log::add_failure(cx.state()?, &words(&text)?, &prevention)?
+                    }
+                    None => build_log::add(cx.state()?, &words(&text)?)?,
+                };
+            said(marker, "logged")?;
+        }
+    }
+    Ok(Exit::Passed)
+}
+
+fn pass_is_off(cx: &Context) -> anyhow::Error {
+    if cx.config_or_default().is_withheld("proactive") {
+        problem("[proactive] is not approved", "run `jarvis trust proactive`")
+    } else {
+        problem("the proactive pass is off", "add a [proactive] section to jarvis.toml")
+    }
+}
+
+/// The arguments as one text, or standard input for `-`.
+pub(super) fn words(arguments: &[String]) -> Result<String> {
+    let mut text = arguments.join(" ");
+    if text == "-" {
+        let mut bytes = Vec::new();
+        std::io::stdin().take(inbox::LONGEST_TASK as u64 + 1).read_to_end(&mut bytes)?;
+        text = text::decode(&bytes).ok_or_else(|| problem("the input is not text", "send text"))?;
+    }
+    match text.trim() {
+        "" => Err(problem("the text is empty", "say what you mean in a few words")),
+        _ if text.len() > inbox::LONGEST_TASK => Err(problem(
+            format!("the text is over {} KiB", inbox::LONGEST_TASK >> 10),
+            "shorten it",
+        )),
+        text => Ok(text.to_owned()),
+    }
+}
+
+/// What a command did to one thing.
+#[derive(Serialize)]
+pub(super) struct Said {
+    pub id: String,
+    pub message: String,
+}
+
+impl View for Said {
+    fn render(&self, page: &mut Page) {
+        page.line(&self.message);
+    }
+}
+
+#[derive(Serialize)]
+struct Log {
+    log: Vec<String>,
+}
+
+impl View for Log {
+    fn render(&self, page: &mut Page) {
+        if self.log.is_empty() {
+            page.line("The build log is empty.");
+        }
+        self.log.iter().for_each(|line| page.line(line));
+    }
+}
+
+impl View for Summary {
+    fn render(&self, page: &mut Page) {
+        page.line(self.line());
+        for held in &self.held {
+            page.line(format!("{} waits for {}: {}", held.id, held.blocker, held.why));
+        }
+    }
 }

@@ -205,7 +205,7 @@ fn handle(cx: &Context, item: &Queued) -> Result<Progress> {
         Lane::Gate => gate::owed::work(cx, item),
         Lane::Deploy => gate::deploy::work(cx, item),
         Lane::Job => supervise::proactive::run_job(cx, item),
-        Lane::Pass => supervise::proactive::run_pass(cx, item),
+        Lane::Pass => supervise::proactive::run_pass(cx, item, monitor::health::mend),
         Lane::Loop => supervise::loops::work(cx, item),
         Lane::Notify => monitor::deliver(cx, item),
     }

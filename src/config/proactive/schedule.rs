@@ -109,13 +109,13 @@ fn field(
     let invalid =
         || format!("\"{text}\" is not a valid {what} field, which takes {lowest} to {highest}");
     let number = |word: &str| {
-        let named = || {
+        let by_name = || {
             let mut names = (lowest..).zip(names.split(' '));
             names.find(|(_, name)| word.len() >= 3 && name.starts_with(word)).map(|(at, _)| at)
         };
         word.parse()
             .ok()
-            .or_else(named)
+            .or_else(by_name)
             .filter(|it| (lowest..=highest).contains(it))
             .ok_or_else(invalid)
     };

@@ -109,6 +109,8 @@ pub struct Item {
     pub loop_name: Option<String>,
     /// How many attempts ended in an error.
     pub errors: u32,
+    /// How many passes in a row have died while they had claimed it.
+    pub crashes: u32,
     /// The text that its result file is still owed.
     pub undelivered: Option<String>,
 }
@@ -128,6 +130,7 @@ impl Item {
             claim: None,
             loop_name: None,
             errors: 0,
+            crashes: 0,
             undelivered: None,
         }
     }
@@ -135,6 +138,11 @@ impl Item {
     pub fn title(&self) -> String {
         let first = self.text.lines().map(str::trim).find(|line| !line.is_empty());
         text::shorten(&crate::secrets::redact(first.unwrap_or_default()), 72).into_owned()
+    }
+
+    /// Whether its claim is a pass's, live or dead.
+    pub fn is_claimed_by_pass(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.expires.is_none())
     }
 
     pub fn is_owners_task(&self) -> bool {

@@ -1,9 +1,21 @@
 //! Scheduled jobs, the task inbox and the proactive pass.
 
+mod agenda;
+mod attempt;
+pub mod build_log;
+pub mod claims;
 mod formats;
+pub mod inbox;
 pub mod jobs;
+mod menu;
+mod notice;
+mod own_work;
+pub mod pass;
+pub mod questions;
 pub mod quota;
+mod record;
 mod status;
+mod task_file;
 
 use std::path::Path;
 
@@ -58,7 +70,10 @@ pub fn run_job(cx: &Context, item: &Queued) -> Result<Progress> {
 }
 
 /// The handler of the pass lane.
-pub fn run_pass(_cx: &Context, _item: &Queued) -> Result<Progress> {
+pub fn run_pass(cx: &Context, _item: &Queued, health: Health) -> Result<Progress> {
+    if let Some(settings) = &cx.config()?.proactive {
+        pass::run(cx, settings, health)?;
+    }
     Ok(Progress::Done)
 }
 

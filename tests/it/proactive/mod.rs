@@ -1,7 +1,12 @@
 //! Jobs, quota, tasks and the pass, driven by real ticks on a pinned clock.
 
+mod coordination;
 mod jobs;
+mod own_work;
+mod project;
 mod quota;
+mod tasks;
+mod week;
 
 use crate::support::Sandbox;
 

@@ -1,0 +1,112 @@
+//! The list that `jarvis tasks` prints.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::clock::Timestamp;
+use crate::context::Context;
+use crate::journal::proactive::{Blocker, Item, Kind, Stage};
+use crate::supervise::proactive::{claims, inbox};
+use crate::text;
+use crate::ui::{DIM, PLAIN, Page, STRONG, View, WARN};
+
+/// How many ended tasks, and how many ended items of own work, are listed.
+const ENDED: u32 = 200;
+/// How many of those the text shows.
+const ENDED_SHOWN: usize = 10;
+
+#[derive(Serialize)]
+pub struct Listing {
+    tasks: Vec<Row>,
+    own_work: Vec<Row>,
+    /// Whether `[proactive]` is set and approved.
+    enabled: bool,
+}
+
+#[derive(Serialize)]
+struct Row {
+    id: String,
+    kind: Kind,
+    state: &'static str,
+    title: String,
+    at: Timestamp,
+    access_tier: Option<String>,
+    source: Option<String>,
+    worker: Option<String>,
+    blocker: Option<Blocker>,
+    why: Option<String>,
+    #[serde(rename = "loop")]
+    loop_name: Option<String>,
+    /// Below `.jarvis/`.
+    result: Option<String>,
+    #[serde(skip)]
+    is_open: bool,
+}
+
+pub fn gather(cx: &Context) -> Result<Listing> {
+    let items = cx.journal()?.recent_items(ENDED)?.into_iter().chain(inbox::waiting(cx)?);
+    let (tasks, own_work) = items.map(|item| row(cx, item)).partition(|row| row.kind == Kind::Task);
+    Ok(Listing { tasks, own_work, enabled: cx.config()?.proactive.is_some() })
+}
+
+fn row(cx: &Context, item: Item) -> Row {
+    let worker = claims::holder(cx, &item).map(str::to_owned);
+    let state = match item.stage {
+        Stage::Open if worker.is_some() => "claimed",
+        Stage::Open if item.hold.is_some() => "blocked",
+        Stage::Open => "pending",
+        Stage::Done => "done",
+        Stage::Failed => "failed",
+        Stage::Cancelled => "cancelled",
+        Stage::Deduped => "deduped",
+    };
+    let (title, task) = (item.title(), item.task.as_ref());
+    Row {
+        access_tier: task.map(|task| task.access_tier.clone()),
+        source: task.and_then(|task| task.source.clone()),
+        result: task.map(|task| task.result_file.clone()),
+        blocker: item.hold.as_ref().map(|hold| hold.blocker),
+        why: item.hold.map(|hold| hold.why),
+        is_open: item.stage == Stage::Open,
+        loop_name: item.loop_name,
+        id: item.id,
+        kind: item.kind,
+        at: item.at,
+        state,
+        title,
+        worker,
+    }
+}
+
+impl Row {
+    fn detail(&self) -> String {
+        match (&self.worker, self.blocker.zip(self.why.as_ref())) {
+            (Some(worker), _) => format!("by {worker}"),
+            (_, Some((blocker, why))) => format!("on {blocker}: {}", text::shorten(why, 120)),
+            _ => match (&self.result, &self.loop_name) {
+                (Some(result), _) if !self.is_open => format!(".jarvis/{result}"),
+                (_, Some(name)) => format!("jarvis/{name}"),
+                _ => String::new(),
+            },
+        }
+    }
+}
+
+impl View for Listing {
+    fn render(&self, page: &mut Page) {
+        let (open, mut ended): (Vec<_>, Vec<_>) =
+            self.tasks.iter().chain(&self.own_work).partition(|row| row.is_open);
+        if open.is_empty() && ended.is_empty() {
+            page.line("No tasks. Add one with `jarvis tasks add TEXT`.");
+        }
+        ended.sort_by_key(|row| row.at);
+        let shown = ended[ended.len().saturating_sub(ENDED_SHOWN)..].iter().chain(&open);
+        page.table(shown.map(|row| {
+            let state = (if row.is_open { PLAIN } else { DIM }, row.state.to_owned());
+            [(STRONG, row.id.clone()), state, (PLAIN, row.title.clone()), (DIM, row.detail())]
+        }));
+        if !self.enabled {
+            page.styled(WARN, "The pass is off until [proactive] is set and approved.");
+        }
+    }
+}
