@@ -5,6 +5,7 @@ use super::edit::Edit;
 use super::prints::{Said, Shape, is_meant};
 use super::{gathered, survey};
 use crate::finding::Severity;
+use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::{humps, listed};
 use crate::review::languages::{Language, Node};
 use crate::review::rules::{Hit, Rule};
@@ -32,30 +33,54 @@ const TALKERS: &str = "bin cli cmd command commands script scripts tool tools ex
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let prints = edit.introduced().filter_map(|node| Call::at(edit.language, node));
     let prints: Vec<Call> = prints.filter(|call| is_print(edit.language, *call)).collect();
-    if prints.is_empty() {
+    if prints.is_empty() || is_sample(&edit.file.path) {
         return Vec::new();
     }
-    let talks = talks_to_its_user(edit, &prints);
-    let judge = |call: &Call| {
-        let said = Said::by(*call);
-        let shape = said.shape();
-        let suspect = match (edit.language, shape) {
-            (Language::Shell, Shape::Bare) => is_shell_probe(call.node, &said),
-            (_, Shape::Marker) => !is_sample(&edit.file.path),
-            (Language::Shell, _) | (_, Shape::Message) => false,
-            _ if is_dump(edit.language, *call, &said) => !is_sample(&edit.file.path),
-            (Language::C, Shape::Bare) => is_number_probe(*call),
-            _ => !talks && !said.values.iter().any(|it| is_report(it)),
-        };
-        let message = format!(
-            "`{}` prints {}, like a leftover from debugging.",
-            call.callee,
-            shape.describe()
-        );
-        (suspect && is_statement(call.node) && !is_meant(edit.language, call.node))
-            .then(|| edit.hit(call.node.line(), message))
-    };
-    gathered(prints.iter().filter_map(judge))
+    let voice = voice(edit, &prints);
+let judge = |call: &Call| {
+    let said = Said::by(*call);
+    let shape = said.shape();
+    let message = format!("`{}` prints {}, like a leftover from debugging.", call.callee, shape.describe());
+    let suspect = is_suspect(edit, *call, &said, voice) && is_statement(call.node);
+    let meant = shape != Shape::Marker && is_meant(edit.language, call.node);
+    (suspect && !meant).then(|| edit.hit(call.node.line(), message))
+};
+gathered(prints.iter().filter_map(judge))
+}
+
+/// What printing is to a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Voice {
+    /// It is a script or an entry point, and prints.
+    Purpose,
+    /// It prints messages here and there.
+    Habit,
+    /// It has not printed so far.
+    Silent,
+    /// It has not printed so far, and has a logger.
+    Logs,
+}
+
+fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
+    let reports = said.values.iter().any(|it| is_report(it));
+    match (edit.language, said.shape()) {
+        (_, Shape::Marker) => true,
+        (Language::Shell, shape) => shape == Shape::Bare && is_shell_probe(call.node, said),
+        _ if is_out_of_line(edit, call.node) => true,
+        (_, Shape::Message) => voice == Voice::Logs && !call.callee.contains("err") && !said.values.is_empty(),
+        _ if is_dump(edit.language, call, said) => !reports,
+        (Language::C, Shape::Bare) if is_number_probe(call) => true,
+        (Language::JavaScript, Shape::Bare) => voice != Voice::Purpose && !reports,
+        (_, Shape::Echo) => voice != Voice::Purpose && (voice != Voice::Habit || said.label.trim().starts_with(char::is_lowercase)),
+        _ => matches!(voice, Voice::Silent | Voice::Logs) && !reports,
+    }
+}
+
+/// Typed at the margin in the midst of indented code, to be easy to find again.
+fn is_out_of_line(edit: &Edit, call: Node) -> bool {
+    let at_margin = |it: Node| edit.source.text[..it.bytes().start].ends_with('\n');
+    let statement = if call.parent().kind() == "expression_statement" { call.parent() } else { call };
+    at_margin(statement) && statement.inside(FUNCTIONS) && statement.following().next().is_some_and(|it| !at_margin(it))
 }
 
 fn is_print(language: Language, call: Call) -> bool {
@@ -89,26 +114,30 @@ fn is_sample(path: &str) -> bool {
         .any(|word| listed("example examples demo docs fixture fixtures testdata stories", word))
 }
 
-/// Whether printing is how this file speaks: by its place, or by the messages that it holds.
-fn talks_to_its_user(edit: &Edit, added: &[Call]) -> bool {
-    let (path, text) = (&edit.file.path, edit.source.text);
-    let entry_points =
-        ["__main__", "fn main(", "func main(", "void main(", "int main(", "process.argv", "ARGV"];
-    let placed = path.split(['/', '.']).any(|part| listed(TALKERS, &part.to_lowercase()));
-    if placed || text.starts_with("#!") || entry_points.iter().any(|it| text.contains(it)) {
-        return true;
-    }
-    let is_call = |line: &&str| {
-        added.iter().any(|call| {
-            line.trim_start()
-                .strip_prefix(call.callee)
-                .is_some_and(|rest| rest.starts_with(['(', ' ']))
-        })
-    };
-    let before = edit.file.old_text().lines().filter(is_call).count();
+/// By the file's place, and by the messages that it holds.
+fn voice(edit: &Edit, added: &[Call]) -> Voice {
+    let (path, text, old) = (&edit.file.path, edit.source.text, edit.file.old_text());
+    let entry_points = ["__main__", "fn main(", "func main(", "void main(", "int main(", "process.argv", "ARGV"];
+    let path = path.replace("src/main/", "").to_lowercase();
+    let placed = path.split(['/', '.']).any(|part| listed(TALKERS, part))
+        || text.starts_with("#!")
+        || entry_points.iter().any(|it| text.contains(it));
+    let family = |call: &Call| call.callee.trim_end_matches(['!', 'f']).trim_end_matches("ln").to_owned();
+    let families: Vec<String> = added.iter().map(family).collect();
+    let before = old.lines().filter(|line| families.iter().any(|it| line.trim_start().starts_with(it))).count();
     let messages = added.iter().filter(|it| Said::by(**it).shape() == Shape::Message).count();
+    let loggers = ["log.", "logger.", "LOGGER.", "LOG.", "logging.", "info!(", "debug!(", "warn!("];
     // In a browser or a server, the console is a log whatever else goes to it.
-    before + messages > if edit.language == Language::JavaScript { 5 } else { 1 }
+    let few = if edit.language == Language::JavaScript { 5 } else { 1 };
+    if placed && (before + messages > 0 || edit.file.old.is_none()) {
+        Voice::Purpose
+    } else if before == 0 && loggers.iter().any(|it| old.contains(it)) {
+        Voice::Logs
+    } else if before + messages > few {
+        Voice::Habit
+    } else {
+        Voice::Silent
+    }
 }
 
 /// Forms that exist for looking at values.
@@ -119,7 +148,8 @@ fn is_dump(language: Language, call: Call, said: &Said) -> bool {
                 || said.shape() == Shape::Bare && call.node.text().contains(".inspect")
         }
         Language::Python => call.callee == "ic" || call.node.text().contains("=}"),
-        Language::Go => call.callee == "spew.Dump",
+        Language::Go => call.callee == "spew.Dump" || ["%+v", "%#v"].iter().any(|it| call.node.text().contains(it)),
+Language::Rust => call.node.text().contains("?}"),
         _ => call.callee == "$inspect",
     }
 }

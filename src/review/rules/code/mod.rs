@@ -26,6 +26,7 @@ mod undeclared_dependency;
 mod undefined_name;
 mod unknown_member;
 mod unused_import;
+mod unused_variable;
 
 use super::{Hit, Rule};
 use crate::review::change::Change;
@@ -44,6 +45,7 @@ pub const RULES: &[&Rule] = &[
     &undefined_name::RULE,
     &unknown_member::RULE,
     &unused_import::RULE,
+&unused_variable::RULE,
     &duplicate_definition::RULE,
     &swallowed_error::RULE,
     &suspect_code::RULE,
@@ -60,6 +62,7 @@ const INSPECTIONS: &[(&str, survey::Inspection)] = &[
     (skipped_test::RULE.id, skipped_test::inspect),
     (trial_code::RULE.id, trial_code::inspect),
     (unused_import::RULE.id, unused_import::inspect),
+(unused_variable::RULE.id, unused_variable::inspect),
     (duplicate_definition::RULE.id, duplicate_definition::inspect),
     (swallowed_error::RULE.id, swallowed_error::inspect),
     (suspect_code::RULE.id, suspect_code::inspect),

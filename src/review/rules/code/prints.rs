@@ -24,7 +24,8 @@ impl Shape {
             Self::Marker => "a throwaway marker",
             Self::Echo => "a value under its own name",
             Self::Bare => "a bare value",
-            Self::Terse | Self::Message => "a terse note",
+            Self::Terse => "a terse note",
+Self::Message => "a note out of keeping with its file",
         }
     }
 }
@@ -117,7 +118,7 @@ impl<'a> Said<'a> {
         let trails = label.ends_with("....") && words.len() == 1;
         let is_count = |word: &String| word.parse::<u32>().is_ok();
         if trails
-            || shouts && words.len() <= 4 && !label.starts_with("[DEBUG]")
+            || shouts && words.len() <= 4 && !label.starts_with("[DEBUG]") && !label.contains("warn") && !label.contains("WARN")
             || words.iter().any(is_marker)
                 && words.len() <= 3
                 && words.iter().all(|it| is_marker(it) || is_count(it))
@@ -146,15 +147,15 @@ fn is_format(call: Node) -> bool {
 /// Whether the code around a call shows that the output is meant: an error handler, a test of a
 /// verbosity flag, or a function whose name says that it prints.
 pub fn is_meant(language: Language, call: Node) -> bool {
-    const PRINTERS: &str = "print println log logger logging debug dump show usage help report \
-        display output trace warn error err list version verbose echo info banner summary render \
-        example die fatal write prompt catch status dry";
-    let speaks = |name: &str| humps(name).iter().any(|word| listed(PRINTERS, word));
+    const PRINTERS: &str = "print println log logger logging debug dump show usage help report display \
+        output trace warn version verbose echo banner summary example die fatal prompt";
+    const FLAGS: &str = "debug verbose verbosity trace quiet silent dry err print log logging dev development help version";
+let speaks = |name: &str| humps(name).iter().any(|word| listed(PRINTERS, word));
     call.ancestors().any(|around| {
         around.is(&["catch_clause", "except_clause", "rescue", "macro_definition"])
             || around.is(&["preproc_ifdef", "preproc_if"])
                 && around.text().lines().next().is_some_and(speaks)
-            || speaks(around.field_text("condition"))
+            || humps(around.field_text("condition")).iter().any(|word| listed(FLAGS, word))
             || around.kind() == "match_arm" && around.field_text("pattern").starts_with("Err")
             || around.kind() == "call_expression"
                 && around != call

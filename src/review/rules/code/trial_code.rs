@@ -73,7 +73,7 @@ fn uncommented(line: &str) -> &str {
 /// Whether commented lines hold a call that mattered: no print, import or declaration.
 fn did_work(edit: &Edit, lines: Range<usize>) -> bool {
     const IDLE: &str = "print println printf eprintln console log logger debug dbg puts echo import \
-        use require include trace info warn";
+        use require include trace info warn dprintf";
     lines.map(|line| uncommented(edit.line(line))).any(|code| {
         let acts = code.contains('(')
             || matches!(edit.language, Language::Shell | Language::Ruby) && code.contains(' ');

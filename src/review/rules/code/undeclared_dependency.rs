@@ -193,7 +193,8 @@ fn read_manifests(
             for name in change.listing.folder(&folder)?.keys() {
                 let rank = rank(name).or(folder.ends_with("requirements").then_some(0));
                 let Some((rank, path)) = rank.zip(paths::join(&folder, name)) else { continue };
-                found.extend(change.text(&path)?.map(|text| (rank, path, text)));
+                let text = change.text(&path)?.filter(|_| path != from);
+found.extend(text.map(|text| (rank, path, text)));
             }
         }
     }

@@ -41,7 +41,8 @@ fn suspects(change: &Change) -> impl Iterator<Item = (&ChangedFile, Language, &[
 /// Whether only a search of the tree can clear a name.
 fn is_searched(file: &ChangedFile, language: Language, unbound: &Unbound) -> bool {
     match (language, &unbound.clue) {
-        (Language::Shell, Some(Clue::Near(near))) if near.eq_ignore_ascii_case(&unbound.name) => {
+        (_, Some(Clue::Misspelt(_))) => true,
+(Language::Shell, Some(Clue::Near(near))) if near.eq_ignore_ascii_case(&unbound.name) => {
             false
         }
         (Language::Shell, _) => {
@@ -85,7 +86,8 @@ fn report(change: &Change, file: &ChangedFile, Unbound { name, lines, clue, .. }
             format!("`{name}` is still used, but this change removes its definition or import.")
         }
         Some(Clue::Near(near)) => format!("`{name}` is not defined, but `{near}` is."),
-        None => format!("`{name}` is used, but never defined or imported."),
+        Some(Clue::Misspelt(word)) => format!("`{name}` appears nowhere else in the tree, and is one slip away from `{word}`."),
+None => format!("`{name}` is used, but never defined or imported."),
     };
     let hit = match paths::join(paths::folder(&file.path), &format!("{name}.java")) {
         Some(class) if paths::extension(&file.path) == "java" => {
@@ -104,8 +106,8 @@ fn is_provided(
     unbound: &Unbound,
 ) -> Result<bool> {
     let (path, name) = (file.path.as_str(), unbound.name.as_str());
-    match language {
-        Language::Go => {
+    if matches!(unbound.clue, Some(Clue::Misspelt(_))) { return Ok(mentions(change, name)?.len() != 1); }
+match language { Language::Go => {
             // A package's name need not be the end of its path.
             let may_be_package = unbound.qualifies
                 && file.new_text().lines().any(|it| {

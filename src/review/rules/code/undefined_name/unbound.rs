@@ -1,13 +1,16 @@
 //! The names that one file uses without binding them, through this change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::super::edit::Edit;
 use super::super::references::{qualifier, sources_any};
 use crate::review::languages::known::{SHELL_COMMANDS, is_builtin};
 use crate::review::languages::names::Names;
-use crate::review::languages::words::{has_word, listed, near_miss, places, words};
+use crate::review::languages::words::{has_word, is_word_char, listed, near_miss, places, words};
 use crate::review::languages::{Clue, Language, Node, Source, Unbound, definitions, imports};
+
+/// How many new members and arguments of one file are checked for their spelling.
+const MOST_MEMBERS: usize = 300;
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let tolerant = matches!(edit.language, Language::C | Language::Shell);
@@ -88,7 +91,7 @@ fn find<'a>(
         })
     };
     let mut found: Vec<Unbound> = by_name.into_iter().filter_map(judge).collect();
-    found.extend(misspelt_members(edit, source));
+    for slip in misspelt(edit, source) { if found.iter().all(|it| it.name != slip.name) { found.push(slip); } }
     found
 }
 
@@ -200,24 +203,31 @@ fn is_excused(source: &Source, names: &Names, name: Node) -> bool {
     }
 }
 
-/// `self.recieve`, where the file spells `receive` and nothing spells this.
-fn misspelt_members(edit: &Edit, source: &Source) -> Vec<Unbound> {
+/// `self.recieve` or `--verbsoe`, where the file spells the right word and nothing else spells this.
+fn misspelt(edit: &Edit, source: &Source) -> Vec<Unbound> {
     let is_member = |it: &Node| {
-        matches!(it.role(), "attribute" | "property" | "field") && it.first().is_none()
-            || it.kind() == "instance_variable"
+        let member = matches!(it.role(), "attribute" | "property" | "field" | "method") && it.first().is_none();
+        let is_read = it.role() != "left" && it.parent().role() != "left";
+        is_read && (member || it.kind() == "instance_variable" || it.kind() == "word" && it.role() == "argument")
     };
-    let own = |it: &Node| {
-        it.kind() == "instance_variable" || matches!(qualifier(source, *it), Some("self" | "this"))
+    let in_token = |c: char| is_word_char(c) || c == '-' && edit.language == Language::Shell;
+    let counts = std::cell::LazyCell::new(|| {
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        for token in source.text.split(|c| !in_token(c)).filter(|it| it.len() > 4) {
+            *counts.entry(token).or_default() += 1;
+        }
+        counts
+    });
+    let judge = |(node, name): (Node, &str)| {
+        let own = node.kind() == "instance_variable" || matches!(qualifier(source, node), Some("self" | "this"));
+        (name.len() >= if own { 5 } else { 9 } && places(source.text, name).count() == 1).then_some(())?;
+        // Libraries are full of names that differ in one capital, or in the last letter.
+        let lower = |it: &str| it.replace(char::is_lowercase, "");
+        let is_likely = |other: &&str| own || lower(other) == lower(name) && other.chars().last() == name.chars().last();
+        let clue = Some(Clue::Misspelt(near_miss(name, counts.keys().copied().filter(|it| it.len().abs_diff(name.len()) < 2).filter(is_likely))?.to_owned()));
+        Some(Unbound { name: name.to_owned(), lines: vec![node.line()], clue, qualifies: false })
     };
-    let read = |it: &Node| it.role() != "left" && it.parent().role() != "left";
-    let members = source
-        .nodes()
-        .filter(|it| is_member(it) && edit.introduces(it.line()) && own(it) && read(it));
-    let judge = |member: Node| {
-        let name = member.text().trim_start_matches(['@', '#']);
-        (places(source.text, name).count() == 1).then_some(())?;
-        let clue = Some(Clue::Near(near_miss(name, words(source.text))?.to_owned()));
-        Some(Unbound { name: name.to_owned(), lines: vec![member.line()], clue, qualifies: false })
-    };
-    members.take(200).filter_map(judge).collect()
+    let members = source.nodes().filter(|it| is_member(it) && edit.introduces(it.line()));
+    let tokens = members.flat_map(|node| node.text().split(move |c| !in_token(c)).map(move |name| (node, name)));
+    tokens.take(MOST_MEMBERS).filter_map(judge).collect()
 }
