@@ -68,7 +68,7 @@ fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
         (Language::Shell, shape) => shape == Shape::Bare && is_shell_probe(call.node, said),
         _ if is_out_of_line(edit, call.node) => true,
         (_, Shape::Message) => voice == Voice::Logs && !call.callee.contains("err") && !said.values.is_empty(),
-        _ if is_dump(edit.language, call, said) => !reports,
+        _ if is_dump(edit.language, call, said) => !reports && (voice != Voice::Habit || said.shape() == Shape::Bare),
         (Language::C, Shape::Bare) if is_number_probe(call) => true,
         (Language::JavaScript, Shape::Bare) => voice != Voice::Purpose && !reports,
         (_, Shape::Echo) => voice != Voice::Purpose && (voice != Voice::Habit || said.label.trim().starts_with(char::is_lowercase)),

@@ -13,6 +13,7 @@ mod focused_test;
 mod interface;
 mod missing_module;
 mod modules;
+mod packages;
 mod prints;
 mod references;
 mod skipped_test;

@@ -102,8 +102,7 @@ fn remark(edit: &Edit, comment: Node) -> Option<String> {
         "testing only",
         "debug",
     ];
-    if !code.is_empty()
-        && admissions.contains(&humps(note).join(" ").as_str())
+    if !code.is_empty() && !code.starts_with('#') && admissions.contains(&humps(note).join(" ").as_str())
         && !edit.in_test(comment)
         && !code.ends_with(',')
     {
@@ -158,7 +157,7 @@ fn forced(edit: &Edit, node: Node) -> Option<String> {
         chain.flat_map(Node::children).any(|it| truth(it) == Some(decides)).then_some(decides)
     })?;
     // `if False: yield` is how Python spells an empty generator.
-    (!edit.in_test(node) && !node.field_text("consequence").starts_with("yield")).then(|| {
+    (!edit.in_test(node) && !edit.line(node.line()).contains("/*") && !node.field_text("consequence").starts_with("yield")).then(|| {
         format!("The condition is always {outcome}, so the code no longer decides anything here.")
     })
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::packages::Packages;
 use super::{modules, survey};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
@@ -70,7 +71,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 
 fn undeclared(change: &Change) -> Result<Vec<Undeclared<'_>>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let mut manifests = HashMap::new();
+    let texts = Packages::new(change);
+let (mut manifests, mut asked) = (HashMap::new(), HashSet::new());
     for (file, parsed) in survey::files(change) {
         let Some(language) = survey::language(file) else { continue };
         let aside = [
@@ -86,15 +88,16 @@ fn undeclared(change: &Change) -> Result<Vec<Undeclared<'_>>> {
         ];
         for import in parsed.dependencies.iter().filter(|_| !paths::is_under(&file.path, &aside)) {
             let Some(package) = package(language, import) else { continue };
-            if has_word(file.old_text(), package) || is_local(change, language, file, package)? {
+            if has_word(file.old_text(), package) || !asked.insert((paths::folder(&file.path), package)) {
                 continue;
             }
             let all = match manifests.entry((language, paths::folder(&file.path))) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(free) => free.insert(read_manifests(change, language, &file.path)?),
+                Entry::Vacant(free) => free.insert(manifests_above(change, language, &file.path)?),
             };
-            let declared = all.iter().any(|(_, text)| lists(language, text, package));
-            if let Some((manifest, _)) = all.first().filter(|_| !declared && seen.insert(package)) {
+            let mut declared = false;
+for manifest in &*all { declared = declared || lists(language, &texts.text(manifest)?, package); }
+            if let Some(manifest) = all.first().filter(|_| !declared) && !is_local(change, language, file, package)? && seen.insert(package) {
                 found.push(Undeclared {
                     file,
                     language,
@@ -153,7 +156,7 @@ fn is_local(
             .iter()
             .filter_map(|it| paths::join(folder, it))
         {
-            if change.listing.folder(&root)?.keys().any(|it| it.split('.').next() == Some(name)) {
+            if change.listing.folder(&root)?.range(name.to_owned()..).map_while(|(it, _)| it.strip_prefix(name)).any(|rest| rest.is_empty() || rest.starts_with('.')) {
                 return Ok(true);
             }
         }
@@ -162,11 +165,7 @@ fn is_local(
 }
 
 /// The manifests above a file, nearest first, and then whatever else can give a module its name.
-fn read_manifests(
-    change: &Change,
-    language: Language,
-    from: &str,
-) -> Result<Vec<(String, String)>> {
+fn manifests_above(change: &Change, language: Language, from: &str) -> Result<Vec<String>> {
     let rank = |name: &str| match language {
         Language::JavaScript if name == "package.json" => Some(0),
         Language::JavaScript => (name.contains("config.") && !name.contains("lint")
@@ -193,22 +192,14 @@ fn read_manifests(
             for name in change.listing.folder(&folder)?.keys() {
                 let rank = rank(name).or(folder.ends_with("requirements").then_some(0));
                 let Some((rank, path)) = rank.zip(paths::join(&folder, name)) else { continue };
-                let text = change.text(&path)?.filter(|_| path != from);
-found.extend(text.map(|text| (rank, path, text)));
+                found.extend((path != from).then_some((rank, path)));
             }
         }
     }
     found.sort_by_key(|it| it.0);
     let has_manifest = found.first().is_some_and(|it| it.0 == 0)
         && modules::nearest(change, from, "deno.json")?.is_none();
-    let spelt = |text: String| {
-        if matches!(language, Language::Python | Language::Ruby) { squeezed(&text) } else { text }
-    };
-    Ok(found
-        .into_iter()
-        .filter(|_| has_manifest)
-        .map(|(_, path, text)| (path, spelt(text)))
-        .collect())
+    Ok(found.into_iter().filter(|_| has_manifest).map(|(_, path)| path).collect())
 }
 
 fn squeezed(text: &str) -> String {
@@ -240,7 +231,8 @@ fn lists(language: Language, manifest: &str, package: &str) -> bool {
         }
         _ => {
             let other = DISTRIBUTIONS.iter().find(|it| it.0 == package).map(|it| it.1);
-            let by_rails = language == Language::Ruby
+            let manifest = squeezed(manifest);
+let by_rails = language == Language::Ruby
                 && package.starts_with("acti")
                 && manifest.contains("rails");
             by_rails

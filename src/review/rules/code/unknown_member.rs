@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::edit::Edit;
-use super::undefined_name::{go_package_has, java_class};
+use super::packages::Packages;
 use super::{modules, survey};
 use crate::finding::Severity;
 use crate::review::change::{Change, paths};
@@ -73,13 +73,13 @@ pub fn qualified(edit: &Edit) -> Vec<Dependency> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = Vec::new();
+    let (mut hits, packages) = (Vec::new(), Packages::new(change));
     for (file, parsed) in survey::files(change) {
         let Some(language) = survey::language(file) else { continue };
         let by_name = !matches!(language, Language::Go | Language::Java);
         for import in if by_name { &parsed.dependencies } else { &parsed.qualified } {
             for (name, line) in import.members.iter().filter(|it| file.adds(it.1)) {
-                let Some((module, name)) = lacking(change, language, &file.path, import, name)?
+                let Some((module, name)) = lacking(&packages, language, &file.path, import, name)?
                 else {
                     continue;
                 };
@@ -107,15 +107,15 @@ enum Lack {
     File(String),
 }
 
-fn lacking<'a>(
-    change: &Change,
+fn lacking<'a>(packages: &Packages,
     language: Language,
     from: &str,
     import: &'a Dependency,
     name: &'a str,
 ) -> Result<Option<(Lack, &'a str)>> {
-    let (module, name) = match language {
-        Language::Java => (java_class(change, from, &import.module)?, name),
+    let change = packages.change;
+let (module, name) = match language {
+        Language::Java => (packages.java_class( from, &import.module)?, name),
         Language::Rust => rust_module(change, from, import, name)?
             .map_or((None, name), |(path, name)| (Some(path), name)),
         _ => {
@@ -127,14 +127,12 @@ fn lacking<'a>(
         return Ok(None);
     };
     if language == Language::Go {
-        return Ok((!go_package_has(change, &module, "", name, false)?)
+        return Ok((!packages.go_package_has( &module, "", name, false)?)
             .then_some((Lack::Name(module), name)));
     }
-    let Some(text) = change.text(&module)?.filter(|_| Language::named(&module) == Some(language))
-    else {
-        return Ok(None);
-    };
-    let open: &[&str] = match language {
+    let text = packages.text(&module)?;
+if text.is_empty() && language != Language::Python || Language::named(&module) != Some(language) { return Ok(None); }
+let open: &[&str] = match language {
         Language::JavaScript => &[
             "export *",
             "export type *",

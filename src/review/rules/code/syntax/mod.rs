@@ -50,7 +50,7 @@ fn rejected(edit: &Edit) -> Option<Hit> {
     let old = Source::whole(&edit.file.path, edit.file.old_text());
     let was_sound = old.as_ref().is_none_or(|it| !it.has_errors);
     let unpaired =
-        unpaired(source).filter(|_| old.as_ref().is_none_or(|it| unpaired(it).is_none()));
+        unpaired(source).filter(|pair| surplus(edit.source.text, pair) != surplus(edit.file.old_text(), pair)).filter(|_| old.as_ref().is_none_or(|it| unpaired(it).is_none()));
     let preprocessed = edit.language == Language::C
         && edit.file.added_lines().any(|(_, it)| it.trim_start().starts_with('#'));
     let cause = match unpaired {
@@ -79,6 +79,12 @@ fn unpaired(source: &Source) -> Option<&'static str> {
         }
     }
     ["()", "{}", "[]"].into_iter().zip(balance).find(|(_, open)| *open != 0).map(|(pair, _)| pair)
+}
+
+/// Openers less closers, in strings and comments too. The parser drops tokens as it recovers, so
+/// its own count needs this to agree.
+fn surplus(text: &str, pair: &str) -> usize {
+    text.matches(&pair[..1]).count().wrapping_sub(text.matches(&pair[1..]).count())
 }
 
 /// Whether the lines of an error hold syntax that is valid but that the grammar may not know.
@@ -113,7 +119,7 @@ fn may_be_a_gap(edit: &Edit, error: Node) -> bool {
             "import ",
             "abstract",
             "declare",
-            "unique",
+            "unique", "\n[", "\n(", "\n`",
             "%",
         ],
         Language::Rust => &[

@@ -1,12 +1,13 @@
 //! A name that is used, but never defined or imported.
 
-mod packages;
+
 mod unbound;
 
 use anyhow::Result;
-pub use packages::{go_package_has, java_class};
+
 pub use unbound::unbound;
 
+use super::packages::Packages;
 use super::{modules, references, survey};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
@@ -65,11 +66,11 @@ pub fn needles(change: &Change) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = Vec::new();
+    let (mut hits, packages) = (Vec::new(), Packages::new(change));
     for (file, language, all) in suspects(change) {
         let mut own = Vec::new();
         for unbound in all {
-            if own.len() <= MOST_IN_A_FILE && !is_provided(change, file, language, unbound)? {
+            if own.len() <= MOST_IN_A_FILE && !is_provided(&packages,  file, language, unbound)? {
                 own.push(report(change, file, unbound));
             }
         }
@@ -99,13 +100,12 @@ None => format!("`{name}` is used, but never defined or imported."),
 }
 
 /// Whether the name may come from outside the file.
-fn is_provided(
-    change: &Change,
+fn is_provided(packages: &Packages,
     file: &ChangedFile,
     language: Language,
     unbound: &Unbound,
 ) -> Result<bool> {
-    let (path, name) = (file.path.as_str(), unbound.name.as_str());
+    let (change, path, name) = (packages.change, file.path.as_str(), unbound.name.as_str());
     if matches!(unbound.clue, Some(Clue::Misspelt(_))) { return Ok(mentions(change, name)?.len() != 1); }
 match language { Language::Go => {
             // A package's name need not be the end of its path.
@@ -118,17 +118,11 @@ match language { Language::Go => {
                         && it.to_lowercase().replace('-', "").contains(name)
                 });
             return Ok(may_be_package
-                || go_package_has(change, paths::folder(path), path, name, unbound.qualifies)?);
+                || packages.go_package_has( paths::folder(path), path, name, unbound.qualifies)?);
         }
-        Language::Java => return packages::java_provides(change, path, unbound),
+        Language::Java => return packages.java_provides( path, unbound),
         Language::JavaScript if imports_by_itself(change, path)? => return Ok(true),
-        Language::Python
-            if paths::name(path).contains("conf")
-                && unbound.clue.is_none()
-                && listed("c tags get_config", name) =>
-        {
-            return Ok(true);
-        }
+        
         _ => {}
     }
     if !is_searched(file, language, unbound) {
@@ -207,7 +201,7 @@ fn is_ambient(change: &Change, path: &str, name: &str) -> Result<bool> {
             {
                 return Ok(true);
             }
-            bound_elsewhere |= names.binds_anywhere(name);
+            bound_elsewhere |= !paths::is_test(other) && names.binds_anywhere(name);
         }
     }
     Ok(name.starts_with(char::is_uppercase) && !bound_elsewhere)

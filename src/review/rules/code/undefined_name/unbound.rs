@@ -108,6 +108,8 @@ fn near<'a>(edit: &Edit, names: &Names<'a>, name: Node) -> Option<&'a str> {
     let commands = SHELL_COMMANDS.split_whitespace().filter(|_| name.kind() == "word");
     near_miss(name.text(), names.all().chain(commands))
         .filter(|_| !has_word(edit.file.old_text(), name.text()))
+ // C libraries are full of short names, and of constants that differ in one letter.
+ .filter(|it| edit.language != Language::C || it.len() > 7 && it.contains(char::is_lowercase) && it.matches('_').count() == name.text().matches('_').count())
 }
 
 /// Whether names can reach the file without being listed in it.
@@ -115,7 +117,11 @@ fn has_unlisted_names(source: &Source) -> bool {
     let text = source.text;
     let all = imports::of(source);
     match source.language {
-        Language::JavaScript => all.is_empty() && !has_word(text, "export"),
+        Language::JavaScript => {
+ // A script that is imported for its effects may define globals.
+ let for_effects = |it: &imports::Import| it.names.is_empty() && it.node.kind() == "import_statement" && !it.module.contains("css");
+ all.is_empty() && !has_word(text, "export") || all.iter().any(for_effects)
+}
         Language::Python
             if ["globals()", "exec(", "builtins", "# noqa: F821"]
                 .iter()

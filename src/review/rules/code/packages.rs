@@ -1,8 +1,12 @@
 //! Names that Go and Java files get without an import: from their package, or by inheritance.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use anyhow::Result;
 
-use super::super::modules;
+use super::modules;
 use crate::review::change::{Change, paths};
 use crate::review::languages::words::{has_word, humps, listed, places, words};
 use crate::review::languages::{Clue, Unbound};
@@ -10,16 +14,38 @@ use crate::review::languages::{Clue, Unbound};
 /// How many files of one package, or how many supertypes, are read for one name.
 const MOST_READ: usize = 400;
 
+/// How many files are kept at a time.
+const MOST_KEPT: usize = 1000;
+
+/// Answers many questions about the same few files, and reads each of them once.
+pub struct Packages<'a> {
+    pub change: &'a Change,
+    texts: RefCell<HashMap<String, Rc<str>>>,
+}
+
+impl<'a> Packages<'a> {
+pub fn new(change: &'a Change) -> Self { Self { change, texts: RefCell::default() } }
+
+/// Empty where there is none.
+pub fn text(&self, path: &str) -> Result<Rc<str>> {
+    let mut texts = self.texts.borrow_mut();
+    if let Some(known) = texts.get(path) { return Ok(known.clone()); }
+    if texts.len() == MOST_KEPT { texts.clear(); }
+    let text: Rc<str> = self.change.text(path)?.unwrap_or_default().into();
+    texts.insert(path.to_owned(), text.clone());
+    Ok(text)
+}
+
 /// Whether a file of the package in `folder`, other than `except`, may declare a name. One that
 /// `qualifies` others is no more than an import where it only ever stands before a dot.
 pub fn go_package_has(
-    change: &Change,
+    &self,
     folder: &str,
     except: &str,
     name: &str,
     qualifies: bool,
 ) -> Result<bool> {
-    let listing = change.listing.folder(folder)?;
+    let listing = self.change.listing.folder(folder)?;
     let is_generator = |it: &String| listed("proto templ y", paths::extension(it));
     if listing.len() > MOST_READ || listing.is_empty() || listing.keys().any(is_generator) {
         return Ok(true);
@@ -36,7 +62,7 @@ pub fn go_package_has(
     for file in listing.keys().filter(|it| paths::extension(it) == "go") {
         let path = paths::join(folder, file).unwrap_or_default();
         if path != except
-            && change.text(&path)?.is_some_and(|text| places(&text, name).any(declares))
+            && places(&self.text(&path)?, name).any(declares)
         {
             return Ok(true);
         }
@@ -45,15 +71,15 @@ pub fn go_package_has(
 }
 
 /// The project's file for a class that the file at `from` names.
-pub fn java_class(change: &Change, from: &str, name: &str) -> Result<Option<String>> {
-    let text = change.text(from)?.unwrap_or_default();
+pub fn java_class(&self, from: &str, name: &str) -> Result<Option<String>> {
+    let text = self.text(from)?;
     let statement = |keyword: &'static str| {
         text.lines().filter_map(move |it| it.strip_prefix(keyword)?.split(';').next())
     };
     let imported = statement("import ").find_map(|it| it.strip_suffix(name)?.strip_suffix('.'));
     let folder =
         imported.or_else(|| statement("package ").next()).unwrap_or_default().replace('.', "/");
-    let roots = modules::java_roots(change, from)?;
+    let roots = modules::java_roots(self.change, from)?;
     modules::existing(
         change,
         roots.iter().filter_map(|it| paths::join(it, &format!("{folder}/{name}.java"))),
@@ -61,15 +87,15 @@ pub fn java_class(change: &Change, from: &str, name: &str) -> Result<Option<Stri
 }
 
 /// Whether a Java file may get a name from its package or from a supertype.
-pub fn java_provides(change: &Change, path: &str, unbound: &Unbound) -> Result<bool> {
+pub fn java_provides(&self, path: &str, unbound: &Unbound) -> Result<bool> {
     let name = unbound.name.as_str();
     let is_type = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-    if java_class(change, path, name)?.is_some() {
+    if self.java_class(path, name)?.is_some() {
         return Ok(true);
     }
     let (mut queue, mut read, mut leaves_project) = (vec![path.to_owned()], 0, false);
     while let Some(class) = queue.get(read).filter(|_| read < MOST_READ).cloned() {
-        let text = change.text(&class)?.unwrap_or_default();
+        let text = self.text(&class)?;
         let nests = |(before, _): (&str, &str)| {
             ["class ", "interface ", "enum ", "record "].iter().any(|it| before.ends_with(it))
         };
@@ -77,7 +103,7 @@ pub fn java_provides(change: &Change, path: &str, unbound: &Unbound) -> Result<b
             return Ok(true);
         }
         for supertype in supertypes(&text) {
-            match java_class(change, &class, supertype)? {
+            match self.java_class(&class, supertype)? {
                 Some(file) if !queue.contains(&file) => queue.push(file),
                 Some(_) => {}
                 None => leaves_project = true,
@@ -90,23 +116,25 @@ pub fn java_provides(change: &Change, path: &str, unbound: &Unbound) -> Result<b
     }
     // Another source folder, or Kotlin, may add to the package.
     let package = paths::name(paths::folder(path));
-    if modules::has_namesake(change, &format!("{package}/{name}"))? || is_generated_class(name) {
+    if modules::has_namesake(self.change, &format!("{package}/{name}"))? || is_generated_class(name) {
         return Ok(true);
     }
-    let text = change.text(path)?.unwrap_or_default();
+    let text = self.text(path)?;
     let is_surely_top_level = matches!(unbound.clue, Some(Clue::Lost))
         || listed(COMMON_CLASSES, name)
         || humps(name).len() > 2
             && has_word(&text, &format!("new {name}"))
             && !name.ends_with("Listener")
-        || modules::has_namesake(change, &format!("{name}.java"))?;
+        || modules::has_namesake(self.change, &format!("{name}.java"))?;
     Ok(leaves_project && !is_surely_top_level)
+}
+
 }
 
 const COMMON_CLASSES: &str = "List Map Set Collection Collections Arrays ArrayList LinkedList HashMap \
     HashSet LinkedHashMap TreeMap Objects Optional Iterator Date Calendar Locale TimeZone UUID Pattern \
     Matcher Collectors Stream File Path Files IOException Instant Duration TimeUnit BigDecimal \
-    StandardCharsets Override Test Logger LoggerFactory Function Supplier Consumer";
+    StandardCharsets Test Logger LoggerFactory Function Supplier Consumer";
 
 fn is_generated_class(name: &str) -> bool {
     let parts = humps(name);
