@@ -53,8 +53,8 @@ pub enum Clue {
     Lost,
     /// It is one slip away from this name.
     Near(String),
-/// It is a member or an argument, which needs no binding, and one slip away from this word.
-Misspelt(String),
+    /// It is a member or an argument, which needs no binding, and one slip away from this word.
+    Misspelt(String),
 }
 
 /// A run of new lines, for finding its copies.

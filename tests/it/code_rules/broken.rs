@@ -2,7 +2,9 @@ use super::check;
 
 #[test]
 fn syntax_errors_that_the_parent_did_not_have() {
-    check("syntax", r#"
+    check(
+        "syntax",
+        r#"
 == a.js
  function f() {
 !  call(1, 2;
@@ -50,12 +52,15 @@ fn syntax_errors_that_the_parent_did_not_have() {
 == already.js
  function ( {
 +let more = 1;
-"#);
+"#,
+    );
 }
 
 #[test]
 fn valid_syntax_that_a_grammar_may_lack_is_no_error() {
-    check("syntax", r#"
+    check(
+        "syntax",
+        r#"
 == a.py
 +type Pair[T = int] = tuple[T, T]
 +greeting = t"hello {name}"
@@ -78,12 +83,15 @@ fn valid_syntax_that_a_grammar_may_lack_is_no_error() {
 +#endif
 == a.sh
 +case $1 in @(a|b)) echo "${x//\"/}" ;;& esac
-"#);
+"#,
+    );
 }
 
 #[test]
 fn names_that_nothing_binds() {
-    check("undefined-name", r#"
+    check(
+        "undefined-name",
+        r#"
 == a.py
 -import os
  import sys
@@ -137,12 +145,15 @@ fn names_that_nothing_binds() {
  class A:
      def receive(self): pass
 !    def f(self): self.recieve()
-"#);
+"#,
+    );
 }
 
 #[test]
 fn imports_that_the_change_left_unused() {
-    check("unused-import", r#"
+    check(
+        "unused-import",
+        r#"
 == a.py
 ?import os
  import never_was
@@ -174,12 +185,15 @@ fn imports_that_the_change_left_unused() {
 +import java.util.List;
 +/** Like a {@link List}. */
  class A {}
-"#);
+"#,
+    );
 }
 
 #[test]
 fn keys_and_definitions_given_twice() {
-    check("duplicate-definition", r#"
+    check(
+        "duplicate-definition",
+        r#"
 == a.js
  const words = {
    save: 1,
@@ -214,5 +228,6 @@ fn keys_and_definitions_given_twice() {
 == a.sh
  pay() { :; }
 !pay() { true; }
-"#);
+"#,
+    );
 }

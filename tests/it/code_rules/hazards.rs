@@ -2,7 +2,9 @@ use super::check;
 
 #[test]
 fn handlers_that_drop_every_error() {
-    check("swallowed-error", r"
+    check(
+        "swallowed-error",
+        r"
 == a.py
 +try: pay()
 !except Exception: pass
@@ -27,12 +29,15 @@ fn handlers_that_drop_every_error() {
 +end
 == a.rs
 !fn f() { if let Err(e) = pay() {} }
-");
+",
+    );
 }
 
 #[test]
 fn code_that_cannot_mean_what_it_says() {
-    check("suspect-code", r#"
+    check(
+        "suspect-code",
+        r#"
 == a.js
  function f(a) {
 !  if (a.x === a.x) {}
@@ -54,12 +59,15 @@ fn code_that_cannot_mean_what_it_says() {
  } }
 == a.sh
 !ready = true
-"#);
+"#,
+    );
 }
 
 #[test]
 fn variables_that_nothing_reads() {
-    check("unused-variable", r#"
+    check(
+        "unused-variable",
+        r#"
 == a.py
  def f():
 !    probe = measure()
@@ -75,16 +83,20 @@ fn variables_that_nothing_reads() {
  class A { void f() {
 !  int size = measure();
  } }
-"#);
+"#,
+    );
 }
 
 #[test]
 fn a_long_block_added_twice() {
-    let steps: Vec<String> = (0..22).map(|step| format!("    total = apply(total, {step})")).collect();
+    let steps: Vec<String> =
+        (0..22).map(|step| format!("    total = apply(total, {step})")).collect();
     let block = steps.join("\n+");
     let found = check(
         "duplicate-block",
-        &format!("\n== a.py\n+def a():\n+{block}\n== b.py\n+def b():\n!{block}\n== test_c.py\n+def c():\n+{block}"),
+        &format!(
+            "\n== a.py\n+def a():\n+{block}\n== b.py\n+def b():\n!{block}\n== test_c.py\n+def c():\n+{block}"
+        ),
     );
     assert_eq!(found[0]["related"][0]["path"], "a.py");
 }

@@ -2,7 +2,9 @@ use super::check;
 
 #[test]
 fn debuggers_are_found_in_code_and_not_in_comments_or_strings() {
-    let found = check("debugger", r#"
+    let found = check(
+        "debugger",
+        r#"
 == a.ts
 !debugger;
 +// debugger;
@@ -36,13 +38,16 @@ fn debuggers_are_found_in_code_and_not_in_comments_or_strings() {
 +if (late) {
 +  debugger; // kept
 +}
-"#);
+"#,
+    );
     assert!(found.iter().all(|it| it["blocking"] == false));
 }
 
 #[test]
 fn probes_are_told_from_messages() {
-    check("debug-print", r#"
+    check(
+        "debug-print",
+        r#"
 == shop/cart.js
  function total(items) {
 !  console.log(items);
@@ -90,12 +95,15 @@ fn probes_are_told_from_messages() {
    charge
 +  echo "$result"
  }
-"#);
+"#,
+    );
 }
 
 #[test]
 fn a_log_line_needs_something_to_say() {
-    check("debug-log", r#"
+    check(
+        "debug-log",
+        r#"
 == a.rs
  fn f() {
 !    info!("here!!!");
@@ -105,12 +113,15 @@ fn a_log_line_needs_something_to_say() {
  def f(total):
 !    logger.debug(f"total: {total}")
      return total
-"#);
+"#,
+    );
 }
 
 #[test]
 fn focused_tests() {
-    check("focused-test", r#"
+    check(
+        "focused-test",
+        r#"
 == a.test.js
 !it.only("pays", () => {});
 !fdescribe("cart", () => {});
@@ -121,12 +132,15 @@ fn focused_tests() {
 == a_test.go
 +package a
 !var _ = FIt("pays", func() {})
-"#);
+"#,
+    );
 }
 
 #[test]
 fn only_a_test_that_ran_before_is_newly_skipped() {
-    check("skipped-test", r#"
+    check(
+        "skipped-test",
+        r#"
 == a.test.js
 -it("pays", () => {
 !it.skip("pays", () => {
@@ -164,12 +178,15 @@ fn only_a_test_that_ran_before_is_newly_skipped() {
 !  skip
    pay
  end
-"#);
+"#,
+    );
 }
 
 #[test]
 fn code_switched_off_for_a_trial() {
-    check("trial-code", r"
+    check(
+        "trial-code",
+        r"
 == a.js
  function f(user) {
 -  authorise(user);
@@ -195,5 +212,6 @@ fn code_switched_off_for_a_trial() {
 +#endif
 == a.py
 !limit = 1  # for testing
-");
+",
+    );
 }

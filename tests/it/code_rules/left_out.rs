@@ -3,7 +3,9 @@ use crate::support::Sandbox;
 
 #[test]
 fn imports_of_files_that_the_tree_lacks() {
-    check("missing-module", r#"
+    check(
+        "missing-module",
+        r#"
 == .gitignore
  /web/secrets.js
 == web/cart.ts
@@ -42,13 +44,17 @@ fn imports_of_files_that_the_tree_lacks() {
 +#include <stdio.h>
 !#include "ledger.h"
 +#include "config.h"
-"#);
+"#,
+    );
 }
 
 #[test]
 fn a_file_on_disk_but_not_staged_blocks_and_names_the_command() {
     let repo = Sandbox::new();
-    stage(&repo, "\n== app.js\n+import './my tax';\n== shop/__init__.py\n pass\n== shop/a.py\n+from .b import c");
+    stage(
+        &repo,
+        "\n== app.js\n+import './my tax';\n== shop/__init__.py\n pass\n== shop/a.py\n+from .b import c",
+    );
     repo.write("my tax.js", "export {};\n");
     repo.write("shop/b.py", "c = 1\n");
     repo.jarvis("review --staged --no-model").exits(1);
@@ -62,7 +68,9 @@ fn a_file_on_disk_but_not_staged_blocks_and_names_the_command() {
 
 #[test]
 fn importers_of_a_deleted_file() {
-    check("missing-module", r#"
+    check(
+        "missing-module",
+        r#"
 == web/tax.js
 -export const rate = 1;
 == web/app.js
@@ -81,12 +89,15 @@ fn importers_of_a_deleted_file() {
 -pub struct Order;
 == src/lib.rs
 ?mod orders;
-"#);
+"#,
+    );
 }
 
 #[test]
 fn packages_that_no_manifest_lists() {
-    check("undeclared-dependency", r#"
+    check(
+        "undeclared-dependency",
+        r#"
 == package.json
  {"dependencies": {"@shop/ui": "1"}}
 == app.js
@@ -121,12 +132,15 @@ fn packages_that_no_manifest_lists() {
 +require "rack/utils"
 +require "json"
 !require "nokogiri"
-"#);
+"#,
+    );
 }
 
 #[test]
 fn names_that_a_module_does_not_have() {
-    check("unknown-member", r#"
+    check(
+        "unknown-member",
+        r#"
 == cart.ts
  export const total = 1;
 == all.ts
@@ -160,5 +174,6 @@ fn names_that_a_module_does_not_have() {
  package shop;
 +class One { int a = Keys.NAME; }
 !class Two { int a = Keys.PRICE; }
-"#);
+"#,
+    );
 }

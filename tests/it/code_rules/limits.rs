@@ -3,10 +3,17 @@ use crate::support::Sandbox;
 
 #[test]
 fn a_use_in_a_function_that_the_change_never_touched_still_counts() {
-    let filler: Vec<String> = (0..100).map(|it| format!(" def f{it}(a):\n     return a + {it}")).collect();
+    let filler: Vec<String> =
+        (0..100).map(|it| format!(" def f{it}(a):\n     return a + {it}")).collect();
     let filler = filler.join("\n");
-    check("undefined-name", &format!("\n== a.py\n-import os\n{filler}\n def last():\n?    return os.sep"));
-    check("unused-import", &format!("\n== a.py\n+import os\n{filler}\n def last():\n     return os.sep"));
+    check(
+        "undefined-name",
+        &format!("\n== a.py\n-import os\n{filler}\n def last():\n?    return os.sep"),
+    );
+    check(
+        "unused-import",
+        &format!("\n== a.py\n+import os\n{filler}\n def last():\n     return os.sep"),
+    );
 }
 
 #[test]

@@ -17,7 +17,8 @@ use crate::support::Sandbox;
 /// starts with `+` or `!` is added, one with `-` removed, and one with a space or `?` kept.
 /// Returns the places of the `!` and `?` lines, where a finding is due.
 fn stage(repo: &Sandbox, sketch: &str) -> BTreeSet<String> {
-    let files: Vec<_> = sketch.split("\n== ").skip(1).map(|it| it.split_once('\n').unwrap()).collect();
+    let files: Vec<_> =
+        sketch.split("\n== ").skip(1).map(|it| it.split_once('\n').unwrap()).collect();
     let side = |body: &str, absent: &[char]| -> Vec<String> {
         body.lines().filter(|line| !line.starts_with(absent)).map(str::to_owned).collect()
     };

@@ -2,7 +2,9 @@ use super::check;
 
 #[test]
 fn uses_of_a_removed_definition_in_untouched_files() {
-    check("stale-reference", r#"
+    check(
+        "stale-reference",
+        r#"
 == shop/prices.py
 -def net_price(x):
 +def price(x):
@@ -56,12 +58,15 @@ fn uses_of_a_removed_definition_in_untouched_files() {
  pass
 == docs/use.md
 ?Call `run_shop()` to start.
-"#);
+"#,
+    );
 }
 
 #[test]
 fn moves_namesakes_and_history_are_not_stale() {
-    check("stale-reference", r"
+    check(
+        "stale-reference",
+        r"
 == a.py
 -def net_price(): pass
 -def read_config(): pass
@@ -76,12 +81,15 @@ fn moves_namesakes_and_history_are_not_stale() {
  read_config()
 == CHANGELOG.md
  Added `old_helper`.
-");
+",
+    );
 }
 
 #[test]
 fn callers_left_behind_by_a_signature() {
-    let found = check("changed-signature", r#"
+    let found = check(
+        "changed-signature",
+        r#"
 == prices.py
 -def net_price(amount, rounding=None):
 +def net_price(amount, mode=None):
@@ -140,7 +148,11 @@ fn callers_left_behind_by_a_signature() {
 +void log_sale(int a, int b) {}
 == main.c
 ?int main(void) { log_sale(1); }
-"#);
+"#,
+    );
     let python = found.iter().find(|it| it["path"] == "use.py").unwrap();
-    assert_eq!(python["message"], "This call passes `rounding`, which no longer fits `net_price` at prices.py:1.");
+    assert_eq!(
+        python["message"],
+        "This call passes `rounding`, which no longer fits `net_price` at prices.py:1."
+    );
 }

@@ -37,15 +37,19 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
         return Vec::new();
     }
     let voice = voice(edit, &prints);
-let judge = |call: &Call| {
-    let said = Said::by(*call);
-    let shape = said.shape();
-    let message = format!("`{}` prints {}, like a leftover from debugging.", call.callee, shape.describe());
-    let suspect = is_suspect(edit, *call, &said, voice) && is_statement(call.node);
-    let meant = shape != Shape::Marker && is_meant(edit.language, call.node);
-    (suspect && !meant).then(|| edit.hit(call.node.line(), message))
-};
-gathered(prints.iter().filter_map(judge))
+    let judge = |call: &Call| {
+        let said = Said::by(*call);
+        let shape = said.shape();
+        let message = format!(
+            "`{}` prints {}, like a leftover from debugging.",
+            call.callee,
+            shape.describe()
+        );
+        let suspect = is_suspect(edit, *call, &said, voice) && is_statement(call.node);
+        let meant = shape != Shape::Marker && is_meant(edit.language, call.node);
+        (suspect && !meant).then(|| edit.hit(call.node.line(), message))
+    };
+    gathered(prints.iter().filter_map(judge))
 }
 
 /// What printing is to a file.
@@ -67,11 +71,18 @@ fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
         (_, Shape::Marker) => true,
         (Language::Shell, shape) => shape == Shape::Bare && is_shell_probe(call.node, said),
         _ if is_out_of_line(edit, call.node) => true,
-        (_, Shape::Message) => voice == Voice::Logs && !call.callee.contains("err") && !said.values.is_empty(),
-        _ if is_dump(edit.language, call, said) => !reports && (voice != Voice::Habit || said.shape() == Shape::Bare),
+        (_, Shape::Message) => {
+            voice == Voice::Logs && !call.callee.contains("err") && !said.values.is_empty()
+        }
+        _ if is_dump(edit.language, call, said) => {
+            !reports && (voice != Voice::Habit || said.shape() == Shape::Bare)
+        }
         (Language::C, Shape::Bare) if is_number_probe(call) => true,
         (Language::JavaScript, Shape::Bare) => voice != Voice::Purpose && !reports,
-        (_, Shape::Echo) => voice != Voice::Purpose && (voice != Voice::Habit || said.label.trim().starts_with(char::is_lowercase)),
+        (_, Shape::Echo) => {
+            voice != Voice::Purpose
+                && (voice != Voice::Habit || said.label.trim().starts_with(char::is_lowercase))
+        }
         _ => matches!(voice, Voice::Silent | Voice::Logs) && !reports,
     }
 }
@@ -79,8 +90,11 @@ fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
 /// Typed at the margin in the midst of indented code, to be easy to find again.
 fn is_out_of_line(edit: &Edit, call: Node) -> bool {
     let at_margin = |it: Node| edit.source.text[..it.bytes().start].ends_with('\n');
-    let statement = if call.parent().kind() == "expression_statement" { call.parent() } else { call };
-    at_margin(statement) && statement.inside(FUNCTIONS) && statement.following().next().is_some_and(|it| !at_margin(it))
+    let statement =
+        if call.parent().kind() == "expression_statement" { call.parent() } else { call };
+    at_margin(statement)
+        && statement.inside(FUNCTIONS)
+        && statement.following().next().is_some_and(|it| !at_margin(it))
 }
 
 fn is_print(language: Language, call: Call) -> bool {
@@ -117,14 +131,19 @@ fn is_sample(path: &str) -> bool {
 /// By the file's place, and by the messages that it holds.
 fn voice(edit: &Edit, added: &[Call]) -> Voice {
     let (path, text, old) = (&edit.file.path, edit.source.text, edit.file.old_text());
-    let entry_points = ["__main__", "fn main(", "func main(", "void main(", "int main(", "process.argv", "ARGV"];
+    let entry_points =
+        ["__main__", "fn main(", "func main(", "void main(", "int main(", "process.argv", "ARGV"];
     let path = path.replace("src/main/", "").to_lowercase();
     let placed = path.split(['/', '.']).any(|part| listed(TALKERS, part))
         || text.starts_with("#!")
         || entry_points.iter().any(|it| text.contains(it));
-    let family = |call: &Call| call.callee.trim_end_matches(['!', 'f']).trim_end_matches("ln").to_owned();
+    let family =
+        |call: &Call| call.callee.trim_end_matches(['!', 'f']).trim_end_matches("ln").to_owned();
     let families: Vec<String> = added.iter().map(family).collect();
-    let before = old.lines().filter(|line| families.iter().any(|it| line.trim_start().starts_with(it))).count();
+    let before = old
+        .lines()
+        .filter(|line| families.iter().any(|it| line.trim_start().starts_with(it)))
+        .count();
     let messages = added.iter().filter(|it| Said::by(**it).shape() == Shape::Message).count();
     let loggers = ["log.", "logger.", "LOGGER.", "LOG.", "logging.", "info!(", "debug!(", "warn!("];
     // In a browser or a server, the console is a log whatever else goes to it.
@@ -148,8 +167,11 @@ fn is_dump(language: Language, call: Call, said: &Said) -> bool {
                 || said.shape() == Shape::Bare && call.node.text().contains(".inspect")
         }
         Language::Python => call.callee == "ic" || call.node.text().contains("=}"),
-        Language::Go => call.callee == "spew.Dump" || ["%+v", "%#v"].iter().any(|it| call.node.text().contains(it)),
-Language::Rust => call.node.text().contains("?}"),
+        Language::Go => {
+            call.callee == "spew.Dump"
+                || ["%+v", "%#v"].iter().any(|it| call.node.text().contains(it))
+        }
+        Language::Rust => call.node.text().contains("?}"),
         _ => call.callee == "$inspect",
     }
 }

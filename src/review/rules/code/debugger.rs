@@ -10,7 +10,8 @@ use crate::review::rules::{Hit, Rule};
 pub const RULE: Rule = Rule {
     id: "debugger",
     summary: "A breakpoint or debugger call left in the code",
-    explanation: "Finds `debugger` in JavaScript, `breakpoint()` and `set_trace()` in Python, \
+    explanation: "Finds `debugger` in JavaScript, `{@debug}` in Svelte, \
+        `breakpoint()` and `set_trace()` in Python, \
         `dbg!` in Rust, `binding.pry`, `binding.irb`, `byebug` and `debugger` in Ruby, \
         `runtime.Breakpoint()` in Go, `Thread.dumpStack()` in Java and trap calls in C. Comments, \
         strings and lines that were only moved are left alone. Remove the call.",
@@ -30,7 +31,14 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
         };
         Some(edit.hit(node.line(), format!("`{name}` is left in. It {effect}.")))
     };
-    edit.introduced().filter_map(report).collect()
+    let tags = edit
+        .file
+        .fresh_lines()
+        .filter(|(_, line)| edit.source.is_component() && line.trim_start().starts_with("{@debug"));
+    let tags = tags.map(|(line, _)| {
+        edit.hit(line, "`{@debug}` is left in. It stops the program for a debugger.")
+    });
+    edit.introduced().filter_map(report).chain(tags).collect()
 }
 
 fn breakpoint<'a>(edit: &Edit, node: Node<'a>) -> Option<&'a str> {

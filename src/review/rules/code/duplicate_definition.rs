@@ -144,6 +144,7 @@ fn defined(language: Language, entry: Node<'_>) -> Option<(&str, String)> {
             .map(|it| it.field("type").unwrap_or(it).text()),
     );
     if language == Language::Java {
+        identity.push(node.field_text("type_parameters"));
         identity.extend(
             node.descendants()
                 .take_while(|it| it.role() != "body")

@@ -125,7 +125,7 @@ impl<'a> Edit<'a> {
             attributes.any(|it| it.text().contains("test"))
         };
         is_test_path(&self.file.path)
-            || self.language == Language::Rust && node.ancestors().any(marked)
+            || self.language == Language::Rust && node.ancestors().chain([node]).any(marked)
     }
 
     pub fn hit(&self, line: usize, message: impl Into<String>) -> Hit {

@@ -25,7 +25,7 @@ impl Shape {
             Self::Echo => "a value under its own name",
             Self::Bare => "a bare value",
             Self::Terse => "a terse note",
-Self::Message => "a note out of keeping with its file",
+            Self::Message => "a note out of keeping with its file",
         }
     }
 }
@@ -118,7 +118,11 @@ impl<'a> Said<'a> {
         let trails = label.ends_with("....") && words.len() == 1;
         let is_count = |word: &String| word.parse::<u32>().is_ok();
         if trails
-            || shouts && words.len() <= 4 && !label.starts_with("[DEBUG]") && !label.contains("warn") && !label.contains("WARN")
+            || shouts
+                && words.len() <= 4
+                && !label.starts_with("[DEBUG]")
+                && !label.contains("warn")
+                && !label.contains("WARN")
             || words.iter().any(is_marker)
                 && words.len() <= 3
                 && words.iter().all(|it| is_marker(it) || is_count(it))
@@ -150,7 +154,7 @@ pub fn is_meant(language: Language, call: Node) -> bool {
     const PRINTERS: &str = "print println log logger logging debug dump show usage help report display \
         output trace warn version verbose echo banner summary example die fatal prompt";
     const FLAGS: &str = "debug verbose verbosity trace quiet silent dry err print log logging dev development help version";
-let speaks = |name: &str| humps(name).iter().any(|word| listed(PRINTERS, word));
+    let speaks = |name: &str| humps(name).iter().any(|word| listed(PRINTERS, word));
     call.ancestors().any(|around| {
         around.is(&["catch_clause", "except_clause", "rescue", "macro_definition"])
             || around.is(&["preproc_ifdef", "preproc_if"])

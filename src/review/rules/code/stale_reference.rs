@@ -137,7 +137,9 @@ fn in_code(home: &Home, source: &Source) -> Option<Vec<usize>> {
             .flat_map(|it| &it.names)
             .any(|it| it.member == Some(name) || it.local == name)
             || Names::of(source).global().any(|it| it == name)
-            || ["lombok", "def __getattr__", "def method_missing"].iter().any(|it| source.text.contains(it)));
+            || ["lombok", "def __getattr__", "def method_missing"]
+                .iter()
+                .any(|it| source.text.contains(it)));
     if passes_on || definitions::of(source).iter().any(|it| it.name == name && !it.local) {
         return None;
     }

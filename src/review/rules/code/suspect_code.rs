@@ -3,6 +3,7 @@
 use super::edit::Edit;
 use super::survey;
 use crate::finding::Severity;
+use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::listed;
 use crate::review::languages::{Language, Node};
 use crate::review::rules::{Hit, Rule};
@@ -13,7 +14,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds a statement after `return`, `throw` or `exit`; a value compared with or \
         assigned to itself; a literal assigned in a condition; `if (x);`; two branches with the same \
         body or condition; `==` on a Java string, `is` on a Python literal, a comparison with `NaN`; \
-        an `assert` on a tuple; an exception that is built and not thrown; and in shell, spaces around \
+        an `assert` on a tuple; \
+        a placeholder in a string that fills none in; an exception that is built and not thrown; and in shell, spaces around \
         the `=` of an assignment or none inside a test. Correct the line.",
     severity: Severity::Medium,
     blocks: false,
@@ -27,7 +29,7 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
     if edit.source.has_errors && !matches!(edit.language, Language::C | Language::Shell) {
         return Vec::new();
     }
-    let checks: [Check; 5] = [unreachable, operands, branches, statement, shell];
+    let checks: [Check; 6] = [unreachable, placeholder, operands, branches, statement, shell];
     let report = |node: Node| {
         let message = checks.iter().find_map(|check| check(edit.language, node))?;
         (!node.inside(&["ERROR"])).then(|| edit.hit(node.line(), message))
@@ -37,7 +39,13 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
 
 fn unreachable(language: Language, node: Node) -> Option<String> {
     let leaves = ["return_statement", "throw_statement", "raise_statement", "return"];
+    let ends_program = ["sys.exit(", "exit(", "os.Exit(", "process.exit(", "System.exit("]
+        .iter()
+        .any(|it| node.text().starts_with(it));
     let exits = node.is(&leaves)
+        || ends_program
+            && node.kind() == "expression_statement"
+            && node.following().next().is_some_and(|it| it.kind() != "return_statement")
         || node.kind() == "expression_statement" && node.child("return_expression").is_some()
         || language == Language::Shell
             && node.kind() == "command"
@@ -168,7 +176,11 @@ fn branches(language: Language, node: Node) -> Option<String> {
 }
 
 fn same_condition(condition: Node, next: Node) -> Option<String> {
-    (next.field_text("condition") == condition.text())
+    // A call may answer differently the second time.
+    let calls = condition
+        .descendants()
+        .any(|it| it.kind().contains("call") || it.kind().contains("invocation"));
+    (!calls && next.field_text("condition") == condition.text())
         .then(|| format!("Line {} repeats this condition, so its branch never runs.", next.line()))
 }
 
@@ -188,6 +200,30 @@ fn statement(language: Language, node: Node) -> Option<String> {
         && (built.ends_with("Error") || built.ends_with("Exception"));
     (is_error && !node.inside(&["with_statement"]))
         .then(|| format!("`{built}` is built and never thrown."))
+}
+
+/// A message whose placeholder names a variable of its function, in a string that fills none in.
+fn placeholder(language: Language, node: Node) -> Option<String> {
+    let (opening, remedy) = match (language, node.kind()) {
+        (Language::Python, "string") if node.text().starts_with(['"', '\'']) => {
+            ("{", "an `f` before it")
+        }
+        (Language::JavaScript, "string") => ("${", "backticks"),
+        (Language::Ruby, "string") if node.text().starts_with('\'') => ("#{", "double quotes"),
+        _ => return None,
+    };
+    let name = node.text().split_once(opening)?.1.split_once('}')?.0;
+    let (list, call) = (node.parent(), node.parent().parent());
+    let callee = call.first()?.text();
+    let speaks = ["print", "Error", "Exception", "log", "echo", "puts", "raise"]
+        .iter()
+        .any(|it| callee.contains(it));
+    (speaks && list.role() == "arguments" && list.children().count() == 1).then_some(())?;
+    let function = node.ancestors().find(|it| it.is(FUNCTIONS))?;
+    function
+        .descendants()
+        .any(|it| it.kind() == "identifier" && it.text() == name)
+        .then(|| format!("`{opening}{name}}}` stays as it is written: the string needs {remedy}."))
 }
 
 fn shell(language: Language, node: Node) -> Option<String> {

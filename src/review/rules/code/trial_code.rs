@@ -15,7 +15,8 @@ pub const RULE: Rule = Rule {
     summary: "Code switched off or hard-coded for a trial",
     explanation: "Finds working statements that were commented out where they stood, with no note and \
         nothing in their place; a condition forced with `false &&`, `true ||`, `if false` or `#if 0`; \
-        a literal put in place of an expression that survives in a comment beside it; and a line \
+        a literal put in place of an expression that survives in a comment beside it; \
+        a debug flag or `set -x` turned on; and a line \
         whose own comment calls it temporary. Commented-out prints and imports are left alone. Restore \
         the code, delete it, or write a comment that says why it is off.",
     severity: Severity::Medium,
@@ -27,7 +28,11 @@ pub const RULE: Rule = Rule {
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let mut hits = gathered(commented_out(edit));
     for node in edit.introduced() {
-        let message = if node.is_comment() { remark(edit, node) } else { forced(edit, node) };
+        let message = if node.is_comment() {
+            remark(edit, node)
+        } else {
+            forced(edit, node).or_else(|| switched_on(edit, node))
+        };
         hits.extend(message.map(|message| edit.hit(node.line(), message)));
     }
     hits
@@ -93,16 +98,11 @@ fn is_literal(code: &str) -> bool {
 fn remark(edit: &Edit, comment: Node) -> Option<String> {
     let note = uncommented(comment.text());
     let code = edit.line(comment.line()).strip_suffix(comment.text().trim())?.trim();
-    let admissions = [
-        "temp",
-        "temporary",
-        "for testing",
-        "for debugging",
-        "debug only",
-        "testing only",
-        "debug",
-    ];
-    if !code.is_empty() && !code.starts_with('#') && admissions.contains(&humps(note).join(" ").as_str())
+    let admissions =
+        ["temporary", "for testing", "for debugging", "debug only", "testing only", "debug"];
+    if !code.is_empty()
+        && !code.starts_with('#')
+        && admissions.contains(&humps(note).join(" ").as_str())
         && !edit.in_test(comment)
         && !code.ends_with(',')
     {
@@ -123,6 +123,27 @@ fn remark(edit: &Edit, comment: Node) -> Option<String> {
     .then(|| {
         format!("`{value}` is hard-coded in place of the expression in the comment beside it.")
     })
+}
+
+/// Tracing or a debug flag, turned on in a file that ran without it.
+fn switched_on(edit: &Edit, node: Node) -> Option<String> {
+    if node.kind() == "command" && matches!(node.text(), "set -x" | "set -o xtrace") {
+        let always = node.parent().is(&["program", "compound_statement"]);
+        let traced = edit.file.old.is_none()
+            || edit.source.text.contains("set +x")
+            || edit.file.old_text().contains("set -x");
+        return (always && !traced && !edit.in_test(node))
+            .then(|| "`set -x` traces every command from here on.".into());
+    }
+    let line = edit.line(node.line());
+    node.is(&["true", "boolean_literal"]).then_some(())?;
+    let (before, _) = line.split_once(['=', ':'])?;
+    let was_off = line.replace("true", "false").replace("True", "False");
+    (humps(before).iter().any(|it| it == "debug")
+        && was_off != line
+        && edit.removes(&was_off)
+        && !edit.in_test(node))
+    .then(|| "A debug flag that was off is now on.".into())
 }
 
 fn forced(edit: &Edit, node: Node) -> Option<String> {
@@ -157,7 +178,10 @@ fn forced(edit: &Edit, node: Node) -> Option<String> {
         chain.flat_map(Node::children).any(|it| truth(it) == Some(decides)).then_some(decides)
     })?;
     // `if False: yield` is how Python spells an empty generator.
-    (!edit.in_test(node) && !edit.line(node.line()).contains("/*") && !node.field_text("consequence").starts_with("yield")).then(|| {
+    (!edit.in_test(node)
+        && !edit.line(node.line()).contains("/*")
+        && !node.field_text("consequence").starts_with("yield"))
+    .then(|| {
         format!("The condition is always {outcome}, so the code no longer decides anything here.")
     })
 }

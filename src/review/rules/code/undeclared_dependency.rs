@@ -72,7 +72,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 fn undeclared(change: &Change) -> Result<Vec<Undeclared<'_>>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let texts = Packages::new(change);
-let (mut manifests, mut asked) = (HashMap::new(), HashSet::new());
+    let (mut manifests, mut asked) = (HashMap::new(), HashSet::new());
     for (file, parsed) in survey::files(change) {
         let Some(language) = survey::language(file) else { continue };
         let aside = [
@@ -88,7 +88,9 @@ let (mut manifests, mut asked) = (HashMap::new(), HashSet::new());
         ];
         for import in parsed.dependencies.iter().filter(|_| !paths::is_under(&file.path, &aside)) {
             let Some(package) = package(language, import) else { continue };
-            if has_word(file.old_text(), package) || !asked.insert((paths::folder(&file.path), package)) {
+            if has_word(file.old_text(), package)
+                || !asked.insert((paths::folder(&file.path), package))
+            {
                 continue;
             }
             let all = match manifests.entry((language, paths::folder(&file.path))) {
@@ -96,8 +98,13 @@ let (mut manifests, mut asked) = (HashMap::new(), HashSet::new());
                 Entry::Vacant(free) => free.insert(manifests_above(change, language, &file.path)?),
             };
             let mut declared = false;
-for manifest in &*all { declared = declared || lists(language, &texts.text(manifest)?, package); }
-            if let Some(manifest) = all.first().filter(|_| !declared) && !is_local(change, language, file, package)? && seen.insert(package) {
+            for manifest in &*all {
+                declared = declared || lists(language, &texts.text(manifest)?, package);
+            }
+            if let Some(manifest) = all.first().filter(|_| !declared)
+                && !is_local(change, language, file, package)?
+                && seen.insert(package)
+            {
                 found.push(Undeclared {
                     file,
                     language,
@@ -156,7 +163,13 @@ fn is_local(
             .iter()
             .filter_map(|it| paths::join(folder, it))
         {
-            if change.listing.folder(&root)?.range(name.to_owned()..).map_while(|(it, _)| it.strip_prefix(name)).any(|rest| rest.is_empty() || rest.starts_with('.')) {
+            if change
+                .listing
+                .folder(&root)?
+                .range(name.to_owned()..)
+                .map_while(|(it, _)| it.strip_prefix(name))
+                .any(|rest| rest.is_empty() || rest.starts_with('.'))
+            {
                 return Ok(true);
             }
         }
@@ -232,7 +245,7 @@ fn lists(language: Language, manifest: &str, package: &str) -> bool {
         _ => {
             let other = DISTRIBUTIONS.iter().find(|it| it.0 == package).map(|it| it.1);
             let manifest = squeezed(manifest);
-let by_rails = language == Language::Ruby
+            let by_rails = language == Language::Ruby
                 && package.starts_with("acti")
                 && manifest.contains("rails");
             by_rails

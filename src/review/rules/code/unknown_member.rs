@@ -107,15 +107,16 @@ enum Lack {
     File(String),
 }
 
-fn lacking<'a>(packages: &Packages,
+fn lacking<'a>(
+    packages: &Packages,
     language: Language,
     from: &str,
     import: &'a Dependency,
     name: &'a str,
 ) -> Result<Option<(Lack, &'a str)>> {
     let change = packages.change;
-let (module, name) = match language {
-        Language::Java => (packages.java_class( from, &import.module)?, name),
+    let (module, name) = match language {
+        Language::Java => (packages.java_class(from, &import.module)?, name),
         Language::Rust => rust_module(change, from, import, name)?
             .map_or((None, name), |(path, name)| (Some(path), name)),
         _ => {
@@ -127,12 +128,15 @@ let (module, name) = match language {
         return Ok(None);
     };
     if language == Language::Go {
-        return Ok((!packages.go_package_has( &module, "", name, false)?)
+        return Ok((!packages.go_package_has(&module, "", name, false)?)
             .then_some((Lack::Name(module), name)));
     }
     let text = packages.text(&module)?;
-if text.is_empty() && language != Language::Python || Language::named(&module) != Some(language) { return Ok(None); }
-let open: &[&str] = match language {
+    if text.is_empty() && language != Language::Python || Language::named(&module) != Some(language)
+    {
+        return Ok(None);
+    }
+    let open: &[&str] = match language {
         Language::JavaScript => &[
             "export *",
             "export type *",

@@ -104,7 +104,8 @@ fn is_exempt(edit: &Edit, import: &Import, name: &Imported) -> bool {
             }
             Language::JavaScript => {
                 let tag = format!("<{}", humps(local).join("-"));
-                listed("React h jsx Fragment", local) || path.ends_with(".d.ts")
+                listed("React h jsx Fragment", local)
+                    || path.ends_with(".d.ts")
                     || import.node.parent().parent().parent().kind() == "export_statement"
                     || edit.source.is_component()
                         && (text.contains(&tag)

@@ -29,10 +29,26 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
         let name = declared(edit.language, node)?.text();
         let function = node.ancestors().filter(|it| it.is(FUNCTIONS)).last()?;
         let body = function.text();
-        let reflects = || ["locals", "binding", "eval", "global", "nonlocal", "unused", "noqa", "SuppressWarnings"].iter().any(|it| has_word(body, it));
-        let is_guard = name.starts_with('_') || listed("ignored ignore unused dummy guard lock", name);
+        let reflects = || {
+            [
+                "locals",
+                "binding",
+                "eval",
+                "global",
+                "nonlocal",
+                "unused",
+                "noqa",
+                "SuppressWarnings",
+            ]
+            .iter()
+            .any(|it| has_word(body, it))
+        };
+        let is_guard =
+            name.starts_with('_') || listed("ignored ignore unused dummy guard lock", name);
         // A C macro may read any variable.
-        let once = places(if edit.language == Language::C { edit.source.text } else { body }, name).nth(1).is_none();
+        let once = places(if edit.language == Language::C { edit.source.text } else { body }, name)
+            .nth(1)
+            .is_none();
         let is_new = || !edit.removed_words().contains(name);
         (once && !is_guard && is_new() && !reflects() && !edit.in_test(node))
             .then(|| edit.hit(node.line(), format!("`{name}` is set here and never read.")))
@@ -42,13 +58,16 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
 
 fn declared(language: Language, node: Node) -> Option<Node> {
     let name = match (language, node.kind()) {
-        (Language::Java, "local_variable_declaration") => node.field("declarator")?.field("name")?,
+        (Language::Java, "local_variable_declaration") => {
+            node.field("declarator")?.field("name")?
+        }
         (Language::JavaScript, "lexical_declaration") => node.first()?.field("name")?,
         (Language::Rust, "let_declaration") => node.field("pattern")?,
         (Language::C, "declaration") => node.child("init_declarator")?.field("declarator")?,
         (Language::Go, "short_var_declaration") => node.field("left")?.first()?,
         (Language::Python | Language::Ruby, "assignment") => {
-            let scope = node.ancestors().find(|it| it.is(FUNCTIONS) || it.kind() == "class_definition")?;
+            let scope =
+                node.ancestors().find(|it| it.is(FUNCTIONS) || it.kind() == "class_definition")?;
             node.field("left").filter(|_| scope.is(FUNCTIONS))?
         }
         _ => return None,

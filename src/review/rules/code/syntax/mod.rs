@@ -49,8 +49,9 @@ fn rejected(edit: &Edit) -> Option<Hit> {
     let error = source.first_error()?;
     let old = Source::whole(&edit.file.path, edit.file.old_text());
     let was_sound = old.as_ref().is_none_or(|it| !it.has_errors);
-    let unpaired =
-        unpaired(source).filter(|pair| surplus(edit.source.text, pair) != surplus(edit.file.old_text(), pair)).filter(|_| old.as_ref().is_none_or(|it| unpaired(it).is_none()));
+    let unpaired = unpaired(source)
+        .filter(|pair| surplus(edit.source.text, pair) != surplus(edit.file.old_text(), pair))
+        .filter(|_| old.as_ref().is_none_or(|it| unpaired(it).is_none()));
     let preprocessed = edit.language == Language::C
         && edit.file.added_lines().any(|(_, it)| it.trim_start().starts_with('#'));
     let cause = match unpaired {
@@ -119,7 +120,10 @@ fn may_be_a_gap(edit: &Edit, error: Node) -> bool {
             "import ",
             "abstract",
             "declare",
-            "unique", "\n[", "\n(", "\n`",
+            "unique",
+            "\n[",
+            "\n(",
+            "\n`",
             "%",
         ],
         Language::Rust => &[
@@ -139,7 +143,9 @@ fn may_be_a_gap(edit: &Edit, error: Node) -> bool {
     let is_generic_definition = edit.language == Language::Python
         && text.contains('[')
         && (has_word(&text, "def") || has_word(&text, "class"));
-    is_generic_definition || marks.iter().any(|mark| text.contains(mark))
+    is_generic_definition
+        || !text.is_ascii() && edit.file.old.is_none()
+        || marks.iter().any(|mark| text.contains(mark))
 }
 
 /// A parser notices an error some way after its cause. This points at the hunk without which the

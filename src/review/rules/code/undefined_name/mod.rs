@@ -1,6 +1,6 @@
 //! A name that is used, but never defined or imported.
 
-
+mod outliers;
 mod unbound;
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use super::{modules, references, survey};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::languages::names::Names;
-use crate::review::languages::words::{has_word, listed, places};
+use crate::review::languages::words::{has_word, places};
 use crate::review::languages::{Clue, Language, Unbound};
 use crate::review::rules::{Hit, Rule, mentions};
 
@@ -43,7 +43,7 @@ fn suspects(change: &Change) -> impl Iterator<Item = (&ChangedFile, Language, &[
 fn is_searched(file: &ChangedFile, language: Language, unbound: &Unbound) -> bool {
     match (language, &unbound.clue) {
         (_, Some(Clue::Misspelt(_))) => true,
-(Language::Shell, Some(Clue::Near(near))) if near.eq_ignore_ascii_case(&unbound.name) => {
+        (Language::Shell, Some(Clue::Near(near))) if near.eq_ignore_ascii_case(&unbound.name) => {
             false
         }
         (Language::Shell, _) => {
@@ -70,7 +70,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for (file, language, all) in suspects(change) {
         let mut own = Vec::new();
         for unbound in all {
-            if own.len() <= MOST_IN_A_FILE && !is_provided(&packages,  file, language, unbound)? {
+            if own.len() <= MOST_IN_A_FILE && !is_provided(&packages, file, language, unbound)? {
                 own.push(report(change, file, unbound));
             }
         }
@@ -87,8 +87,10 @@ fn report(change: &Change, file: &ChangedFile, Unbound { name, lines, clue, .. }
             format!("`{name}` is still used, but this change removes its definition or import.")
         }
         Some(Clue::Near(near)) => format!("`{name}` is not defined, but `{near}` is."),
-        Some(Clue::Misspelt(word)) => format!("`{name}` appears nowhere else in the tree, and is one slip away from `{word}`."),
-None => format!("`{name}` is used, but never defined or imported."),
+        Some(Clue::Misspelt(word)) => format!(
+            "`{name}` appears nowhere else in the tree, and is one slip away from `{word}`."
+        ),
+        None => format!("`{name}` is used, but never defined or imported."),
     };
     let hit = match paths::join(paths::folder(&file.path), &format!("{name}.java")) {
         Some(class) if paths::extension(&file.path) == "java" => {
@@ -100,14 +102,18 @@ None => format!("`{name}` is used, but never defined or imported."),
 }
 
 /// Whether the name may come from outside the file.
-fn is_provided(packages: &Packages,
+fn is_provided(
+    packages: &Packages,
     file: &ChangedFile,
     language: Language,
     unbound: &Unbound,
 ) -> Result<bool> {
     let (change, path, name) = (packages.change, file.path.as_str(), unbound.name.as_str());
-    if matches!(unbound.clue, Some(Clue::Misspelt(_))) { return Ok(mentions(change, name)?.len() != 1); }
-match language { Language::Go => {
+    if matches!(unbound.clue, Some(Clue::Misspelt(_))) {
+        return Ok(mentions(change, name)?.len() != 1);
+    }
+    match language {
+        Language::Go => {
             // A package's name need not be the end of its path.
             let may_be_package = unbound.qualifies
                 && file.new_text().lines().any(|it| {
@@ -118,11 +124,11 @@ match language { Language::Go => {
                         && it.to_lowercase().replace('-', "").contains(name)
                 });
             return Ok(may_be_package
-                || packages.go_package_has( paths::folder(path), path, name, unbound.qualifies)?);
+                || packages.go_package_has(paths::folder(path), path, name, unbound.qualifies)?);
         }
-        Language::Java => return packages.java_provides( path, unbound),
+        Language::Java => return packages.java_provides(path, unbound),
         Language::JavaScript if imports_by_itself(change, path)? => return Ok(true),
-        
+
         _ => {}
     }
     if !is_searched(file, language, unbound) {

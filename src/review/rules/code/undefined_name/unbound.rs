@@ -1,16 +1,14 @@
 //! The names that one file uses without binding them, through this change.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::super::edit::Edit;
-use super::super::references::{qualifier, sources_any};
+use super::super::references::sources_any;
+use super::outliers::{components, misspelt};
 use crate::review::languages::known::{SHELL_COMMANDS, is_builtin};
 use crate::review::languages::names::Names;
-use crate::review::languages::words::{has_word, is_word_char, listed, near_miss, places, words};
+use crate::review::languages::words::{has_word, listed, near_miss, places, words};
 use crate::review::languages::{Clue, Language, Node, Source, Unbound, definitions, imports};
-
-/// How many new members and arguments of one file are checked for their spelling.
-const MOST_MEMBERS: usize = 300;
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let tolerant = matches!(edit.language, Language::C | Language::Shell);
@@ -91,7 +89,11 @@ fn find<'a>(
         })
     };
     let mut found: Vec<Unbound> = by_name.into_iter().filter_map(judge).collect();
-    for slip in misspelt(edit, source) { if found.iter().all(|it| it.name != slip.name) { found.push(slip); } }
+    for slip in misspelt(edit, source).into_iter().chain(components(edit, names)) {
+        if found.iter().all(|it| it.name != slip.name) {
+            found.push(slip);
+        }
+    }
     found
 }
 
@@ -108,8 +110,13 @@ fn near<'a>(edit: &Edit, names: &Names<'a>, name: Node) -> Option<&'a str> {
     let commands = SHELL_COMMANDS.split_whitespace().filter(|_| name.kind() == "word");
     near_miss(name.text(), names.all().chain(commands))
         .filter(|_| !has_word(edit.file.old_text(), name.text()))
- // C libraries are full of short names, and of constants that differ in one letter.
- .filter(|it| edit.language != Language::C || it.len() > 7 && it.contains(char::is_lowercase) && it.matches('_').count() == name.text().matches('_').count())
+        // C libraries are full of short names, and of constants that differ in one letter.
+        .filter(|it| {
+            edit.language != Language::C
+                || it.len() > 7
+                    && it.contains(char::is_lowercase)
+                    && it.matches('_').count() == name.text().matches('_').count()
+        })
 }
 
 /// Whether names can reach the file without being listed in it.
@@ -118,10 +125,14 @@ fn has_unlisted_names(source: &Source) -> bool {
     let all = imports::of(source);
     match source.language {
         Language::JavaScript => {
- // A script that is imported for its effects may define globals.
- let for_effects = |it: &imports::Import| it.names.is_empty() && it.node.kind() == "import_statement" && !it.module.contains("css");
- all.is_empty() && !has_word(text, "export") || all.iter().any(for_effects)
-}
+            // A script that is imported for its effects may define globals.
+            let for_effects = |it: &imports::Import| {
+                it.names.is_empty()
+                    && it.node.kind() == "import_statement"
+                    && !it.module.contains("css")
+            };
+            all.is_empty() && !has_word(text, "export") || all.iter().any(for_effects)
+        }
         Language::Python
             if ["globals()", "exec(", "builtins", "# noqa: F821"]
                 .iter()
@@ -207,33 +218,4 @@ fn is_excused(source: &Source, names: &Names, name: Node) -> bool {
         }
         _ => false,
     }
-}
-
-/// `self.recieve` or `--verbsoe`, where the file spells the right word and nothing else spells this.
-fn misspelt(edit: &Edit, source: &Source) -> Vec<Unbound> {
-    let is_member = |it: &Node| {
-        let member = matches!(it.role(), "attribute" | "property" | "field" | "method") && it.first().is_none();
-        let is_read = it.role() != "left" && it.parent().role() != "left";
-        is_read && (member || it.kind() == "instance_variable" || it.kind() == "word" && it.role() == "argument")
-    };
-    let in_token = |c: char| is_word_char(c) || c == '-' && edit.language == Language::Shell;
-    let counts = std::cell::LazyCell::new(|| {
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for token in source.text.split(|c| !in_token(c)).filter(|it| it.len() > 4) {
-            *counts.entry(token).or_default() += 1;
-        }
-        counts
-    });
-    let judge = |(node, name): (Node, &str)| {
-        let own = node.kind() == "instance_variable" || matches!(qualifier(source, node), Some("self" | "this"));
-        (name.len() >= if own { 5 } else { 9 } && places(source.text, name).count() == 1).then_some(())?;
-        // Libraries are full of names that differ in one capital, or in the last letter.
-        let lower = |it: &str| it.replace(char::is_lowercase, "");
-        let is_likely = |other: &&str| own || lower(other) == lower(name) && other.chars().last() == name.chars().last();
-        let clue = Some(Clue::Misspelt(near_miss(name, counts.keys().copied().filter(|it| it.len().abs_diff(name.len()) < 2).filter(is_likely))?.to_owned()));
-        Some(Unbound { name: name.to_owned(), lines: vec![node.line()], clue, qualifies: false })
-    };
-    let members = source.nodes().filter(|it| is_member(it) && edit.introduces(it.line()));
-    let tokens = members.flat_map(|node| node.text().split(move |c| !in_token(c)).map(move |name| (node, name)));
-    tokens.take(MOST_MEMBERS).filter_map(judge).collect()
 }
