@@ -278,3 +278,15 @@ fn a_deploy_that_was_killed_is_made_up_for() {
     shop.release();
     assert_eq!(did(&shop, "restart"), [tip]);
 }
+
+#[test]
+fn a_branch_deploys_in_its_own_work_tree_whichever_one_finds_it_owed() {
+    let shop = Shop::new(&format!("{TESTS}[redeploy]\nrestart = 'pwd -P > \"$OUT/where\"'"));
+    shop.sh("git switch -q -c topic && git worktree add -q ../live main").ok();
+    let live = Shop(shop.at("../live"));
+    live.unseen("touch a; git add a; git commit -qm A");
+    shop.add("broken");
+    shop.wait();
+    assert_eq!(shop.out("where"), [live.root.to_str().unwrap()]);
+    shop.has_no_alert();
+}
