@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::clock::{self, Span};
 use crate::context::Context;
+use crate::git::Oid;
 use crate::journal::events::{Event, Filter, Status};
 use crate::monitor::{follow, intake};
 use crate::outcome::{Exit, problem};
@@ -157,7 +158,8 @@ impl View for Listing {
 
 fn summary(details: &Map<String, Value>) -> String {
     let said = details.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let brief = |text: &str| text.parse::<Oid>().map_or(text.into(), |id| id.short().into());
+        let text = value.as_str().map_or_else(|| value.to_string(), brief);
         format!("{key}={}", shorten(&text, 60))
     });
     said.collect::<Vec<_>>().join(" ")

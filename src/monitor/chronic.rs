@@ -9,6 +9,7 @@ use super::checks::{Check, Kind};
 use crate::clock::{self, Timestamp};
 use crate::context::Context;
 use crate::journal::Journal;
+use crate::supervise::proactive::questions;
 use crate::text::shorten;
 
 const SPELLS: &str = "monitor.unwell";
@@ -67,7 +68,7 @@ pub fn file_note(journal: &Journal, check: &mut Check, note: &str) -> Result<()>
     })
 }
 
-/// Adds the open questions, tasks and notes that name an unwell check.
+/// Adds the open questions and the tasks that name an unwell check.
 pub fn add_filed(cx: &Context, checks: &mut [Check]) -> Result<()> {
     if !checks.iter().any(Check::is_unwell) {
         return Ok(());
@@ -93,7 +94,9 @@ fn filed(cx: &Context) -> Result<Vec<(String, String)>> {
             body.lines().map(|line| line.trim_matches(['#', ' '])).find(|it| !it.is_empty())?;
         Some((name, crate::secrets::redact(title).into_owned()))
     };
-    Ok(state.list("tasks").into_iter().filter_map(titled).collect())
+    let asked = questions::open(cx.journal()?)?.into_iter();
+    let asked = asked.map(|question| (format!("question {}", question.id), question.text));
+    Ok(asked.chain(state.list("tasks").into_iter().filter_map(titled)).collect())
 }
 
 /// Whether `text` holds `name` as a whole word, in any case.

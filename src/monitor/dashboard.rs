@@ -13,12 +13,14 @@ use crate::context::Context;
 use crate::finding::Report;
 use crate::journal::Journal;
 use crate::journal::findings::Standing;
-use crate::review::plan;
+use crate::review::plan::Plan;
+use crate::secrets;
 use crate::ui::{self, dashboard::charts};
 
 const FILE: &str = "dashboard.html";
 const FINDINGS_SHOWN: usize = 50;
 const MILESTONES_SHOWN: u32 = 10;
+const ITEMS_SHOWN: usize = 5;
 const GATE_RUNS_READ: u32 = 400;
 
 /// The page, as HTML.
@@ -32,9 +34,17 @@ pub fn page(cx: &Context, state: &Collected) -> Result<String> {
         "state": state.scrubbed(cx)?,
         "unknown": failures.iter().map(|(part, _)| part).collect::<Vec<_>>(),
         "branch": line(Topic::Branch),
-        "plan": plan::progress(cx.state()?),
+        "plan": checklist(cx),
         "history": history,
     }))
+}
+
+/// How far the plan is, and the items that come next.
+fn checklist(cx: &Context) -> Option<serde_json::Value> {
+    let items = Plan::load(cx).ok()??.items;
+    let open: Vec<_> = items.iter().filter(|item| !item.ticked).collect();
+    let next: Vec<_> = open.iter().take(ITEMS_SHOWN).map(|it| secrets::redact(&it.text)).collect();
+    Some(json!({ "done": items.len() - open.len(), "total": items.len(), "next": next }))
 }
 
 fn history(journal: &Journal) -> Result<serde_json::Value> {

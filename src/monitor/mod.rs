@@ -19,6 +19,7 @@ mod retention;
 pub mod services;
 pub mod topics;
 
+use std::borrow::Cow;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -28,6 +29,7 @@ pub use notify::{deliver, notify_desktop};
 pub use part::Part;
 
 use crate::clock::{self, Timestamp};
+use crate::config::Config;
 use crate::context::Context;
 use crate::digest;
 use crate::git::WorkStatus;
@@ -65,6 +67,17 @@ pub fn collect_now(cx: &Context, reuse: Reuse<'_>) -> Result<Collected> {
     state.save(cx)?;
     dashboard::refresh(cx, &state);
     Ok(state)
+}
+
+/// The settings of the repository's first work tree. What all work trees share goes by these, or a
+/// work tree on an old branch would undo what the others have set.
+fn shared_config(cx: &Context) -> Result<Cow<'_, Config>> {
+    let is_linked = cx.repo.git_dir() != cx.repo.common_dir();
+    let first = if is_linked { cx.repo.worktrees()?.into_iter().next() } else { None };
+    Ok(match first {
+        Some(first) => Cow::Owned(cx.at(&first.root)?.config()?.clone()),
+        None => Cow::Borrowed(cx.config()?),
+    })
 }
 
 fn millis_since(start: Instant) -> u64 {

@@ -19,13 +19,14 @@ const TAIL: u64 = 256 << 10;
 
 /// Trims if a day has passed since the last time, and returns when it is next due.
 pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
-    // The defaults may keep less than a broken config asks for.
-    let Ok(config) = cx.config() else { return Ok(None) };
-    let (journal, now, limits) = (cx.journal()?, clock::now(), &config.monitor);
+    let (journal, now) = (cx.journal()?, clock::now());
     let last = journal.fact::<Timestamp>(LAST_RUN)?;
     if let Some(last) = last.filter(|last| *last <= now && now < *last + DAY) {
         return Ok(Some(last + DAY));
     }
+    // The defaults may keep less than a broken config asks for.
+    let Ok(config) = super::shared_config(cx) else { return Ok(None) };
+    let limits = &config.monitor;
     let cutoff = now - limits.retention.max(DAY);
     journal.prune(cutoff, limits.max_events.max(1))?;
     journal.prune_gate_runs(cutoff)?;

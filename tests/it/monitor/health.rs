@@ -106,3 +106,13 @@ fn a_model_that_cannot_be_reached_fails() {
     repo.configure(&format!("[model]\nbackend = 'ollama'\nname = 'x'\nurl = '{}'\n", server.url()));
     assert_eq!(statuses(&repo)["model"], "fail");
 }
+
+#[test]
+fn a_work_tree_on_an_older_branch_does_not_clear_an_outage() {
+    let repo = pinned();
+    repo.git("worktree add -q ../old").ok();
+    repo.configure(SHOP);
+    repo.jarvis("collect").ok();
+    repo.at("../old").jarvis("collect").ok();
+    assert_eq!(priorities(&repo), ["P1"]);
+}
