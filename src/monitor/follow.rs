@@ -1,7 +1,7 @@
 //! The JSONL file to which other programs append events. Each line is taken exactly once.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ const DEFAULT_FILE: &str = "events.jsonl";
 /// Lines are taken this many to a transaction, so that no hook waits long for the write lock.
 const BATCH: usize = 5000;
 /// A line is read up to here, which is past the size of any acceptable event.
-const LONGEST_LINE: u64 = 1 << 20;
+const LONGEST_LINE: usize = 1 << 20;
 /// The bytes before the position that show whether the file has been rewritten.
 const WITNESS: u64 = 256;
 
@@ -107,19 +107,16 @@ fn take_batch(journal: &Journal, key: &str, mut file: &File) -> Result<usize> {
     let mut reader = BufReader::new(file);
     let (mut taken, mut refused, mut first_refusal) = (0, 0, None);
     while taken < BATCH {
-        let mut line = Vec::new();
-        let mut length = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
-        let is_whole = line.ends_with(b"\n");
-        let event = if length == LONGEST_LINE && !is_whole {
-            length += reader.skip_until(b'\n')? as u64;
+        let Line { start, length, is_whole } = read_line(&mut reader)?;
+        let event = if length > start.len() {
             Err(anyhow::anyhow!("the line is over 1 MiB"))
         } else {
-            intake::from_line(&line)
+            intake::from_line(&start)
         };
         match event {
             Ok(Some(event)) => journal.append(&event)?,
             // Its writer has not finished it.
-            _ if !is_whole && length < LONGEST_LINE => break,
+            _ if !is_whole => break,
             Ok(None) => {}
             Err(error) => {
                 refused += 1;
@@ -127,8 +124,8 @@ fn take_batch(journal: &Journal, key: &str, mut file: &File) -> Result<usize> {
             }
         }
         taken += 1;
-        at.offset += length;
-        at.lines += u64::from(is_whole || length >= LONGEST_LINE);
+        at.offset += length as u64;
+        at.lines += u64::from(is_whole);
     }
     if let Some(first) = first_refusal {
         journal.record(
@@ -140,4 +137,30 @@ fn take_batch(journal: &Journal, key: &str, mut file: &File) -> Result<usize> {
     at.witness = witness(file, at.offset).unwrap_or_default();
     journal.set_fact(key, &at)?;
     Ok(taken)
+}
+
+#[derive(Default)]
+struct Line {
+    /// Its first [`LONGEST_LINE`] bytes.
+    start: Vec<u8>,
+    length: usize,
+    /// Whether it has its line end.
+    is_whole: bool,
+}
+
+/// A line ends in LF, CRLF or CR.
+fn read_line(reader: &mut impl BufRead) -> std::io::Result<Line> {
+    let mut line = Line::default();
+    while !line.is_whole {
+        let ahead = reader.fill_buf()?;
+        let end = memchr::memchr2(b'\n', b'\r', ahead);
+        let used = end.map_or(ahead.len(), |at| at + 1 + usize::from(ahead[at..].starts_with(b"\r\n")));
+        if used == 0 {
+            break;
+        }
+        line.start.extend(&ahead[..used.min(LONGEST_LINE - line.start.len())]);
+        (line.length, line.is_whole) = (line.length + used, end.is_some());
+        reader.consume(used);
+    }
+    Ok(line)
 }

@@ -43,12 +43,15 @@ pub fn from_line(line: &[u8]) -> Result<Option<Event>> {
         .map_err(|error| anyhow!("it is not a JSON object (column {})", error.column()))?;
     let kind = fields.get("type").and_then(Value::as_str).context("it has no \"type\"")?.to_owned();
     let at = fields.get("at").map(time).transpose()?;
-    let reported = fields.shift_remove("status");
-    let status = reported.as_ref().and_then(Value::as_str).and_then(status);
-    if let (None, Some(other)) = (status, reported) {
-        fields.insert("reported_status".to_owned(), other);
-    }
-    let event = event(&kind, status.unwrap_or(Status::Ok), fields.into())?;
+    let status = match fields.shift_remove("status") {
+        None | Some(Value::Null) => Status::Ok,
+        Some(reported) => reported.as_str().and_then(status).unwrap_or_else(|| {
+            // What is not understood is not a success.
+            fields.insert("reported_status".to_owned(), reported);
+            Status::Warn
+        }),
+    };
+    let event = event(&kind, status, fields.into())?;
     // A time in the future would never expire.
     Ok(Some(Event { at: at.map_or(event.at, |at| at.min(event.at)), ..event }))
 }
@@ -64,7 +67,7 @@ fn status(word: &str) -> Option<Status> {
 
 fn time(value: &Value) -> Result<Timestamp> {
     let written = || Some(chrono::DateTime::parse_from_rfc3339(value.as_str()?).ok()?.timestamp());
-    let whole = || value.as_number()?.to_string().split('.').next()?.parse().ok();
+    let whole = || value.to_string().trim_matches('"').split('.').next()?.parse().ok();
     let seconds = whole().or_else(written);
     seconds.map(Timestamp).context("its \"at\" is neither epoch seconds nor an RFC 3339 time")
 }

@@ -46,9 +46,10 @@ fn each_line_of_the_followed_file_is_taken_once() {
     assert_eq!(types(&repo, ""), json!(["A", "B", "C", "LINES_REFUSED"]));
     repo.jarvis("events").says("line 4: it is not a JSON object");
 
-    let rotated = "{\"type\":\"D\"}\n".repeat(9);
+    let rotated = "x".repeat(2 << 20) + &"\r{\"type\":\"D\"}".repeat(9);
     repo.write(".jarvis/events.jsonl", rotated);
     assert_eq!(repo.list("events --type D").len(), 9);
+    repo.jarvis("events").says("line 1: the line is over 1 MiB");
 }
 
 #[test]

@@ -89,7 +89,11 @@ fn a_chronic_warning_shows_since_when_and_what_is_filed_until_it_recovers() {
     let began = repo.now();
     repo.jarvis("health shop --note 'waiting for the vendor'").exits(1);
     repo.write(".jarvis/tasks/restart.md", "# Find out why shop stops\n");
+    repo.jarvis("questions ask 'May I move Shop to another port?'").ok();
+    repo.jarvis("questions ask 'Is the workshop today?'").ok();
     repo.advance(3 * 86_400);
+    repo.jarvis("health").says("May I move Shop").omits("workshop");
+    repo.jarvis("status").says("2 questions for you");
     repo.jarvis("health").says("(3d)").says("note: waiting for the vendor").says("why shop stops");
     assert_eq!(repo.list("health shop")[0]["since"], began);
 
