@@ -9,6 +9,7 @@ use crate::clock::Timestamp;
 use crate::context::Context;
 use crate::git::WorktreeId;
 use crate::journal::alerts::{NewAlert, Priority};
+use crate::journal::installation::HOOKS_ALERT;
 use crate::{files, llm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,7 +67,7 @@ type Checker = fn(&Context) -> Result<Check>;
 /// Each check's name, how it is made, and the cause of the P1 alert that its failure raises.
 pub const SYSTEM: [(&str, Checker, Option<&str>); 4] = [
     ("disk", disk, Some("low-disk")),
-    ("hooks", hooks, Some("hooks-removed")),
+    ("hooks", hooks, Some(HOOKS_ALERT)),
     ("timer", timer, None),
     ("model", model, None),
 ];

@@ -1,5 +1,6 @@
 //! Gathering the state, and keeping it in `.jarvis/state.json`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
@@ -15,7 +16,7 @@ use crate::context::Context;
 use crate::files::Lock;
 use crate::git::{Overview, WorkStatus};
 use crate::state::State;
-use crate::ui;
+use crate::{notes, ui};
 
 const FILE: &str = "state.json";
 /// The inbox is not counted beyond this many entries.
@@ -33,6 +34,10 @@ pub struct Collected {
     pub services: Part<Vec<Probed>>,
     /// `None` unless a folder is configured.
     pub inbox: Part<Option<Inbox>>,
+    /// `None` unless notes are configured.
+    pub review_queue: Part<Option<ReviewQueue>>,
+    /// `None` until notes are configured and indexed.
+    pub note_index: Part<Option<notes::index::Summary>>,
     pub git: Part<Overview>,
     #[serde(flatten)]
     pub recorded: Recorded,
@@ -41,6 +46,12 @@ pub struct Collected {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Inbox {
     pub count: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReviewQueue {
+    pub pending: usize,
+    pub by_role: BTreeMap<String, usize>,
 }
 
 /// What a collection may take over from others.
@@ -73,6 +84,8 @@ impl Collected {
             complete_at: now,
             services: services.into(),
             inbox: inbox(cx).into(),
+            review_queue: review_queue(cx, known).into(),
+            note_index: notes::index::summary(cx).into(),
             recorded: Recorded::read(cx, git.known()),
             git,
             took_ms: super::millis_since(started),
@@ -100,7 +113,8 @@ impl Collected {
         let _alone = Lock::take(&cx.lock_file("state"))?;
         let Some(stored) = Self::load(cx.state()?) else { return Ok(None) };
         let recorded = Recorded::read(cx, stored.git.known());
-        let amended = Self { at: clock::now(), services, recorded, ..stored };
+        let note_index = notes::index::summary(cx).into();
+        let amended = Self { at: clock::now(), services, note_index, recorded, ..stored };
         amended.write(cx)?;
         Ok(Some(amended))
     }
@@ -126,6 +140,8 @@ impl Collected {
         let parts = [
             ("services", self.services.error()),
             ("inbox", self.inbox.error()),
+            ("review_queue", self.review_queue.error()),
+            ("note_index", self.note_index.error()),
             ("git", self.git.error()),
             ("alerts", alerts.error()),
             ("findings", findings.error()),
@@ -152,11 +168,27 @@ impl Collected {
 fn keep_house(cx: &Context, git: &Part<Overview>) -> Result<()> {
     let chores = [
         checks::watch_over(cx, git.error()),
+        watch_over_notes(cx),
         follow::catch_up(cx, 2).map(drop),
         retention::trim_if_due(cx).map(drop),
         cx.journal()?.publish_alert_count(),
     ];
     chores.into_iter().collect()
+}
+
+/// A work tree whose branch has no `[notes]` does not clear the alerts of one that has.
+fn watch_over_notes(cx: &Context) -> Result<()> {
+    match (cx.config(), super::shared_config(cx)) {
+        (Ok(own), Ok(shared)) if own.notes.is_some() == shared.notes.is_some() => {
+            notes::index::watch_over(cx)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn review_queue(cx: &Context, status: Option<&WorkStatus>) -> Result<Option<ReviewQueue>> {
+    let by_role = notes::queue::count_by_role(cx, status)?;
+    Ok(by_role.map(|by_role| ReviewQueue { pending: by_role.values().sum(), by_role }))
 }
 
 fn inbox(cx: &Context) -> Result<Option<Inbox>> {

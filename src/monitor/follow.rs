@@ -154,7 +154,8 @@ fn read_line(reader: &mut impl BufRead) -> std::io::Result<Line> {
     while !line.is_whole {
         let ahead = reader.fill_buf()?;
         let end = memchr::memchr2(b'\n', b'\r', ahead);
-        let used = end.map_or(ahead.len(), |at| at + 1 + usize::from(ahead[at..].starts_with(b"\r\n")));
+        let used =
+            end.map_or(ahead.len(), |at| at + 1 + usize::from(ahead[at..].starts_with(b"\r\n")));
         if used == 0 {
             break;
         }

@@ -45,7 +45,12 @@ pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
     // A file that cannot be followed is reported by the next collection.
     let lines_due = follow::catch_up(cx, 10).unwrap_or(false).then(clock::now);
     let rise_due = journal.escalate()?;
-    let news = (&services, journal.alerts()?, journal.telemetry()?.total);
+    let news = (
+        &services,
+        journal.alerts()?,
+        journal.telemetry()?.total,
+        crate::notes::index::summary(cx).ok(),
+    );
     let news = digest::short(16, [serde_json::to_string(&news)?]);
     if journal.fact(PUBLISHED)?.as_ref() != Some(&news) {
         if let Some(state) = Collected::amend(cx, services)? {

@@ -10,14 +10,14 @@ use crate::context::Context;
 use crate::llm::{self, Model, Prompt};
 
 const ANSWERABLE: &str = "the branch, alerts, services, the inbox, the last gate or deploy, \
-    findings, the queue, loops and the agent";
+    findings, document reviews, notes, the queue, loops and the agent";
 
 const INSTRUCTIONS: &str = "You answer a developer's question about their git repository from the \
     JSON state that their tool has collected. Times are epoch seconds. Be brief and use plain text. \
     If the state does not hold the answer, say so.";
 
 /// The words that name each topic, in the singular.
-const VOCABULARY: [(Topic, &str); 10] = [
+const VOCABULARY: [(Topic, &str); 12] = [
     (
         Topic::Branch,
         "branch branche git ahead behind upstream staged unstaged untracked uncommitted dirty stash stashe",
@@ -27,6 +27,8 @@ const VOCABULARY: [(Topic, &str); 10] = [
     (Topic::Services, "service server down healthy"),
     (Topic::Inbox, "inbox"),
     (Topic::Findings, "finding"),
+    (Topic::Reviews, "review document"),
+    (Topic::Notes, "note index coverage"),
     (Topic::Queue, "queue queued held"),
     (Topic::Loops, "loop"),
     (Topic::Agent, "agent question"),
@@ -112,7 +114,8 @@ fn facts(topic: Topic, state: &Collected) -> String {
     }
     if lines.is_empty() {
         let absent = match topic {
-            Topic::Services | Topic::Inbox => "none configured",
+            Topic::Notes => "none indexed",
+            Topic::Services | Topic::Inbox | Topic::Reviews => "none configured",
             Topic::Gate | Topic::Deploy => "none has run yet",
             _ => "nothing under way",
         };

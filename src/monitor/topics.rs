@@ -5,7 +5,7 @@ use std::fmt::Display;
 use anstyle::Style;
 
 use super::Part;
-use super::collect::{Collected, Inbox};
+use super::collect::{Collected, Inbox, ReviewQueue};
 use super::recorded::{Agents, Gates, Loop, Milestone, OpenFindings, Stage};
 use super::services::Probed;
 use crate::clock::{self, Timestamp};
@@ -14,6 +14,7 @@ use crate::journal::alerts::{Alert, Priority};
 use crate::journal::events::Status;
 use crate::journal::gates::{DeployState, GateState};
 use crate::journal::queue::Queued;
+use crate::notes::index::Summary;
 use crate::text::{count, shorten};
 use crate::ui::{BAD, GOOD, PLAIN, WARN};
 
@@ -28,6 +29,8 @@ pub enum Topic {
     Services,
     Inbox,
     Findings,
+    Reviews,
+    Notes,
     Queue,
     Loops,
     Agent,
@@ -37,13 +40,15 @@ pub enum Topic {
 pub type Line = (Style, String);
 
 impl Topic {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Branch,
         Self::Gate,
         Self::Deploy,
         Self::Services,
         Self::Inbox,
         Self::Findings,
+        Self::Reviews,
+        Self::Notes,
         Self::Queue,
         Self::Loops,
         Self::Agent,
@@ -64,6 +69,8 @@ impl Topic {
             Self::Services => of(&state.services, |it| services(it)),
             Self::Inbox => of(&state.inbox, |it| it.map(inbox)),
             Self::Findings => of(&recorded.findings, |it| Some(findings(*it))),
+            Self::Reviews => of(&state.review_queue, |it| it.as_ref().map(reviews)),
+            Self::Notes => of(&state.note_index, |it| it.as_ref().map(notes)),
             Self::Queue => of(&recorded.queue, |it| queue(it)),
             Self::Loops => of(&recorded.loops, |it| loops(it)),
             Self::Agent => of(&recorded.agents, agent),
@@ -180,6 +187,19 @@ fn findings(findings: OpenFindings) -> Line {
     }
     let grave = tally([(blocking, "blocking"), (high, "high")]);
     (if blocking > 0 { BAD } else { WARN }, joined([format!("{open} open"), grave]))
+}
+
+fn reviews(queue: &ReviewQueue) -> Line {
+    let roles = listed(queue.by_role.iter().map(|(role, count)| format!("{count} for {role}")));
+    (PLAIN, joined([count(queue.pending, "document") + " pending", roles]))
+}
+
+fn notes(index: &Summary) -> Line {
+    let indexed = format!("{} indexed {}", index.notes, ago(index.indexed_at));
+    let coverage = index.coverage.map(|percent| format!("{percent}% with frontmatter"));
+    let broken =
+        (index.broken_link_count > 0).then(|| count(index.broken_link_count, "broken link"));
+    (PLAIN, joined([indexed].into_iter().chain(coverage).chain(broken)))
 }
 
 fn queue(queue: &[Queued]) -> Option<Line> {

@@ -118,3 +118,26 @@ fn a_tick_that_cannot_read_git_raises_a_p2() {
     repo.sh("echo junk > .git/index; jarvis tick");
     repo.jarvis("alerts").says("P2").says("cannot collect git");
 }
+
+#[test]
+fn notes_have_their_queue_index_and_alerts_only_where_they_are_configured() {
+    let repo = pinned();
+    repo.write("20_Projects/P1.md", "# Shop\n");
+    assert_eq!(repo.json("collect")["review_queue"], json!(null));
+    repo.write("jarvis.toml", "[notes]\n");
+    repo.jarvis("index").ok();
+    repo.advance(901);
+    repo.jarvis("status").says("1 document pending · 1 for owner").says("0% with frontmatter");
+    assert_eq!(stored_state(&repo)["note_index"]["notes"], 1);
+    assert_eq!(priorities(&repo), ["P2", "P2"]);
+}
+
+#[test]
+fn roles_limit_the_views_that_they_name() {
+    let repo = Sandbox::new();
+    repo.write("jarvis.toml", "[roles]\ndashboard = []\nmonitor = []\npolicies = []\n");
+    repo.set("JARVIS_ROLE", "planner");
+    for command in ["dashboard", "monitor", "policies"] {
+        repo.jarvis(command).exits(2).says("may not run");
+    }
+}
