@@ -19,6 +19,8 @@ mod stale_path;
 mod stray_file;
 mod syntax;
 mod twin;
+mod typo;
+mod whitespace;
 mod workflow;
 
 use super::Rule;
@@ -40,6 +42,8 @@ pub const RULES: &[&Rule] = &[
     &workflow::RULE,
     &malformed_url::RULE,
     &do_not_commit::RULE,
+    &typo::RULE,
+    &whitespace::RULE,
     &stray_file::RULE,
     &large_file::RULE,
     &executable_bit::RULE,

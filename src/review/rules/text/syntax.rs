@@ -10,7 +10,9 @@ pub const RULE: Rule = Rule {
     id: "syntax",
     summary: "A syntax error in code, JSON, YAML, TOML or XML",
     explanation: "Finds an error that the version before did not have. Comments in JSON, templates \
-        and fixtures are not errors, except that npm and Composer manifests have to be strict JSON.",
+        and fixtures are not errors, except that npm and Composer manifests have to be strict JSON. \
+        In code it takes unbalanced brackets, or an error away from syntax that the grammar may lack; \
+        shell scripts are checked with `bash -n`.",
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,

@@ -90,7 +90,7 @@ impl Dependency {
         let or_any = |version| if str::is_empty(version) { "any version" } else { version };
         let text = match locked.first() {
             None if *optional => return None,
-            None => format!("lacks {name}"),
+            None => format!("lacks {name} {wanted}").trim_end().to_owned(),
             Some(_) if locked.iter().any(|it| fits(it)) => return None,
             Some(found) => format!("has {name} at {}, not {}", or_any(found), or_any(wanted)),
         };

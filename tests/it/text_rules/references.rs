@@ -1,0 +1,183 @@
+use super::{GONE, NOTHING, found, in_staged, stage, staged};
+
+#[test]
+fn configured_paths_have_to_exist() {
+    let files = [
+        (
+            ".github/workflows/ci.yml",
+            "steps:\n  - run: bash scripts/test.sh\n  - run: ./scripts/there.sh\n",
+        ),
+        ("Dockerfile", "FROM x\nCOPY --chown=a scripts entry.sh /app/\nCOPY --from=b made /app/\n"),
+        ("Makefile", "all:\n\tpython3 scripts/gen.py\n"),
+        ("index.html", "<script src=\"/app.js\"></script>\n<img src=\"logo.png\">\n"),
+        (
+            "package.json",
+            "{\"scripts\": {\n\"a\": \"node scripts/a.js\",\n\"b\": \"node dist/b.js\"}}\n",
+        ),
+        ("scripts/there.sh", ". \"$(dirname \"$0\")/lib.sh\"\n"),
+        ("src/lib.rs", "const A: &str = include_str!(\"a.sql\");\n"),
+        ("web/app.ts", "export {};\n"),
+    ];
+    let expected = [
+        ".github/workflows/ci.yml:2",
+        "Dockerfile:2",
+        "Makefile:2",
+        "index.html:2",
+        "package.json:2",
+        "scripts/there.sh:1",
+        "src/lib.rs:1",
+    ];
+    assert_eq!(found("missing-path", &[], &files), expected);
+}
+
+#[test]
+fn what_is_made_fetched_or_ignored_need_not_exist() {
+    let script = "curl -o get.sh https://shop.io/get\nsh get.sh\n. ./local.sh\nbash \"$HOME/x.sh\"\necho run sh other.sh\n";
+    assert_eq!(
+        found("missing-path", &[], &[("run.sh", script), (".gitignore", "local.*\n")]),
+        NOTHING
+    );
+}
+
+#[test]
+fn a_forgotten_git_add_blocks_and_is_named() {
+    let files = [
+        ("Dockerfile", "COPY entry.sh /\n"),
+        ("README.md", "[a](docs/my%20guide.md)\n"),
+        ("a.py", "open('rates.csv')\n"),
+    ];
+    let repo = staged(&[], &files);
+    for path in ["entry.sh", "docs/my guide.md", "rates.csv"] {
+        repo.write(path, "x\n");
+    }
+    assert_eq!(in_staged(&repo, "missing-path"), ["Dockerfile:1!", "a.py:1"]);
+    repo.jarvis("review --staged")
+        .exits(1)
+        .says("git add entry.sh")
+        .says("git add 'docs/my guide.md'");
+    repo.git("commit -qm Forgetful").ok();
+    repo.jarvis("review HEAD").ok().omits("git add");
+}
+
+#[test]
+fn links_and_anchors_have_to_lead_somewhere() {
+    let readme = "# Shop\n[a](docs/guide.md#set-up-the-cli)\n[b](docs/guide.md#nope)\n[c](docs/gone.md)\n\
+        [d](#shop) [e](../../issues) [f](https://shop.io/x.md) [g](docs)\n`[h](code.md)`\n[i](docs/a b.md)\n<img src=\"no.png\">\n";
+    let files = [
+        ("README.md", readme),
+        ("docs/guide.md", "## Set up the `CLI`!\n[route](../api/)\n"),
+        ("docs/a b.md", "x\n"),
+    ];
+    assert_eq!(
+        found("broken-link", &[], &files),
+        ["README.md:3", "README.md:4", "README.md:7", "README.md:8"]
+    );
+}
+
+#[test]
+fn a_reworded_heading_or_a_move_breaks_old_links() {
+    let before = [("a.md", "# Usage\n[up](#usage)\n"), ("b.md", "[use](a.md#usage)\n")];
+    assert_eq!(
+        found("broken-link", &before, &[("a.md", "# Use\n[up](#usage)\n")]),
+        ["a.md:2", "b.md:1"]
+    );
+    assert_eq!(
+        found("broken-link", &before, &[("b.md", GONE), ("docs/b.md", before[1].1)]),
+        ["docs/b.md:1"]
+    );
+}
+
+#[test]
+fn a_lost_file_is_traced_to_what_still_names_it() {
+    let before = [
+        ("scripts/deploy.sh", "echo deploying\n"),
+        ("CHANGELOG.md", "Added scripts/deploy.sh\n"),
+        ("Makefile", "# was scripts/deploy.sh\nship:\n\t./scripts/deploy.sh\n"),
+        ("docs/ship.md", "Run `scripts/deploy.sh`.\n"),
+        ("docs/other.md", "See scripts/deploy.sh.in, redeploy.sh and https://else.io/deploy.sh\n"),
+    ];
+    let expected = ["Makefile:3", "docs/ship.md:1"];
+    assert_eq!(found("stale-path", &before, &[("scripts/deploy.sh", GONE)]), expected);
+    let moved = [("scripts/deploy.sh", GONE), ("tools/deploy.sh", before[0].1)];
+    assert_eq!(found("stale-path", &before, &moved), expected);
+}
+
+#[test]
+fn a_namesake_or_a_newly_ignored_file_is_not_stale() {
+    let before = [
+        ("a/index.js", "1\n"),
+        ("b/index.js", "2\n"),
+        ("b/package.json", "{\"main\": \"index.js\"}\n"),
+        ("local.cfg", "x\n"),
+        ("run.sh", "cat local.cfg\n"),
+    ];
+    let after = [("a/index.js", GONE), ("local.cfg", GONE), (".gitignore", "*.cfg\n")];
+    assert_eq!(found("stale-path", &before, &after), NOTHING);
+}
+
+#[test]
+fn removed_keys_are_traced_to_their_uses() {
+    let sources = [
+        ("package.json", "{\"scripts\": {\"old\": \"x\"}}\n", "ci.yml", "run: npm run old\n"),
+        ("Makefile", "old:\n\ttrue\n", "docs/build.md", "Run `make old`.\n"),
+        ("locales/en.json", "{\"cart\": {\"old\": \"x\"}}\n", "cart.js", "t('cart.old');\n"),
+        ("config/app.yml", "old_limit: 3\n", "app.py", "settings['old_limit']\n"),
+        ("theme.css", ":root {\n--old: red;\n}\n", "page.css", "a { color: var(--old); }\n"),
+        (".env.example", "OLD_HOST=x\n", "db.js", "connect(process.env.OLD_HOST);\n"),
+        ("main.go", "var a = os.Getenv(\"OLD_PORT\")\n", "compose.yml", "- OLD_PORT=80\n"),
+    ];
+    let before: Vec<_> = sources.iter().flat_map(|it| [(it.0, it.1), (it.2, it.3)]).collect();
+    let rename = |text: &str| text.replace("old", "new").replace("OLD", "NEW");
+    let renamed: Vec<_> = before.iter().map(|(path, text)| (*path, rename(text))).collect();
+    let all: Vec<_> = renamed.iter().map(|(path, text)| (*path, text.as_str())).collect();
+    let mut uses = sources.map(|it| format!("{}:1", it.2));
+    uses.sort();
+    assert_eq!(
+        found("stale-key", &before, &all.iter().copied().step_by(2).collect::<Vec<_>>()),
+        uses
+    );
+    assert_eq!(found("stale-key", &before, &all), NOTHING);
+}
+
+#[test]
+fn an_old_version_or_line_is_found_in_its_twin() {
+    let conf =
+        "listen 80 default\nroot /srv/shop\nindex home.html\ngzip on always\ntimeout 30 seconds\n";
+    let before = [
+        ("pyproject.toml", "[project]\nversion = \"1.2.3\"\n"),
+        ("shop/__init__.py", "__version__ = \"1.2.3\"\n"),
+        ("web/package.json", "{\n\"version\": \"1.2.3\"\n}\n"),
+        ("requirements.txt", "other==1.2.3\n"),
+        ("site.blue.conf", conf),
+        ("site.green.conf", conf),
+    ];
+    let after = [
+        ("pyproject.toml", "[project]\nversion = \"1.3.0\"\n"),
+        ("site.blue.conf", &conf.replace("30", "60")),
+    ];
+    assert_eq!(found("twin", &before, &after), ["shop/__init__.py:1", "site.green.conf:5"]);
+}
+
+#[test]
+fn history_names_a_companion_from_ancestors_only() {
+    let repo = staged(&[], &[]);
+    for round in 0..10 {
+        let text = format!("round {round}\n");
+        stage(
+            &repo,
+            &[("schema.sql", &text), ("models.txt", &text), (&format!("once{round}"), &text)],
+        );
+        repo.commit("Together").ok();
+    }
+    stage(&repo, &[("schema.sql", "alone\n")]);
+    repo.jarvis("review --staged").ok().says("models.txt changed in 10 of the last 10 commits");
+    repo.jarvis("review HEAD~7").ok().omits("companion");
+    stage(&repo, &[("models.txt", "too\n")]);
+    assert_eq!(in_staged(&repo, "companion"), NOTHING);
+}
+
+#[test]
+fn mangled_addresses_are_found() {
+    let text = "https:/shop.io/a\nhttps://shop.io/a\n(shop)[https://shop.io]\n";
+    assert_eq!(found("malformed-url", &[], &[("a.md", text)]), ["a.md:1", "a.md:3"]);
+}
