@@ -1,6 +1,7 @@
 //! One folder of a tree at a time, what is ignored, and blobs too large to hold.
 
 use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
 
 use anyhow::{Context, Result, ensure};
 
@@ -43,7 +44,7 @@ impl Repo {
         Ok(git.stdin(format!("./{path}\0")).answer()?.is_some_and(|it| fields(&it).count() > 0))
     }
 
-    /// Hands `read` a blob of any size as a stream, which it reads to the end.
+    /// Hands `read` a blob of any size as a stream, which it may leave unfinished.
     pub fn stream_blob<T>(
         &self,
         id: &Oid,
@@ -52,7 +53,12 @@ impl Repo {
         let mut child = self.git(["cat-file", "blob"]).arg(id).spawn()?;
         let value = read(&mut child.stdout.take().context("git cat-file has no output")?);
         let status = child.wait()?;
-        ensure!(value.is_err() || status.success(), "git could not read the blob {}", id.short());
+        let cut_off = status.signal() == Some(rustix::process::Signal::PIPE.as_raw());
+        ensure!(
+            value.is_err() || status.success() || cut_off,
+            "git could not read the blob {}",
+            id.short()
+        );
         value
     }
 }

@@ -21,12 +21,12 @@ impl Repo {
         let mut git =
             self.git(["log", "--first-parent", "--diff-merges=first-parent", "--full-diff"]);
         git = git.args(["--no-renames", "--no-follow", "--no-show-signature", "--no-mailmap"]);
-        git = git.args(["--name-only", "-z", "--format=/", MOST_COMMITS, "--ignore-missing"]);
+        git =
+            git.args(["--name-only", "-z", "--format=tformat:/", MOST_COMMITS, "--ignore-missing"]);
         git = git.args([tip.as_str(), &format!("^{tip}~{depth}"), "--"]).args(paths);
         // In a partial clone, history that is not here is not worth a download.
-        let output =
-            git.env("GIT_LITERAL_PATHSPECS", "1").env("GIT_NO_LAZY_FETCH", "1").output()?;
-        let names: Vec<&[u8]> = fields(&output.stdout).collect();
+        let output = git.env("GIT_LITERAL_PATHSPECS", "1").env("GIT_NO_LAZY_FETCH", "1").bytes()?;
+        let names: Vec<&[u8]> = fields(&output).collect();
         let name = |field: &&[u8]| path_text(field.strip_prefix(b"\n").unwrap_or(field));
         let commits = names.split(|field| *field == b"/").skip(1);
         Ok(commits.map(|files| files.iter().map(name).collect()).collect())

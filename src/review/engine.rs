@@ -137,6 +137,8 @@ fn unknown_ids(config: &Config) -> Vec<String> {
     let known: Vec<&str> = own.map(String::as_str).chain(rules::all().map(|it| it.id)).collect();
     let named = config.review.rules.keys().chain(config.review.ignore.keys());
     named
+        // The model names its own kinds of finding.
+        .filter(|id| !id.starts_with("model/"))
         .filter(|id| !known.contains(&id.as_str()) && !config.is_withheld(&format!("linters.{id}")))
         .map(|id| match nearest(id, known.iter().copied()) {
             Some(near) => format!("The config names no rule \"{id}\": did you mean \"{near}\"?"),

@@ -4,6 +4,8 @@ use memchr::memmem;
 
 use super::{Certainty, Secret};
 
+pub const PRIVATE_KEY: &str = "a private key";
+
 /// How far past its heading a key's body may start, which leaves room for encryption headers.
 const HEADER_ROOM: usize = 240;
 /// The shortest run of base64 that is taken for a line of a key.
@@ -27,9 +29,7 @@ pub fn private_keys(text: &str) -> Vec<Secret> {
         let offset = at + 5 + label.len() + 5 + start;
         Some(offset..offset + body.trim_end().len())
     });
-    bodies
-        .map(|span| Secret { kind: "a private key", span, certainty: Certainty::Certain })
-        .collect()
+    bodies.map(|span| Secret { kind: PRIVATE_KEY, span, certainty: Certainty::Certain }).collect()
 }
 
 fn body_start(inside: &str) -> Option<usize> {

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use assignments::{is_placeholder, is_secret_name};
-pub use keys::private_keys;
+pub use keys::{PRIVATE_KEY, private_keys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {

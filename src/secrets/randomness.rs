@@ -13,7 +13,6 @@ const MADE_UP: &[&str] = &[
     "your-",
     "xxxxx",
     "000000",
-    "abcdefg",
     "deadbeef",
 ];
 
@@ -28,6 +27,11 @@ pub(super) fn is_made_up(value: &str) -> bool {
     distinct < (value.len() / 3).min(9) || MADE_UP.iter().any(|word| lower.contains(word))
 }
 
+/// Whether a value runs through the alphabet, as one typed to try a scanner does.
+pub(super) fn is_recited(value: &str) -> bool {
+    value.to_ascii_lowercase().contains("abcdefg")
+}
+
 /// Random text keeps changing between digits, capitals and small letters. Words and names do not.
 pub(super) fn is_random(value: &str) -> bool {
     let changes = value.as_bytes().windows(2).filter(|pair| {
@@ -38,5 +42,5 @@ pub(super) fn is_random(value: &str) -> bool {
                 || (a.is_ascii_lowercase() && b.is_ascii_uppercase()))
     });
     let needed = if value.contains(|c: char| c.is_ascii_digit()) { 24 } else { 30 };
-    changes.count() * 100 >= value.len() * needed && !is_made_up(value)
+    changes.count() * 100 >= value.len() * needed && !is_made_up(value) && !is_recited(value)
 }

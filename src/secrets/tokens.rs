@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Certainty::{self, Certain, Likely};
-use super::randomness::is_made_up;
+use super::randomness::{is_made_up, is_recited};
 use super::{Secret, run_of};
 
 /// The characters that may follow a prefix.
@@ -127,7 +127,11 @@ fn prefixed(line: &str, at: usize) -> Option<Secret> {
         // Only what follows the host is secret in an address.
         let start = if prefix.ends_with(['/', '=']) { at + prefix.len() } else { at };
         let span = start..at + prefix.len() + body.len();
-        fits.then_some(Secret { kind, span, certainty: *certainty })
+        fits.then(|| Secret {
+            kind,
+            span,
+            certainty: if is_recited(body) { Likely } else { *certainty },
+        })
     })
 }
 

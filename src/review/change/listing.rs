@@ -51,11 +51,6 @@ impl Listing {
         Ok(true)
     }
 
-    /// `None` for a folder and for what does not exist.
-    pub fn mode(&self, path: &str) -> Result<Option<Mode>> {
-        Ok(self.folder(paths::folder(path))?.get(paths::name(path)).copied().flatten())
-    }
-
     /// Empty if there is no such folder. The empty path is the root.
     pub fn folder(&self, path: &str) -> Result<Arc<Folder>> {
         let cache = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
@@ -70,12 +65,13 @@ impl Listing {
     }
 
     pub(super) fn text(&self, path: &str) -> Result<Option<String>> {
-        if path.contains('\n') || !matches!(self.mode(path)?, Some(Mode::File | Mode::Executable)) {
-            return Ok(None);
-        }
         let name = match self.staged.get(path) {
             Some(Some(entry)) => entry.id.to_string(),
-            _ => format!("{}:{path}", self.root),
+            // Git reads a path that starts with dots from the current folder.
+            None if !path.contains('\n') && !path.starts_with("./") && !path.starts_with("../") => {
+                format!("{}:{path}", self.root)
+            }
+            _ => return Ok(None),
         };
         Ok(match self.repo.blob(&name, TEXT_LIMIT)? {
             Blob::Bytes(bytes) => crate::text::decode(&bytes),

@@ -146,7 +146,6 @@ pub fn is_translation(path: &str) -> bool {
             "locales",
             "_locales",
             "translations",
-            "messages",
         ],
     )
 }

@@ -39,6 +39,7 @@ fn stray_files_are_found_once_each() {
         "=1.2",
         "git st",
         "node_modules/a/index.js",
+        "scratch.py",
         "server.log",
         "src/.a.rs.swp",
         "src/a.rs.orig",
@@ -103,7 +104,7 @@ fn a_new_misspelling_is_found_with_its_correction() {
     let wrong = ["Rec", "ieved"].concat();
     let repo = staged(
         &[("old.md", &format!("{wrong}\n"))],
-        &[("old.md", &format!("{wrong} twice\n")), ("new.md", &format!("{wrong}\n"))],
+        &[("old.md", &format!("{wrong} twice\n")), ("new.md", &format!("{wrong} once\n"))],
     );
     assert_eq!(in_staged(&repo, "typo"), ["new.md:1"]);
     repo.jarvis("review --staged").says("\"received\"");

@@ -75,6 +75,12 @@ fn links_and_anchors_have_to_lead_somewhere() {
 }
 
 #[test]
+fn a_label_has_to_be_defined() {
+    let text = "See [a][one] and a[0][1].\n\nSee [b][two].\n\n[one]: https://shop.io\n";
+    assert_eq!(found("broken-link", &[], &[("a.md", text)]), ["a.md:3"]);
+}
+
+#[test]
 fn a_reworded_heading_or_a_move_breaks_old_links() {
     let before = [("a.md", "# Usage\n[up](#usage)\n"), ("b.md", "[use](a.md#usage)\n")];
     assert_eq!(
@@ -91,8 +97,9 @@ fn a_reworded_heading_or_a_move_breaks_old_links() {
 fn a_lost_file_is_traced_to_what_still_names_it() {
     let before = [
         ("scripts/deploy.sh", "echo deploying\n"),
+        ("scripts/other.sh", "true\n"),
         ("CHANGELOG.md", "Added scripts/deploy.sh\n"),
-        ("Makefile", "# was scripts/deploy.sh\nship:\n\t./scripts/deploy.sh\n"),
+        ("Makefile", "# this was deploy.sh\nship:\n\t./scripts/deploy.sh\n"),
         ("docs/ship.md", "Run `scripts/deploy.sh`.\n"),
         ("docs/other.md", "See scripts/deploy.sh.in, redeploy.sh and https://else.io/deploy.sh\n"),
     ];
@@ -123,6 +130,7 @@ fn removed_keys_are_traced_to_their_uses() {
         ("locales/en.json", "{\"cart\": {\"old\": \"x\"}}\n", "cart.js", "t('cart.old');\n"),
         ("config/app.yml", "old_limit: 3\n", "app.py", "settings['old_limit']\n"),
         ("theme.css", ":root {\n--old: red;\n}\n", "page.css", "a { color: var(--old); }\n"),
+        ("cli.py", "parser.add_argument('--old-mode')\n", "usage.md", "Pass `--old-mode`.\n"),
         (".env.example", "OLD_HOST=x\n", "db.js", "connect(process.env.OLD_HOST);\n"),
         ("main.go", "var a = os.Getenv(\"OLD_PORT\")\n", "compose.yml", "- OLD_PORT=80\n"),
     ];

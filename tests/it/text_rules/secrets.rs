@@ -1,4 +1,4 @@
-use super::{GONE, NOTHING, found, in_staged, random, stage, staged, token};
+use super::{NOTHING, found, in_staged, random, stage, staged, token};
 
 #[test]
 fn a_token_blocks_and_is_neither_printed_nor_stored() {
@@ -71,7 +71,7 @@ fn an_env_file_with_a_password_blocks_and_its_template_does_not() {
 }
 
 #[test]
-fn marked_moved_and_old_secrets_are_not_reported() {
+fn marked_and_old_secrets_are_not_reported_and_a_moved_one_only_warns() {
     let with = |rest: &str| format!("key = '{}'{rest}\n", token());
     let marked = [" # gitleaks:allow", " # pragma: allowlist secret", " # jarvis:allow secret"]
         .map(with)
@@ -79,7 +79,17 @@ fn marked_moved_and_old_secrets_are_not_reported() {
     assert_eq!(found("secret", &[], &[("a.py", &marked)]), NOTHING);
     assert_eq!(found("secret", &[("a.py", &with(""))], &[("a.py", &with(" # why"))]), NOTHING);
     assert_eq!(
-        found("secret", &[("a.py", &with(""))], &[("a.py", GONE), ("b.py", &with(""))]),
-        NOTHING
+        found(
+            "secret",
+            &[("a.py", &with(""))],
+            &[
+                ("a.py", "a = 1\n"),
+                (
+                    "b.py",
+                    &with("\nb = 2\nimport something_else_entirely\nimport more_of_that_kind")
+                )
+            ]
+        ),
+        ["b.py:1"]
     );
 }

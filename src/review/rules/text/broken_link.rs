@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     id: "broken-link",
     summary: "A relative link or anchor in Markdown that leads nowhere",
     explanation: "Finds a new link to a file or heading that the tree lacks, a link that a move or a \
-        reworded heading broke, and one that a space keeps from being a link. It blocks when the file \
+        reworded heading broke, and one that a space or an undefined label keeps from being a link. It blocks when the file \
         is on disk and only its `git add` was forgotten. Nothing is fetched, and the routes of a \
         documentation site are left alone.",
     severity: Severity::Medium,
@@ -57,6 +57,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         Checker { change, namesakes: Namesakes::new(change), anchors: HashMap::new() };
     let mut hits = Vec::new();
     for file in documents(change) {
+        hits.extend(undefined_labels(file));
         let lost = lost_anchors(file);
         let old_folder = file.lost_path().map(paths::folder);
         let may_link = |(_, line): (usize, &str)| {
@@ -79,6 +80,22 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         }
     }
     Ok(hits)
+}
+
+fn undefined_labels(file: &ChangedFile) -> Vec<Hit> {
+    let may_matter = file.added_lines().any(|(_, line)| line.contains("]["))
+        || file.removed_lines().any(|(_, line)| line.contains("]: "));
+    if !may_matter {
+        return Vec::new();
+    }
+    let old = markdown::undefined_labels(file.old_text());
+    let mut new = markdown::undefined_labels(file.new_text());
+    new.retain(|(_, label)| old.iter().all(|(_, known)| known != label));
+    let hit = |(line, label)| {
+        Hit::at(&file.path, line, format!("No line defines [{label}], so this is not a link."))
+            .about(label)
+    };
+    new.into_iter().map(hit).collect()
 }
 
 fn written(link: &Link) -> String {

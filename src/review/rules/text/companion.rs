@@ -11,8 +11,9 @@ use crate::review::rules::{Hit, Rule};
 pub const RULE: Rule = Rule {
     id: "companion",
     summary: "A file that nearly always changes along with this one",
-    explanation: "Advice from recent history: at least five of the last ten commits to a file exist, \
-        and nine in ten of them changed another file that this change leaves alone. Changelogs, \
+    explanation: "Advice from recent history: of the last five to ten commits to a file, nine in ten \
+        changed another file that this change leaves alone. For two variants of one file, such as \
+        app.dev.conf and app.prod.conf, three in four of at least three is enough. Changelogs, \
         lockfiles and sweeping commits do not count.",
     severity: Severity::Medium,
     blocks: false,
@@ -39,7 +40,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     if edited.is_empty() || change.files.len() > SWEEPING {
         return Ok(Vec::new());
     }
-    let mut commits = change.extent.repo.commits_touching(base, &edited, DEPTH)?;
+    let Ok(mut commits) = change.extent.repo.commits_touching(base, &edited, DEPTH) else {
+        change.cut_short(".", "companion: this clone lacks part of its history");
+        return Ok(Vec::new());
+    };
     commits.retain(|files| files.len() <= SWEEPING);
     let mut hits: Vec<Hit> = Vec::new();
     for path in edited {
@@ -69,6 +73,15 @@ fn companions<'a>(path: &str, commits: &'a [Vec<String>]) -> Vec<(&'a str, usize
         *counts.entry(other).or_default() += 1;
     }
     let total = own.len();
-    let usual = counts.into_iter().filter(|(_, count)| total >= FEWEST && count * 10 >= total * 9);
+    let usual = counts.into_iter().filter(|(other, count)| {
+        let is_variant = paths::folder(path) == paths::folder(other)
+            && !paths::is_code(path)
+            && super::twin::are_variants(paths::name(path), paths::name(other));
+        if is_variant {
+            *count >= 3 && count * 4 >= total * 3
+        } else {
+            total >= FEWEST && count * 10 >= total * 9
+        }
+    });
     usual.map(|(other, count)| (other, count, total)).collect()
 }

@@ -12,13 +12,20 @@ pub const RULE: Rule = Rule {
     id: "executable-bit",
     summary: "A script that lost its executable bit, or never got it",
     explanation: "Finds a file with a #! line that this change made non-executable, and a new one \
-        that is not executable where the scripts beside it are, or that the change runs directly. \
-        Libraries that are only sourced, and folders where no script is executable, are left alone.",
+        that is not executable where the scripts beside it are, or that is a shell script which \
+        nothing in the change sources or hands to a shell. Libraries, and folders where no script is \
+        executable, are left alone.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
     check,
 };
+
+/// Folders whose scripts are read by other programs, not run.
+const LIBRARIES: &[&str] =
+    &["lib", "libs", "completion", "completions", "templates", "debian", ".husky"];
+/// How many files of a change are searched for the use of a new script.
+const MOST_FILES: usize = 100;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
@@ -49,25 +56,30 @@ fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
     if paths::is_fixture(path) || !matches!(extension, "" | "sh" | "bash" | "py" | "rb" | "pl") {
         return Ok(false);
     }
-    let siblings = change.listing.folder(paths::folder(path))?;
-    let mut alike = siblings
-        .iter()
-        .filter(|(name, _)| paths::extension(name) == extension || extension.is_empty());
     let is_shell = matches!(extension, "" | "sh" | "bash");
-    if is_shell && alike.any(|(_, mode)| *mode == Some(Mode::Executable)) {
-        return Ok(true);
+    let siblings = change.listing.folder(paths::folder(path))?;
+    let (mut executable, mut plain) = (0, 0);
+    for (name, mode) in siblings.iter().filter(|(name, _)| *name != paths::name(path)) {
+        let is_alike = paths::extension(name) == extension;
+        executable +=
+            usize::from(*mode == Some(Mode::Executable) && (is_alike || extension.is_empty()));
+        plain += usize::from(*mode == Some(Mode::File) && is_alike && !extension.is_empty());
     }
-    let call = format!("./{path}");
-    let runs = |line: &str| {
-        line.split_once(&call).is_some_and(|(before, _)| {
-            let before = before.trim_end_matches([' ', '"']);
-            before.trim().is_empty() || before.ends_with([':', '&', '-', ';'])
+    Ok(match (is_shell, executable) {
+        (false, _) => executable > plain,
+        (true, 0) => plain == 0 && !paths::is_under(path, LIBRARIES) && !is_handed_on(change, file),
+        (true, _) => true,
+    })
+}
+
+/// Whether the change uses a script in a way that needs no bit.
+fn is_handed_on(change: &Change, script: &ChangedFile) -> bool {
+    let lines = change.reviewable().take(MOST_FILES).flat_map(ChangedFile::added_lines);
+    let mut uses = lines.filter_map(|(_, line)| line.split_once(paths::name(&script.path)));
+    uses.any(|(before, _)| {
+        let mut words = before.split([' ', '\t', '"', '\'']);
+        words.any(|word| {
+            matches!(paths::name(word), "." | "source" | "sh" | "bash" | "chmod" | "install")
         })
-    };
-    let is_hook = paths::is_under(path, &[".githooks", "bin"]);
-    Ok(is_hook
-        || change
-            .reviewable()
-            .take(100)
-            .any(|other| other.added_lines().any(|(_, line)| runs(line))))
+    })
 }

@@ -29,9 +29,7 @@ const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0..MOST_LOOKUPS);
-    for file in change.reviewable().filter(|it| {
-        !paths::is_fixture(&it.path) && !paths::is_history(&it.path) || paths::is_prose(&it.path)
-    }) {
+    for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
         let kind = Kind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
@@ -112,15 +110,14 @@ fn is_provided(file: &ChangedFile, target: &str) -> bool {
         "touch ", "[ -", "test -", "clone ", "tar ", "unzip ",
     ];
     let name = paths::name(target);
-    let (rule, mut lines) =
-        (format!("{name}:"), file.new_text().lines().filter(|it| it.contains(name)));
-    lines.any(|line| {
-        line.starts_with(&rule)
-            || (!line.contains("</")
-                && !line.contains("/>")
-                && !line.trim_start().starts_with('<')
-                && SIGNS.iter().any(|it| line.contains(it)))
-    })
+    let is_markup = |line: &str| {
+        line.trim_start().starts_with('<') || line.contains("</") || line.contains("/>")
+    };
+    let make_rule = format!("{name}:");
+    file.new_text()
+        .lines()
+        .filter(|line| line.contains(name) && !is_markup(line))
+        .any(|line| line.starts_with(&make_rule) || SIGNS.iter().any(|it| line.contains(it)))
 }
 
 /// Whether the folder of an installed script is where this repository's own scripts are.

@@ -59,10 +59,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 
 fn added(file: &ChangedFile) -> Vec<Found> {
     let text = file.new_text();
-    let mut found = in_lines(file.fresh_lines());
+    let mut found = in_lines(file.added_lines());
     found.extend(keys(text, 1).filter(|key| {
         let lines = text[key.secret.span.clone()].lines().count();
-        (key.line..=key.line + lines).any(|line| file.adds(line) && !file.is_moved(line))
+        (key.line..=key.line + lines).any(|line| file.adds(line))
     }));
     if !found.is_empty() {
         // A line that was edited around a secret did not bring it in.
@@ -97,7 +97,6 @@ fn in_stream(stream: &mut dyn Read) -> Result<Vec<Found>> {
     let (mut piece, mut first_line) = (Vec::new(), 1);
     while stream.take(PIECE).read_to_end(&mut piece)? > 0 {
         if first_line == 1 && text::decode(&piece[..piece.len().min(4096)]).is_none() {
-            std::io::copy(stream, &mut std::io::sink())?;
             break;
         }
         // Secrets are ASCII, so UTF-16 needs no more than its zero bytes dropped.
@@ -149,9 +148,15 @@ fn is_allowed(line: &str) -> bool {
 
 fn hit(file: &ChangedFile, Found { line, secret, digest }: Found) -> Option<Hit> {
     let in_test = paths::is_test(&file.path);
+    let is_key = secret.kind == secrets::PRIVATE_KEY;
+    // All keys have the same heading, so it is the next line that tells.
+    let is_moved = file.is_moved(line) && (!is_key || file.is_moved(line + 1));
     let is_sample = in_test || paths::is_prose(&file.path);
     let (severity, blocks) = match secret.certainty {
-        Certainty::Certain => (Severity::High, !(in_test && secret.kind == "a private key")),
+        // It was committed before, so stopping the commit would protect nothing.
+        Certainty::Certain if is_moved => (Severity::High, false),
+        Certainty::Certain => (Severity::High, !(in_test && is_key)),
+        _ if is_moved => (Severity::Low, false),
         Certainty::Guessed if paths::is_lockfile(&file.path) => return None,
         Certainty::Guessed if is_sample || file.skipped.is_some() => (Severity::Low, false),
         Certainty::Likely if in_test => (Severity::Low, false),

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     id: "stale-path",
     summary: "A deleted or renamed file that is still named",
     explanation: "Finds documents, CI, configuration, scripts and tests that still name a file or \
-        folder that this change deleted or renamed. Changelogs, comments, ignore files and names that \
+        folder that this change deleted or renamed. Changelogs, ignore files and names that \
         another file still answers to are left alone. Update the mention, or keep the file.",
     severity: Severity::Medium,
     blocks: false,
@@ -83,7 +83,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let (namesakes, mut hits) = (Namesakes::new(change), Vec::<Hit>::new());
     for lost in lost(change) {
         let (needle, mut stale) = (lost.needle(), Vec::new());
-        for found in mentions(change, &needle)?.into_iter().filter(|it| counts(it)) {
+        for found in mentions(change, &needle)?.into_iter().filter(|it| counts(it, lost.path)) {
             let is_told = lost.is_folder && hits.iter().any(|it| it.path == found.path);
             if !is_told && means(change, &lost, found, &needle, &namesakes)? {
                 stale.push(found);
@@ -105,11 +105,15 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 }
 
 /// Whether a line is of a kind that breaks when a file goes.
-fn counts(found: &Match) -> bool {
+fn counts(found: &Match, lost: &str) -> bool {
     let (path, line) = (&found.path, found.text.trim_start());
-    let is_remark =
-        !paths::is_prose(path) && (references::is_comment(line) || line.starts_with('#'));
-    let cleans_up = ["rm ", "unlink", "remove", "Remove"].iter().any(|it| line.contains(it));
+    let is_spelt_out = lost.contains('/') && line.contains(lost);
+    let is_remark = !paths::is_prose(path)
+        && !is_spelt_out
+        && (references::is_comment(line) || line.starts_with('#'));
+    let cleans_up = ["rm ", "unlink", "remove(", "Remove(", "\"w\")", "'w')"]
+        .iter()
+        .any(|it| line.contains(it));
     // Imports have a rule of their own.
     let is_import = paths::is_code(path) && references::is_import(line);
     let is_record = path.ends_with("ignore")

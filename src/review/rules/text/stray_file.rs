@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     id: "stray-file",
     summary: "A file left by an editor, a build or a mistyped command",
     explanation: "Finds new swap and backup files, merge leftovers, logs, caches, compiled output, \
-        names that look like a piece of a shell command, and the lockfile of a second package \
+        scratch files, what .gitignore covers, names that look like a piece of a shell command, and the lockfile of a second package \
         manager. Fixtures, and folders that already hold such files, are left alone. Unstage it with \
         `git rm --cached`, and ignore its kind.",
     severity: Severity::Medium,
@@ -39,6 +39,8 @@ const CACHES: &[&str] = &[
     ".ipynb_checkpoints",
     "__MACOSX",
     ".history",
+    ".idea",
+    ".vs",
 ];
 const NODE_LOCKFILES: [&str; 5] =
     ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
@@ -81,10 +83,13 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
         return Ok(other
             .map(|other| format!("the lockfile of another package manager than that of {other}")));
     }
-    let Some(what) = by_name(path).or_else(|| by_content(file)) else { return Ok(None) };
-    let is_custom = !extension.is_empty()
+    let is_ignored = is_ignored(change, path)? && !name.starts_with(".git") && name != ".keep";
+    let forced = is_ignored.then_some("a file that .gitignore is meant to keep out");
+    let Some(what) = by_name(path).or_else(|| by_content(file)).or(forced) else { return Ok(None) };
+    let is_custom = !is_scratch(path)
+        && (is_ignored || !extension.is_empty())
         && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
-    let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored(change, path)?;
+    let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored;
     Ok((!is_custom && !is_sample && file.skipped != Some("vendored")).then(|| what.to_owned()))
 }
 
@@ -108,6 +113,9 @@ fn by_name(path: &str) -> Option<&'static str> {
         {
             "what a merge or a patch left behind"
         }
+        _ if name.starts_with("__debug_bin") || matches!(name, "a.out" | "coverage.out") => {
+            "compiled output"
+        }
         "pyc" | "pyo" | "class" | "o" | "tsbuildinfo" | "gcda" | "profraw" => "compiled output",
         "log" | "lck" | "pid" | "stackdump" | "hprof" | "sqlite-journal" | "db-wal" | "db-shm" => {
             "what a running program wrote"
@@ -125,6 +133,7 @@ fn by_name(path: &str) -> Option<&'static str> {
         {
             "a file manager's own record"
         }
+        _ if is_scratch(path) => "a scratch file",
         _ if is_shell_accident(path) => "a piece of a mistyped command",
         _ if name.contains(" copy.")
             || name.contains(" - Copy.")
@@ -134,6 +143,21 @@ fn by_name(path: &str) -> Option<&'static str> {
         }
         _ => return None,
     })
+}
+
+fn is_scratch(path: &str) -> bool {
+    let stem = path
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(char::is_numeric)
+        .to_ascii_lowercase();
+    let is_throwaway = match stem.as_str() {
+        "tmp" | "temp" | "scratch" | "foo" | "asdf" | "untitled" => true,
+        "out" | "output" | "diff" | "log" => !paths::is_code(path),
+        _ => path == "test.txt",
+    };
+    is_throwaway && !path.contains('/')
 }
 
 fn is_shell_accident(path: &str) -> bool {
@@ -154,6 +178,12 @@ fn by_content(file: &ChangedFile) -> Option<&'static str> {
         new.text.is_none() && new.entry.mode == crate::git::Mode::Executable && new.size > 0;
     if is_program && (is_bare || paths::name(&file.path) == "a.out") && !file.path.contains('/') {
         Some("a compiled program")
+    } else if new.size == 0
+        && is_bare
+        && !file.path.contains(['/', '.'])
+        && !file.path.contains(char::is_uppercase)
+    {
+        Some("an empty file made by accident")
     } else {
         let is_paged = file.new_text().contains("\u{1b}[")
             || file.new_text().contains("SUMMARY OF LESS COMMANDS");

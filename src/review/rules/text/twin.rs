@@ -179,7 +179,7 @@ fn short(line: &str) -> &str {
 }
 
 /// Names that differ in one part, or by one more part, as `app.dev.conf` and `app.prod.conf` do.
-fn are_variants(one: &str, other: &str) -> bool {
+pub(super) fn are_variants(one: &str, other: &str) -> bool {
     let parts = |name| str::split(name, ['.', '-', '_']).collect::<Vec<_>>();
     let (one, other) = (parts(one), parts(other));
     let shared = one.iter().filter(|part| other.contains(part)).count();

@@ -192,7 +192,8 @@ fn set(line: &str) -> Option<Input<'_>> {
 fn run(line: &str) -> Vec<Input<'_>> {
     let mut inputs = Vec::new();
     let mut before: Vec<&str> = Vec::new();
-    for raw in line.split_whitespace() {
+    // `$(dirname "$0")/x.sh` is one word.
+    for raw in line.split_whitespace().filter(|it| !it.ends_with("(dirname")) {
         let word = raw.trim_matches(['"', '\'', ',', ';', '@', ')']);
         let previous = before.last().copied().unwrap_or_default();
         if matches!(word, "echo" | "printf" | "cd" | "#" | "description:" | "name:") {

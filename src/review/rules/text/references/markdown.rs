@@ -1,6 +1,6 @@
 //! The links of a Markdown text, and the places in it that links can point at.
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::super::data::Lines;
 use super::configured::attribute_values;
@@ -48,7 +48,10 @@ pub fn links(text: &str) -> Vec<Link> {
                 | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
             ) => add(span.end - 1, &dest_url, Form::Markdown),
             Event::Html(html) | Event::InlineHtml(html) if !html.contains("<!--") => {
-                attribute_values(&html).for_each(|target| add(span.start, target, Form::Html));
+                // Generated tables of contributors and the like use `#name` for "no link".
+                let targets = attribute_values(&html)
+                    .filter(|it| !(it.starts_with('#') && html.contains("title=")));
+                targets.for_each(|target| add(span.start, target, Form::Html));
             }
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
@@ -63,6 +66,28 @@ pub fn links(text: &str) -> Vec<Link> {
         }
     }
     links
+}
+
+/// The line and label of each `[text][label]` whose label is never defined.
+pub fn undefined_labels(text: &str) -> Vec<(usize, String)> {
+    let (numbering, mut found) = (Lines::of(text), Vec::new());
+    let note = |link: BrokenLink<'_>| {
+        // `a[0][1]` is code, and documentation tools resolve `[name][package.name]` themselves.
+        let starts_word =
+            !text[..link.span.start].ends_with(|c: char| !c.is_whitespace() && c != '[');
+        let is_plain = link.reference.chars().all(|c| c.is_alphanumeric() || " -".contains(c));
+        if link.link_type == LinkType::Reference
+            && starts_word
+            && is_plain
+            && !text[link.span.clone()].contains('`')
+        {
+            found.push((numbering.at(link.span.start), link.reference.to_string()));
+        }
+        None
+    };
+    Parser::new_with_broken_link_callback(text, Options::ENABLE_FOOTNOTES, Some(note))
+        .for_each(drop);
+    found
 }
 
 impl Link {
