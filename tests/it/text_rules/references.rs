@@ -182,6 +182,14 @@ fn history_names_a_companion_from_ancestors_only() {
     repo.jarvis("review HEAD~7").ok().omits("companion");
     stage(&repo, &[("models.txt", "too\n")]);
     assert_eq!(in_staged(&repo, "companion"), NOTHING);
+
+    // Once one of them also changes alone, the other no longer implies it.
+    for round in 0..3 {
+        stage(&repo, &[("models.txt", &format!("alone {round}\n"))]);
+        repo.commit("Apart").ok();
+    }
+    stage(&repo, &[("schema.sql", "again\n")]);
+    assert_eq!(in_staged(&repo, "companion"), NOTHING);
 }
 
 #[test]

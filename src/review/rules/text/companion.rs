@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
+use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::rules::{Hit, Rule};
 
 pub const RULE: Rule = Rule {
     id: "companion",
     summary: "A file that nearly always changes along with this one",
-    explanation: "Advice from recent history: of the last five to ten commits to a file, nine in ten \
-        changed another file that this change leaves alone. For two variants of one file, such as \
-        app.dev.conf and app.prod.conf, three in four of at least three is enough. Changelogs, \
-        lockfiles and sweeping commits do not count.",
+    explanation: "Advice from recent history: two files changed together in nine of the last ten \
+        commits to each, and this change has only one of them. Fewer than eight commits make it low, \
+        except for variants of one file, such as app.dev.conf and app.prod.conf. Changelogs, manifests, \
+        lockfiles, translations and sweeping commits do not count.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -23,37 +23,37 @@ pub const RULE: Rule = Rule {
 
 /// How many commits back history is read, however long it is.
 const DEPTH: usize = 200;
-/// How many of a file's latest commits count, and how many it takes.
+/// How many of a file's latest commits count.
 const LATEST: usize = 10;
-const FEWEST: usize = 5;
 /// A commit of more files says nothing about any two of them.
 const SWEEPING: usize = 20;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let Some(base) = change.extent.base.as_ref().filter(|_| change.extent.merged.is_empty()) else {
-        return Ok(Vec::new());
-    };
-    let edited = change.reviewable().filter(|it| {
+    let is_edit = |it: &&ChangedFile| {
         it.old.is_some() && it.lost_path().is_none() && it.fresh_lines().next().is_some()
-    });
-    let edited: Vec<&str> = edited.map(|it| it.path.as_str()).filter(|it| counts(it)).collect();
-    if edited.is_empty() || change.files.len() > SWEEPING {
+    };
+    if change.files.len() > SWEEPING || !change.extent.merged.is_empty() {
         return Ok(Vec::new());
     }
-    let Ok(mut commits) = change.extent.repo.commits_touching(base, &edited, DEPTH) else {
-        change.cut_short(".", "companion: this clone lacks part of its history");
-        return Ok(Vec::new());
-    };
-    commits.retain(|files| files.len() <= SWEEPING);
-    let mut hits: Vec<Hit> = Vec::new();
+    let edited = change.reviewable().filter(is_edit).map(|it| it.path.as_str());
+    let edited: Vec<&str> = edited.filter(|it| counts(it)).collect();
+    let (commits, mut hits) = (history(change, &edited), Vec::<Hit>::new());
     for path in edited {
-        for (other, together, total) in companions(path, &commits) {
+        for (other, habit) in habits(path, &commits) {
+            let Some(severity) = habit.severity(path, other) else { continue };
             let is_told = hits.iter().any(|hit| hit.related.iter().any(|it| it.path == other));
-            if counts(other) && change.file(other).is_none() && !is_told && change.has(other)? {
+            if is_told || !counts(other) || change.file(other).is_some() || !change.has(other)? {
+                continue;
+            }
+            // A file that changes with everything is nobody's companion.
+            let theirs = history(change, &[other]);
+            if habits(other, &theirs).get(path).is_some_and(|it| it.severity(other, path).is_some())
+            {
+                let Habit { together, total } = habit;
                 let message = format!(
                     "{other} changed in {together} of the last {total} commits to this file, and not in this one."
                 );
-                hits.push(Hit::file(path, message).about(other).see(other, None));
+                hits.push(Hit::file(path, message).about(other).graded(severity).see(other, None));
             }
         }
     }
@@ -61,27 +61,60 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 }
 
 fn counts(path: &str) -> bool {
-    !paths::is_history(path) && !paths::is_lockfile(path) && !paths::is_translation(path)
+    // Manifests move together at releases and apart in between.
+    let is_manifest = matches!(
+        paths::name(path),
+        "package.json" | "Cargo.toml" | "pyproject.toml" | "go.mod" | "Gemfile"
+    );
+    !(is_manifest
+        || paths::is_history(path)
+        || paths::is_lockfile(path)
+        || paths::is_translation(path))
 }
 
-/// The files that came with `path` nine times in ten, with how often and out of how many.
-fn companions<'a>(path: &str, commits: &'a [Vec<String>]) -> Vec<(&'a str, usize, usize)> {
+/// The files of each recent commit to any of `paths`.
+fn history(change: &Change, paths: &[&str]) -> Vec<Vec<String>> {
+    let Some(base) = change.extent.base.as_ref().filter(|_| !paths.is_empty()) else {
+        return Vec::new();
+    };
+    let Ok(commits) = change.extent.repo.commits_touching(base, paths, DEPTH) else {
+        change.cut_short(".", "companion: this clone lacks part of its history");
+        return Vec::new();
+    };
+    commits.into_iter().filter(|files| files.len() <= SWEEPING).collect()
+}
+
+/// In how many of one file's latest commits another came along.
+#[derive(Clone, Copy)]
+struct Habit {
+    together: usize,
+    total: usize,
+}
+
+fn habits<'a>(path: &str, commits: &'a [Vec<String>]) -> BTreeMap<&'a str, Habit> {
     let own = commits.iter().filter(|files| files.iter().any(|it| it == path));
     let own: Vec<_> = own.take(LATEST).collect();
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut habits = BTreeMap::new();
     for other in own.iter().copied().flatten().filter(|it| *it != path) {
-        *counts.entry(other).or_default() += 1;
+        habits.entry(other.as_str()).or_insert(Habit { together: 0, total: own.len() }).together +=
+            1;
     }
-    let total = own.len();
-    let usual = counts.into_iter().filter(|(other, count)| {
+    habits
+}
+
+impl Habit {
+    /// `None` if it may well be chance.
+    fn severity(self, path: &str, other: &str) -> Option<Severity> {
+        let Self { together, total } = self;
         let is_variant = paths::folder(path) == paths::folder(other)
             && !paths::is_code(path)
             && super::twin::are_variants(paths::name(path), paths::name(other));
-        if is_variant {
-            *count >= 3 && count * 4 >= total * 3
-        } else {
-            total >= FEWEST && count * 10 >= total * 9
+        match total {
+            _ if is_variant && together >= 3 && together * 4 >= total * 3 => Some(Severity::Medium),
+            _ if together * 10 < total * 9 => None,
+            8.. => Some(Severity::Medium),
+            5.. => Some(Severity::Low),
+            _ => None,
         }
-    });
-    usual.map(|(other, count)| (other, count, total)).collect()
+    }
 }
