@@ -71,7 +71,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
     // Before the timer, whose own first tick would hold the lock.
     let saved = cx.state()?.read("args").ok().flatten();
     let has_news = !settings.is_empty() && saved != Some(format_arguments(&settings));
-    let tick = (is_first || has_news).then(|| tick::run(cx, ui, &settings)).transpose()?;
+    let tick = (is_first || has_news).then(|| tick::first(cx, ui, &settings)).transpose()?;
     let scheduler = timer::choose(cx).filter(|scheduler| {
         let installed = timer::install(cx, *scheduler, &mut changes);
         installed.inspect_err(|error| ui::warn_of("the timer was not installed", error)).is_ok()

@@ -103,6 +103,7 @@ pub fn parse_typed<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
 fn explain(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
     let start = error.span().map_or(0, |span| span.start.min(text.len()));
     let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() + 1;
+    let written = text.lines().nth(line - 1).unwrap_or_default();
     let message = error.message().trim();
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     let kind = [("unknown field", "key"), ("unknown variant", "value")]
@@ -120,7 +121,15 @@ fn explain(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
         (None, Some((key, _))) if message.starts_with("missing field") => {
             (format!("the key \"{key}\" is missing"), format!("add `{key} = ...` to that section"))
         }
-        _ if text.lines().nth(line - 1).is_some_and(|it| it.contains(['“', '”', '‘', '’'])) => {
+        _ if written
+            .contains(|c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{200b}')) =>
+        {
+            (
+                message.to_owned(),
+                "that line has a no-break or other unusual space; use a plain one".to_owned(),
+            )
+        }
+        _ if written.contains(['“', '”', '‘', '’']) => {
             (message.to_owned(), "that line has curly quotes; use straight ones".to_owned())
         }
         _ => (message.replace('\n', "; "), format!("mend line {line} of {name}")),
@@ -143,6 +152,15 @@ mod tests {
         let error = Layer::parse(Scope::Project, "jarvis.toml", text).unwrap_err();
         assert_eq!(error.to_string(), "jarvis.toml:3: unknown key \"strenght\"");
         assert_eq!(remedy(&error), Some("did you mean \"strength\"?"));
+    }
+
+    #[test]
+    fn what_a_word_processor_did_to_a_line_is_named() {
+        let hint = |text| {
+            remedy(&Layer::parse(Scope::Project, "f", text).unwrap_err()).unwrap().to_owned()
+        };
+        assert!(hint("watch.idle\u{a0}= 1").contains("no-break"));
+        assert!(hint("watch.idle = “1m”").contains("curly quotes"));
     }
 
     #[test]

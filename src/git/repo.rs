@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
+use super::Layout;
 use super::command::Git;
 use super::objects::Reader;
 use crate::outcome::problem;
@@ -102,6 +103,11 @@ impl Repo {
     /// The directory that all linked work trees share.
     pub fn common_dir(&self) -> &Path {
         &self.common_dir
+    }
+
+    pub fn layout(&self) -> Layout {
+        let (git_dir, common_dir) = (self.git_dir.clone(), self.common_dir.clone());
+        Layout { root: self.root().to_owned(), git_dir, common_dir }
     }
 
     pub(super) fn git(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Git {

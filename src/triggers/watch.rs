@@ -19,6 +19,14 @@ use crate::text::count;
 use crate::watch_status::{STATUS, STOPPED, WatchStatus};
 use crate::{digest, journal, monitor, ui};
 
+#[derive(Clone, Copy)]
+pub(super) struct Occasion {
+    /// Whether to review without waiting for the files to settle.
+    pub at_once: bool,
+    /// Whether this tick has reviewed commits, which counts as activity.
+    pub after_commits: bool,
+}
+
 /// What one check came to.
 pub(super) struct Checked {
     pub step: Step,
@@ -42,12 +50,11 @@ fn settings_key(it: &Settings) -> String {
     digest::short(8, [timing, it.paths.patterns().join("\n"), it.risk.patterns().join("\n")])
 }
 
-/// `after_commits` says that this tick has reviewed commits, which counts as activity.
 pub(super) fn check(
     cx: &Context,
     settings: &Settings,
     status: &WorkStatus,
-    after_commits: bool,
+    Occasion { at_once, after_commits }: Occasion,
 ) -> Result<Checked> {
     let (state, now) = (cx.state()?, clock::now());
     let mut shown = WatchStatus {
@@ -76,7 +83,7 @@ pub(super) fn check(
         // Conflict markers are expected here, and the commit that ends it is reviewed.
         baseline.deferred = None;
     } else if baseline.stamp != stamp || baseline.deferred.is_some() || !same_settings {
-        Look { cx, settings, status, now }.at_work(&stamp, &mut baseline, &mut checked)?;
+        Look { cx, settings, status, now, at_once }.at_work(&stamp, &mut baseline, &mut checked)?;
         baseline.stamp = stamp;
     }
     ledger::refresh_with(cx, status)?;
@@ -100,11 +107,12 @@ struct Look<'a> {
     settings: &'a Settings,
     status: &'a WorkStatus,
     now: Timestamp,
+    at_once: bool,
 }
 
 impl Look<'_> {
     fn at_work(&self, stamp: &str, baseline: &mut Baseline, checked: &mut Checked) -> Result<()> {
-        let Self { cx, settings, status, now } = *self;
+        let Self { cx, settings, status, now, at_once } = *self;
         let journal = cx.journal()?;
         let extent = Extent::work(&cx.repo, status)?;
         let mut deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
@@ -123,7 +131,9 @@ impl Look<'_> {
             cx.repo.last_edit(status.files.iter().filter(|it| settings.paths.admits(&it.path)));
         let work = Work {
             is_new: !new_paths.is_empty(),
-            last_edit: edited.max(journal.last_prompt(&cx.repo.worktree_id())?),
+            last_edit: edited
+                .max(journal.last_prompt(&cx.repo.worktree_id())?)
+                .filter(|_| !at_once),
             untouched: baseline.stamp == stamp,
             deferred_since: baseline.deferred,
         };

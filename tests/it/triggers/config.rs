@@ -27,8 +27,10 @@ fn a_bad_config_is_named_and_leaves_the_blocking_rules_on() {
         repo.jarvis(command).exits(2).says("jarvis.toml:3");
     }
     repo.write("jarvis.toml", "");
+    repo.commit("Mend").ok();
+    repo.jarvis("wait").ok();
     repo.jarvis("tick").ok();
-    assert!(repo.list("alerts").is_empty());
+    assert_eq!(column(&repo.json("alerts")["alerts"], "message"), [""; 0]);
 }
 
 #[test]
