@@ -201,7 +201,9 @@ fn handle(cx: &Context, item: &Queued) -> Result<Progress> {
     let cx = &context_for(cx, item)?;
     match item.lane {
         Lane::Review => commits::review(cx, item).map(|_| Progress::Done),
-        Lane::Model => review::navigator::work(cx, item),
+        Lane::Model => review::navigator::work(cx, item, |summary, body| {
+            monitor::notify_desktop(cx, summary, body)
+        }),
         Lane::Gate => gate::owed::work(cx, item),
         Lane::Deploy => gate::deploy::work(cx, item),
         Lane::Job => supervise::proactive::run_job(cx, item),

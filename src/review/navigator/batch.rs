@@ -76,16 +76,25 @@ impl<'a> Batch<'a> {
             .any(|(at, shown)| self.source.sheets[*at].path == path && shown.contains(&line))
     }
 
-    /// The piece that a remark on this place belongs with: the nearest in its file, or else the first.
-    pub fn nearest(&self, path: &str, line: usize) -> Option<&'a Piece> {
-        let distance = |piece: &&Piece| {
+    /// Whether a line that a finding has as its excerpt is shown.
+    pub fn shows_text(&self, path: &str, excerpt: &str) -> bool {
+        let start = excerpt.trim_end_matches('…');
+        self.shown.iter().any(|(at, shown)| {
+            let sheet = &self.source.sheets[*at];
+            let mut texts = shown.iter().filter_map(|number| sheet.new.get(number - 1));
+            sheet.path == path && texts.any(|line| line.trim().starts_with(start))
+        })
+    }
+
+    /// Which piece a remark on this place belongs with: the nearest, in its file if there is one.
+    pub fn nearest(&self, path: &str, line: usize) -> usize {
+        let distance = |at: &usize| {
+            let piece = self.pieces[*at];
             let Range { start, end } = piece.added;
-            (
-                self.source.path(piece) != path,
-                start.saturating_sub(line).max((line + 1).saturating_sub(end)),
-            )
+            let lines = start.saturating_sub(line).max((line + 1).saturating_sub(end));
+            (self.source.path(piece) != path, lines)
         };
-        self.pieces.iter().copied().min_by_key(distance)
+        (0..self.pieces.len()).min_by_key(distance).unwrap_or(0)
     }
 
     pub fn render(&self) -> String {

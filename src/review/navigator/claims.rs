@@ -24,7 +24,8 @@ next-step: a step that must follow is absent, such as a test or a migration
 Copy into `quote` one line of the code as it is now, exactly, without its margin. In `message`, say \
 in one or two sentences which input or case goes wrong and what to do. No praise, no remarks on \
 style, no guesses about code that you cannot see, and nothing that is already reported. Masked \
-secrets are not bugs. An empty list is the right answer for a sound change.";
+secrets are not bugs. An empty list is the right answer for a sound change. Of your earlier findings, \
+report again those that still hold, and list in `mended` the ids of those that the code now handles.";
 
 /// A finding this near to an earlier one, in like words, repeats it.
 const NEAR: usize = 3;
@@ -34,6 +35,9 @@ const MESSAGE_LIMIT: usize = 500;
 pub struct Reply {
     #[schemars(length(max = 8))]
     pub findings: Vec<Claim>,
+    #[serde(default)]
+    #[schemars(length(max = 8), inner(length(max = 8)))]
+    pub mended: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,9 @@
 mod batch;
 mod claims;
 mod conventions;
+mod earlier;
 pub mod handback;
+mod memory;
 mod pieces;
 mod privacy;
 mod progress;
@@ -32,7 +34,7 @@ use crate::git::Oid;
 
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 use crate::llm::{self, Fault, Model};
-use crate::{outcome, ui};
+use crate::{outcome, text, ui};
 
 /// How many unseen remarks are kept.
 const MOST_REMARKS: usize = 30;
@@ -72,8 +74,8 @@ fn owe(cx: &Context, key: &str, commit: Option<Oid>) -> Result<()> {
     journal.enqueue(&if runs_here { order.heavy() } else { order })
 }
 
-/// The handler of the model lane. It saves its findings in the journal.
-pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
+/// The handler of the model lane. It saves its findings, and has `notify` tell of new ones.
+pub fn work(cx: &Context, item: &Queued, notify: impl Fn(&str, &str)) -> Result<Progress> {
     // A broken config keeps the review owed; a model that was taken out of it does not.
     cx.config()?;
     let Owed { commit } = item.payload()?;
@@ -87,8 +89,15 @@ pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
         engine::review(cx, &change, &Options { without_linters: true, ..Options::default() });
     let session = Session::new(cx, model, &change, &known.findings, commit.is_none())?;
     let Conclusion { report, news, failure, .. } = session.run()?;
-    cx.journal()?
-        .save_findings(&report.findings, &ledger::sighting(cx, &extent, commit.as_ref()))?;
+    let seen = ledger::sighting(cx, &extent, commit.as_ref());
+    let mut new = cx.journal()?.save_findings(&report.findings, &seen)?;
+    new.retain(|finding| commit.is_some() || ledger::interrupts_a_draft(finding));
+    if let Some(first) = new.first() {
+        notify(
+            &text::count(new.len(), "model finding"),
+            &format!("{}: {}", first.place(), first.message),
+        );
+    }
     leave_remarks(cx, news)?;
     let Some(error) = failure else { return Ok(Progress::Done) };
     match llm::fault(&error) {

@@ -12,7 +12,7 @@ const SHORTEST: usize = 4;
 pub struct Quoted {
     pub path: String,
     pub lines: RangeInclusive<usize>,
-    /// The whole file.
+    /// The whole file, redacted.
     pub text: String,
 }
 
@@ -30,7 +30,8 @@ pub fn locate(
     let read = |path: &str| Some((path.to_owned(), tree.text(path).ok()??));
     let (path, text) =
         spellings.into_iter().flatten().filter(|it| privacy.allows(it)).find_map(read)?;
-    let lines = find(&secrets::redact(&text), quote, near)?;
+    let text = secrets::redact(&text).into_owned();
+    let lines = find(&text, quote, near)?;
     Some(Quoted { path, lines, text })
 }
 

@@ -1,21 +1,20 @@
 //! One review: asking the model about the pieces that it has not read, and recalling the rest.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::batch::Batch;
-use super::claims::{self, Claim, INSTRUCTIONS, Reply};
+use super::claims::{INSTRUCTIONS, Reply};
 use super::conventions::{Conventions, fitted};
+use super::earlier::Earlier;
+use super::memory::Recalled;
 use super::pieces::{Piece, Pieces};
 use super::privacy::Privacy;
-use super::{quote, surroundings};
+use super::surroundings;
 use crate::config::watch::Settings;
 use crate::context::Context;
-use crate::digest;
-use crate::finding::{Finding, Skipped, Source};
-use crate::journal::findings::Standing;
+use crate::finding::{Finding, Skipped};
 use crate::llm::{self, Fault, Model, Prompt, estimate_tokens};
 use crate::outcome::problem;
 use crate::review::change::Change;
@@ -40,6 +39,7 @@ pub struct Reading<'a> {
     pub model: Model<'a>,
     pub change: &'a Change,
     pub known: &'a [Finding],
+    pub earlier: &'a Earlier,
     pub settings: &'a Settings,
     pub privacy: &'a Privacy<'a>,
     pub plan: Option<&'a Plan>,
@@ -50,6 +50,8 @@ pub struct Reading<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
+    /// The ids of open findings that the change mends.
+    pub mended: Vec<String>,
     /// How many files were read whole, now or before.
     pub files_read: usize,
     pub unread: Vec<Skipped>,
@@ -79,7 +81,7 @@ impl<'a> Reading<'a> {
             outcome.calls += 1;
             match self.model.structured::<Reply>(&prompt) {
                 Ok(reply) => {
-                    outcome.dropped += self.remember(&batch, reply.findings)?;
+                    outcome.dropped += self.remember(&batch, reply)?;
                     (rest, shrunk_by) = (&rest[batch.pieces.len()..], None);
                 }
                 Err(error) => match smaller(llm::fault(&error), &batch, &prompt) {
@@ -89,8 +91,17 @@ impl<'a> Reading<'a> {
             }
         }
         outcome.failure = outcome.failure.or(shrunk_by);
-        self.account(&mut outcome, !rest.is_empty())?;
-        Ok(outcome)
+        let Recalled { findings, mended, unread } = self.recall()?;
+        let reason = match (&outcome.failure, rest) {
+            (Some(_), _) => "the call failed",
+            (None, []) => "a line is too long for the context window",
+            (None, _) => "past model.review_calls",
+        };
+        let reason = format!("not read in full by the model: {reason}");
+        let files_read = self.pieces.sheets.len() - unread.len();
+        let skipped = |path: &str| Skipped { path: path.to_owned(), reason: reason.clone() };
+        let unread = unread.into_iter().map(skipped).collect();
+        Ok(Outcome { findings, mended, files_read, unread, ..outcome })
     }
 
     /// What [`Reading::run`] would send if every call went well.
@@ -100,11 +111,8 @@ impl<'a> Reading<'a> {
         while !rest.is_empty() && previews.len() < self.most_calls() as usize {
             let batch = self.batch(rest, room)?;
             if !batch.pieces.is_empty() {
-                previews.push(self.model.preview::<Reply>(&self.prompt(
-                    &batch,
-                    &conventions,
-                    room,
-                )?));
+                let prompt = self.prompt(&batch, &conventions, room)?;
+                previews.push(self.model.preview::<Reply>(&prompt));
             }
             rest = &rest[batch.pieces.len().max(1)..];
         }
@@ -115,23 +123,7 @@ impl<'a> Reading<'a> {
         self.model.settings.review_calls.unwrap_or(12)
     }
 
-    /// Another model or another plan may see the same lines differently.
-    fn key(&self, piece: &Piece) -> String {
-        let plan = self.plan.map_or("", |plan| &plan.identity);
-        digest::short(32, [&piece.key, &self.model.identity(), plan, &self.instructions()])
-    }
-
-    fn recall(&self, piece: &Piece) -> Result<Option<Vec<Claim>>> {
-        self.cx.journal()?.model_read(&self.key(piece))
-    }
-
-    fn unread(&self) -> Result<Vec<&'a Piece>> {
-        let unread =
-            |piece| self.recall(piece).map(|said| said.is_none().then_some(piece)).transpose();
-        self.pieces.all.iter().filter_map(unread).collect()
-    }
-
-    fn instructions(&self) -> String {
+    pub(super) fn instructions(&self) -> String {
         [INSTRUCTIONS, if self.occasion == Occasion::WholePlan { WHOLE_PLAN } else { "" }].concat()
     }
 
@@ -165,6 +157,7 @@ impl<'a> Reading<'a> {
         let callers = surroundings::callers(batch, &self.change.after, self.privacy)?;
         let facts = [
             ("already reported", surroundings::known_findings(batch, self.known), left / 8),
+            ("your earlier findings", self.earlier.listed(batch), left / 8),
             ("commit messages", surroundings::commit_messages(self.change)?, left / 8),
             ("uses of the changed names elsewhere", callers, left / 4),
         ];
@@ -173,87 +166,6 @@ impl<'a> Reading<'a> {
             facts.filter_map(|(label, text, share)| fitted(label, text, *share)).collect();
         let documents = conventions.render(batch, left.saturating_sub(estimate_tokens(&facts)));
         Ok(Prompt::new("review", self.instructions(), [documents, facts, diff].concat()))
-    }
-
-    /// Files each claim that the tree bears out under its piece, and returns how many it does not.
-    fn remember(&self, batch: &Batch, claims: Vec<Claim>) -> Result<usize> {
-        let mut reads: Vec<(String, Vec<Claim>)> =
-            batch.pieces.iter().map(|it| (self.key(it), Vec::new())).collect();
-        let mut dropped = 0;
-        for claim in claims {
-            let message = claims::tidy(&claim.message);
-            let Some(quoted) = self.locate(&claim).filter(|_| !message.is_empty()) else {
-                dropped += 1;
-                continue;
-            };
-            let line = *quoted.lines.start();
-            let key = batch.nearest(&quoted.path, line).map(|piece| self.key(piece));
-            if let Some((_, said)) = reads.iter_mut().find(|(it, _)| Some(it) == key.as_ref()) {
-                said.push(Claim { path: quoted.path, line, message, ..claim });
-            }
-        }
-        self.cx.journal()?.save_model_reads(&reads)?;
-        Ok(dropped)
-    }
-
-    fn locate(&self, claim: &Claim) -> Option<quote::Quoted> {
-        quote::locate(&self.change.after, self.privacy, &claim.path, &claim.quote, claim.line)
-    }
-
-    /// Gathers all that has been said of the change, and lists what is still unread.
-    fn account(&self, outcome: &mut Outcome, stopped_early: bool) -> Result<()> {
-        let (mut claims, mut unread) = (Vec::new(), BTreeSet::new());
-        for piece in &self.pieces.all {
-            match self.recall(piece)? {
-                Some(said) => claims.extend(said),
-                None => drop(unread.insert(self.pieces.path(piece))),
-            }
-        }
-        let reason = match (&outcome.failure, stopped_early) {
-            (Some(_), _) => "the call failed",
-            (None, true) => "past model.review_calls",
-            (None, false) => "a line is too long for the context window",
-        };
-        let skipped = |path: &&str| Skipped {
-            path: (*path).to_owned(),
-            reason: format!("not read in full by the model: {reason}"),
-        };
-        outcome.unread = unread.iter().map(skipped).collect();
-        outcome.files_read = self.pieces.sheets.len() - unread.len();
-        outcome.findings = self.findings(&claims)?;
-        Ok(())
-    }
-
-    fn findings(&self, claims: &[Claim]) -> Result<Vec<Finding>> {
-        let journal = self.cx.journal()?;
-        let (open, dismissed) =
-            (journal.findings(Standing::Open)?, journal.findings(Standing::Dismissed)?);
-        let stored: Vec<&Finding> = open
-            .iter()
-            .chain(&dismissed)
-            .map(|it| &it.finding)
-            .filter(|it| it.source == Source::Model)
-            .collect();
-        let mut findings: Vec<Finding> = Vec::new();
-        for claim in claims {
-            let Some(quoted) = self.locate(claim) else { continue };
-            let earlier: Vec<&Finding> = stored.iter().copied().chain(&findings).collect();
-            let mut finding = claim.to_finding(&quoted, &earlier);
-            if self.settings.risk.matches(&finding.path) {
-                finding.severity = finding.severity.raised();
-            }
-            match findings.iter_mut().find(|it| it.id == finding.id) {
-                Some(same) if same.severity < finding.severity => *same = finding,
-                Some(_) => {}
-                None => findings.push(finding),
-            }
-        }
-        findings.retain(|finding| {
-            finding.severity >= self.cx.config_or_default().review.threshold
-                && dismissed.iter().all(|it| it.finding.id != finding.id)
-                && !self.known.iter().any(|known| claims::repeats(finding, known))
-        });
-        Ok(findings)
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::earlier::Earlier;
 use super::pieces::Pieces;
 use super::privacy::Privacy;
 use super::progress::Inquiry;
@@ -12,6 +13,7 @@ use crate::context::Context;
 use crate::files::Lock;
 use crate::finding::{Finding, Report};
 use crate::journal::events::Status;
+use crate::journal::findings::Standing;
 use crate::llm::Model;
 use crate::review::change::Change;
 use crate::review::extent::Extent;
@@ -29,6 +31,7 @@ pub struct Session<'a> {
     privacy: Privacy<'a>,
     plan: Option<Plan>,
     pieces: Pieces,
+    earlier: Earlier,
 }
 
 #[derive(Default)]
@@ -40,6 +43,7 @@ pub struct Conclusion {
     pub failure: Option<anyhow::Error>,
     calls: u32,
     dropped: usize,
+    mended: Vec<String>,
 }
 
 impl<'a> Session<'a> {
@@ -54,7 +58,8 @@ impl<'a> Session<'a> {
         let (settings, privacy) = (cx.watch_settings()?, Privacy::of(cx));
         let pieces =
             Pieces::of(change, &privacy, |path| !watched_only || settings.paths.admits(path));
-        Ok(Self { cx, model, change, known, settings, privacy, plan: Plan::load(cx)?, pieces })
+        let (plan, earlier) = (Plan::load(cx)?, Earlier::load(cx.journal()?)?);
+        Ok(Self { cx, model, change, known, settings, privacy, plan, pieces, earlier })
     }
 
     pub fn run(&self) -> Result<Conclusion> {
@@ -103,7 +108,8 @@ impl<'a> Session<'a> {
     ) -> Reading<'b> {
         let Self { cx, model, known, .. } = *self;
         let (settings, privacy, plan) = (&self.settings, &self.privacy, self.plan.as_ref());
-        Reading { cx, model, change, known, settings, privacy, plan, pieces, occasion }
+        let earlier = &self.earlier;
+        Reading { cx, model, change, known, earlier, settings, privacy, plan, pieces, occasion }
     }
 
     fn plan_to_assess(&self) -> Option<&Plan> {
@@ -175,6 +181,7 @@ impl Conclusion {
         }
         report.coverage.skipped = outcome.unread;
         self.report.absorb(report);
+        self.mended.extend(outcome.mended);
         self.calls += outcome.calls;
         self.dropped += outcome.dropped;
         self.failure = outcome.failure;
@@ -187,6 +194,9 @@ impl Conclusion {
 
     fn finish(&mut self, cx: &Context) -> Result<()> {
         let report = &mut self.report;
+        for id in &self.mended {
+            cx.journal()?.set_standing(id, Standing::Fixed)?;
+        }
         report.errors.extend(self.failure.as_ref().map(outcome::in_one_line));
         if self.dropped > 0 {
             let findings = text::count(self.dropped, "model finding");

@@ -16,7 +16,8 @@ const ASIDES: [&str; 6] =
 pub fn items(markdown: &str) -> Vec<Item> {
     let mut listed: Vec<(Option<bool>, String)> = Vec::new();
     let (mut fenced, mut aside, mut continues) = (false, false, false);
-    for raw in markdown.lines() {
+    // A list that was saved from a terminal may hold colour codes.
+    for raw in anstream::adapter::strip_str(markdown).to_string().lines() {
         let line = raw.trim();
         let follows_item = std::mem::take(&mut continues);
         if line.starts_with("```") || line.starts_with("~~~") {

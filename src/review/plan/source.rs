@@ -62,8 +62,8 @@ fn file(path: &Path, name: &str) -> Result<String> {
 fn piped() -> Result<String> {
     let mut bytes = Vec::new();
     std::io::stdin().take(4 * SIZE_LIMIT as u64).read_to_end(&mut bytes)?;
-    text::decode(&bytes)
-        .ok_or_else(|| problem("standard input holds binary data", "pipe text to it"))
+    let text = text::decode(&bytes).map(|text| text.replace('\r', "\n"));
+    text.ok_or_else(|| problem("standard input holds binary data", "pipe text to it"))
 }
 
 fn typed(ui: Ui) -> Result<String> {

@@ -33,7 +33,7 @@ fn ollama_is_told_not_to_truncate_and_its_usage_is_journalled() {
         json!([body["truncate"], body["stream"], body["options"]["num_ctx"]]),
         json!([false, false, 8192])
     );
-    assert_eq!(body["format"]["required"], json!(["findings"]));
+    assert_eq!(body["format"]["required"], json!(["findings", "mended"]));
     repo.jarvis("events --json").says(r#""input_tokens":70,"output_tokens":30"#);
 }
 
@@ -168,7 +168,7 @@ fn ollamas_silent_truncation_by_the_openai_route_is_an_error() {
 #[test]
 fn the_daily_caps_stop_calls_until_the_next_day() {
     for (cap, cause) in
-        [("daily_calls = 1", "cap of 1 calls"), ("daily_tokens = 1200", "cap of 1200 tokens")]
+        [("daily_calls = 1", "cap of 1 calls"), ("daily_tokens = 1500", "cap of 1500 tokens")]
     {
         let server = always(
             200,

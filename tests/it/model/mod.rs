@@ -1,6 +1,7 @@
 //! The model's review, plan mode and the agent hook, against loopback servers and stand-in programs.
 
 mod agent_hook;
+mod agent_runner;
 mod background;
 mod context;
 mod http_backends;

@@ -146,3 +146,31 @@ fn a_change_of_markdown_alone_is_read_and_one_with_nothing_to_read_does_not_pass
     assert_eq!(repo.json("review")["verdict"], "pass");
     assert!(prompt_of(&server.requests()[0]).contains("3 +|It sells tea."));
 }
+
+#[test]
+fn a_finding_whose_line_stays_is_closed_once_the_model_calls_it_mended() {
+    let server = ollama(|prompt, _| match prompt.split_once("your earlier findings\n") {
+        Some((_, listed)) => json!({"findings": [], "mended": [listed[..8], "ffffffff"]}),
+        None => division_by_zero(),
+    });
+    let repo = repo_with("ollama", &server, "");
+    repo.commit("Add stats").ok();
+    repo.jarvis("review HEAD").ok();
+    assert_eq!(repo.list("findings").len(), 1);
+    repo.write(
+        "stats.py",
+        MEAN.replace("    total =", "    if not xs:\n        return 0\n    total ="),
+    );
+    assert_eq!(repo.json("review")["verdict"], "pass");
+    assert!(repo.list("findings").is_empty());
+}
+
+#[test]
+fn a_models_rule_can_be_turned_off_or_kept_from_paths() {
+    let server = ollama(|_, _| division_by_zero());
+    for setting in
+        ["[review.rules]\n'model/bug' = 'off'", "[review.ignore]\n'model/bug' = ['*.py']"]
+    {
+        assert_eq!(repo_with("ollama", &server, setting).json("review")["verdict"], "pass");
+    }
+}
