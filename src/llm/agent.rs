@@ -18,7 +18,7 @@ use crate::config::model::{Agent, Program};
 use crate::journal::Journal;
 use crate::journal::events::Status;
 use crate::journal::model::Spender;
-use crate::process::{End, Run};
+use crate::process::Run;
 use crate::{secrets, text};
 
 /// The journal's fact that holds the last [`RateLimits`] an agent printed, after when it did.
@@ -43,7 +43,6 @@ pub struct Assignment<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Turn {
-    pub end: End,
     /// Why the turn failed. The agent may have edited files all the same.
     pub failure: Option<String>,
     /// Whether it failed because the account's allowance is used up.
@@ -94,7 +93,6 @@ pub fn run(agent: &Agent, assignment: &Assignment) -> Result<Turn> {
     let safe =
         |said: &str| text::shorten(&secrets::redact(said.trim()), LAST_WORDS_LIMIT).into_owned();
     Ok(Turn {
-        end: done.end,
         failure: transcript.failure(agent.backend, &done).as_deref().map(safe),
         limited: transcript.limited,
         last_words: safe(&transcript.last_words),
