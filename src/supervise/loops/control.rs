@@ -11,7 +11,7 @@ use super::items::{Item, Origin};
 use super::judge::Given;
 use super::report::Report;
 use super::session::{self, Session};
-use super::state::{Course, Loop, Ruling, Stop};
+use super::state::{Course, Loop, Ruling, Stage, Stop};
 use super::{branch, start};
 use crate::clock::Span;
 use crate::context::Context;
@@ -191,13 +191,26 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
     Ok(())
 }
 
+/// Allows what waits at the fence, or else overrules the review's blockers.
 fn allow(state: &mut Loop) -> Result<()> {
-    if state.course.waiting_crossings().next().is_none() {
-        let cause = format!("the loop {} has no crossing to allow", state.name);
+    let course = &mut state.course;
+    if course.waiting_crossings().next().is_some() {
+        rule(course, Ruling::Allowed);
+        course.tell("A person allowed that crossing.");
+        return Ok(());
+    }
+    let blockers: Vec<String> = course.last_blockers().iter().map(|it| it.id.clone()).collect();
+    if blockers.is_empty() {
+        let cause = format!("the loop {} has no crossing or blocker to allow", state.name);
         return Err(problem(cause, "`jarvis loop status` shows where it stands"));
     }
-    rule(&mut state.course, Ruling::Allowed);
-    state.course.tell("A person allowed that crossing.");
+    course.waived.extend(blockers);
+    for name in course.items.names(false) {
+        course.items.mark(&name, true);
+    }
+    course.iteration.attempts.clear();
+    course.stage = Stage::Verify;
+    course.tell("A person overruled the review's blockers.");
     Ok(())
 }
 

@@ -115,7 +115,7 @@ impl Draft {
         }
         let project = Project::at(cx.repo.work_tree()?);
         let (config, mut remarks) = (cx.config()?, Vec::new());
-        let required = config.gates.iter();
+        let required = config.gates.iter().filter(|(_, gate)| !gate.warn);
         let mut gates: Vec<(&str, &str)> =
             required.map(|(name, it)| (&**name, it.run.as_str())).collect();
         for check in &project.checks {

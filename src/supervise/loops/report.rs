@@ -192,6 +192,13 @@ fn options(state: &Loop) -> Vec<Choice> {
             vec![look, score, feedback("ask for more work"), cancel]
         }
         Some(Halt::AgentAsks) => vec![feedback("answer, and go on"), cancel],
+        Some(_) if !state.course.last_blockers().is_empty() => vec![
+            look,
+            order("allow", "overrule the review's blockers"),
+            order("run", "go on"),
+            feedback("go on with advice"),
+            cancel,
+        ],
         Some(Halt::IterationLimit | Halt::BudgetLimit) => {
             vec![
                 look,

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::appraisal::Appraisal;
+use super::appraisal::{Appraisal, Remark};
 use super::contract::Contract;
 use super::decide::Halt;
 use super::document::{Document, title};
 use super::evidence::Evidence;
 use super::fence::Crossing;
-use super::items::Items;
+use super::items::{Items, Origin};
 use super::judge::Given;
 use super::site;
 use crate::clock;
@@ -62,6 +62,8 @@ pub struct Course {
     pub appraisal: Option<Appraisal>,
     /// A person's scores, each with the tree that it is for.
     pub given: Vec<(Oid, Given)>,
+    /// The ids of the review's blockers that a person has overruled.
+    pub waived: Vec<String>,
     pub fence: Vec<Logged>,
     pub feedback: Vec<String>,
     pub account: Vec<String>,
@@ -207,6 +209,14 @@ impl Course {
     /// Adds a sentence to the account of the loop.
     pub fn tell(&mut self, sentence: &str) {
         self.account.push(secrets::redact(sentence).into_owned());
+    }
+
+    /// The last review's blockers, if they are all that the loop still waits for.
+    pub fn last_blockers(&self) -> &[Remark] {
+        let only_review = self.items.iter().all(|it| it.done || it.origin == Origin::Review);
+        let appraisal =
+            self.appraisal.as_ref().filter(|_| only_review && self.stage == Stage::Decide);
+        appraisal.map_or(&[], |it| &it.blockers)
     }
 
     pub fn waiting_crossings(&self) -> impl Iterator<Item = &Crossing> {

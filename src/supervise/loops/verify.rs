@@ -169,7 +169,9 @@ impl Session<'_> {
         let (cx, task) = (self.cx, self.state.whole_task());
         let course = &mut self.state.course;
         let review = || Ok(Appraisal::of(cx, &task, change));
-        let appraisal = material::paid(cx, &mut course.cost_usd, review)?;
+        let mut appraisal = material::paid(cx, &mut course.cost_usd, review)?;
+        let waived = appraisal.blockers.extract_if(.., |it| course.waived.contains(&it.id));
+        appraisal.warnings.extend(waived);
         for blocker in &appraisal.blockers {
             let action = format!("Resolve this blocker: {}", blocker.message);
             let criterion = "the review of the whole change no longer reports it";

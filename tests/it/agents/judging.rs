@@ -70,8 +70,10 @@ fn a_blocker_of_the_final_review_becomes_an_item() {
 }
 
 #[test]
-fn the_built_in_reviewer_blocks_with_no_model() {
-    let agent = "fix; printf '<<<<<<< HEAD\\na\\n=======\\nb\\n>>>>>>> x\\n' > notes.txt; date +%N$$ >> notes.txt";
-    let report = ends(&project(agent, TESTS), "run", "escalated");
-    mentions(&report["review"]["blockers"], "notes.txt");
+fn the_built_in_reviewer_blocks_with_no_model_until_a_person_overrules_it() {
+    let agent = "fix; printf '<<<<<<< HEAD\\na\\n=======\\nb\\n>>>>>>> x\\n' > notes.txt";
+    let repo = project(agent, TESTS);
+    mentions(&ends(&repo, "run", "escalated")["review"]["blockers"], "notes.txt");
+    mentions(&ends(&repo, "allow", "passed")["review"]["warnings"], "notes.txt");
+    repo.jarvis("loop allow").exits(2).says("no crossing or blocker");
 }

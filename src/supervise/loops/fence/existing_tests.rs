@@ -103,15 +103,15 @@ impl Census {
                 return Some(unreplaced && (self.fewer_tests || self.lost[&code] > 0));
             }
             (self.lost[&code] > 0 && code.contains(char::is_alphanumeric)).then_some(())?;
-            if !is_code || ASSERTS.is_match(&code) {
-                return Some(true);
+            let is_docstring = is_code && matches!(statement, [it] if it.class == Class::Literal);
+            if is_docstring || !is_code || ASSERTS.is_match(&code) {
+                return Some(!is_docstring);
             }
             let unused = assigned_name(statement).is_some_and(|name| !names.contains(name));
             let grown = remaining.iter().any(|it| it[0] == statement[0] && holds(it, statement));
             let has_data = statement.iter().any(|it| it.class == Class::Literal);
             let unreplaced = edit.new.tokens_in(&hunk.added).is_empty();
-            let is_docstring = statement.len() == 1 && has_data;
-            Some(!unused && !grown && !is_docstring && (has_data || unreplaced))
+            Some(!unused && !grown && (has_data || unreplaced))
         };
         let lost = statements(&edit.old).into_iter().filter(|it| is_lost(it) == Some(true));
         lost.map(|statement| edit.old.line(statement[0].line)).collect()

@@ -71,6 +71,8 @@ fn python_tests_may_grow_and_be_tidied_but_not_weakened() {
         ("== n\n", "== n\n\n@pytest.mark.skipif(WIN)\ndef test_new():\n    assert add(1, 1)\n"),
     ];
     each("test_calc.py", PYTEST, &[], &harmless);
+    let described = PYTEST.replace("    total =", "    'It should add.'\n    total =");
+    each("test_calc.py", &described, &[], &[("should add", "adds")]);
 }
 
 #[test]
