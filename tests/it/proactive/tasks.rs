@@ -20,7 +20,7 @@ fn the_owners_task_becomes_a_branch_with_evidence_and_is_never_merged() {
     repo.git(&format!("show {branch}:cart.txt")).ok().says("made");
     let evidence = result(&repo, &format!("{id}.md"));
     assert!(
-        evidence.contains(&branch) && evidence.contains("! git grep -q fault[y]"),
+        evidence.contains(&branch) && evidence.contains("whole: passed"),
         "{evidence}"
     );
     assert_eq!((repo.rev("main"), repo.git("status --porcelain").stdout), (main, String::new()));
