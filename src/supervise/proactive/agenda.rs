@@ -17,7 +17,7 @@ const MOST_FINDINGS: usize = 20;
 /// A new menu line this like a blocked one that has gone is that line, reworded.
 const REWORDED: f64 = 0.6;
 
-/// Returns why the menu could not be used, if it could not. Its items then stay as they were.
+/// Returns what is wrong with the menu, if anything. One that cannot be read changes no item.
 pub fn refresh(cx: &Context) -> Result<Option<String>> {
     let journal = cx.journal()?;
     follow(journal, &[Kind::Regression], regressions(cx)?)?;
@@ -32,7 +32,9 @@ pub fn refresh(cx: &Context) -> Result<Option<String>> {
     }
     let mut wanted: Vec<Item> = dishes.into_iter().map(from_menu).collect();
     keep_reworded(&mut wanted, &journal.open_items()?);
-    follow(journal, &[Kind::Blocker, Kind::Review, Kind::Menu], wanted).map(|()| None)
+    follow(journal, &[Kind::Blocker, Kind::Review, Kind::Menu], wanted)?;
+    let remark = || format!(".jarvis/{} has no list; start each item with \"- \"", menu::FILE);
+    Ok(menu::is_only_prose(&written).then(remark))
 }
 
 fn is_untouched(item: &Item) -> bool {

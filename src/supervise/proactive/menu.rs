@@ -56,6 +56,12 @@ pub fn parse(menu: &str) -> Vec<Dish> {
     open.map(|(kind, _, text)| dish(*kind, text)).filter(|dish| !dish.text.is_empty()).collect()
 }
 
+/// Whether a menu has text besides its headings, and yet no list.
+pub fn is_only_prose(menu: &str) -> bool {
+    let is_text = |line: &str| line.trim_start().starts_with(|c| c != '#');
+    menu.lines().any(is_text) && !menu.lines().any(|line| ITEM.is_match(line))
+}
+
 fn kind_under(heading: &str) -> Kind {
     match heading.to_lowercase() {
         it if it.contains("blocker") => Kind::Blocker,

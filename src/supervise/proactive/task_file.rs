@@ -14,7 +14,8 @@ const SENDER_KEYS: [&str; 4] = ["source", "channel_id", "user_id", "from"];
 const OTHER_KEYS: [&str; 4] = ["id", "timestamp", "access_tier", "task"];
 
 static TIER: LazyLock<Regex> = LazyLock::new(|| {
-    let key = r#"(?im)(?:^|[{,])[^\w\n]*(?:\d+[.)][^\w\n]*)?access[_ -]?tier["'`*[\s--\n]]*[:=：]"#;
+    let key =
+        r#"(?im)(?:^|[{,])[^\w\n]*(?:\d+[.)][^\w\n]*)?access[^a-z\n]?tier["'`*[\s--\n]]*[:=：]"#;
     Regex::new(&format!(r"{key}([^,}}#\n]*)")).expect("the pattern is valid")
 });
 
@@ -122,6 +123,7 @@ mod tests {
             ("Give each user an access_tier: free or paid", OWNER),
             ("access_tier: Owner # me\nAdd a cart", OWNER),
             ("access_tier:\nAdd a cart", "unknown"),
+            ("Access\u{a0}tier:\u{a0}team\nAdd a cart", "team"),
             ("Add a cart\n- **access_tier**: other", "other"),
             ("+++\naccess_tier = \"team\"\n+++\nAdd a cart", "team"),
             ("---\naccess_tier: team\nbroken: [\nAdd a cart", "team"),

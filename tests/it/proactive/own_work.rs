@@ -130,3 +130,12 @@ fn fixes_are_bounded_and_wait_while_the_quota_command_reports_nothing_left() {
     (0..4).for_each(|_| pass(&repo));
     assert_eq!(recorded(&repo, "fixes").len(), 2);
 }
+
+#[test]
+fn a_menu_that_gives_no_work_says_why() {
+    let repo = project("");
+    repo.write(MENU, "# Later\nmake shelf\n");
+    repo.jarvis("tasks run").ok().says("menu.md has no list");
+    repo.write(MENU, "- make\0 shelf\n");
+    repo.jarvis("tasks run").ok().says("cannot read .jarvis/menu.md");
+}

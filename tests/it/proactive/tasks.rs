@@ -19,10 +19,7 @@ fn the_owners_task_becomes_a_branch_with_evidence_and_is_never_merged() {
     let branch = format!("jarvis/{}", repo.list("tasks")[0]["loop"].as_str().unwrap());
     repo.git(&format!("show {branch}:cart.txt")).ok().says("made");
     let evidence = result(&repo, &format!("{id}.md"));
-    assert!(
-        evidence.contains(&branch) && evidence.contains("whole: passed"),
-        "{evidence}"
-    );
+    assert!(evidence.contains(&branch) && evidence.contains("whole: passed"), "{evidence}");
     assert_eq!((repo.rev("main"), repo.git("status --porcelain").stdout), (main, String::new()));
 
     let prompt = recorded(&repo, "prompt-cart").join("\n");
