@@ -189,11 +189,6 @@ impl Journal {
         self.items_where("kind = ? AND origin IS NOT NULL", [Word(kind)])
     }
 
-    /// The tasks that a pass has taken from the inbox and not yet ended.
-    pub fn open_task_count(&self) -> Result<usize> {
-        Ok(self.items_where("stage = 'open' AND kind = 'task'", [])?.len())
-    }
-
     /// Of the items of a kind that have ended, how many are done and how many there are.
     pub fn landing_record(&self, kind: Kind) -> Result<(u32, u32)> {
         let query = "SELECT count(*) FILTER (WHERE stage = 'done'), count(*) FROM items
