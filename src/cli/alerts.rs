@@ -19,6 +19,13 @@ pub struct Args {
     action: Option<Action>,
 }
 
+impl Args {
+    /// Whether the command lists the open alerts, P0s among them.
+    pub fn lists(&self) -> bool {
+        self.action.is_none()
+    }
+}
+
 #[derive(clap::Subcommand)]
 enum Action {
     /// Close alerts. One whose cause remains comes back at its next check

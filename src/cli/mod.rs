@@ -239,10 +239,8 @@ impl Command {
     /// Every command ends with the open P0 alerts, but for those that list them or that no person reads.
     fn repeats_p0(&self) -> bool {
         use Command::{AgentHook, Alerts, Completions, Status, Statusline, Worker};
-        !matches!(
-            self,
-            Status(_) | Alerts(_) | Statusline(_) | Completions(_) | Worker(_) | AgentHook(_)
-        )
+        !matches!(self, Status(_) | Statusline(_) | Completions(_) | Worker(_) | AgentHook(_))
+            && !matches!(self, Alerts(args) if args.lists())
     }
 
     fn run(self, launch: &Launch, ui: Ui) -> Result<Exit> {

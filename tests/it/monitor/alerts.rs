@@ -51,7 +51,9 @@ fn each_priority_is_as_loud_as_it_should_be() {
     }
     let status = repo.jarvis("status").says("on fire").says("leaking").says("mend 1");
     status.says("1 P0, 1 P1, 1 P2").omits("creaking").omits("dusty").omits("P3");
-    repo.jarvis("policies").says("on fire").omits("leaking");
+    for command in ["policies", "alerts raise -p P3 more", "alerts resolve more"] {
+        repo.jarvis(command).says("on fire").omits("leaking");
+    }
     repo.write("a.txt", "a\n");
     repo.commit("Add a").ok().says("on fire").omits("leaking");
 }

@@ -72,3 +72,4 @@ jarvis alerts raise -p P2 --fix 'Renew it with certbot.' 'The TLS certificate ex
 touch ../search-is-down
 pass 300
 jarvis collect
+echo "$JARVIS_NOW" >../now
