@@ -68,7 +68,9 @@ pub fn around(
             let first = wanted.partition_point(|it| it.end < at + 1);
             wanted.get(first).is_none_or(|it| it.start > body.end + 1)
         };
-        if let Some(body) = body(language, &lines, at).filter(untouched) {
+        // With lines to look at, the types that hold none of them are of no interest either.
+        let with_types = !wanted.is_empty();
+        if let Some(body) = body(language, &lines, at, with_types).filter(untouched) {
             parts.push(from..lines[body.start].start);
             from = lines.get(body.end).map_or(text.len(), |line| line.start);
             at = body.end;
@@ -82,11 +84,21 @@ pub fn around(
     })
 }
 
-/// The indices of the lines that can be left out of a function that starts at `at`.
-fn body(language: Language, lines: &[Line], at: usize) -> Option<Range<usize>> {
+/// The indices of the lines that can be left out of a function or type that starts at `at`.
+fn body(language: Language, lines: &[Line], at: usize, with_types: bool) -> Option<Range<usize>> {
     let Line { indent, code, .. } = lines[at];
     let (start, closer) = match language {
-        Language::Python | Language::Ruby if !code.starts_with("def ") => return None,
+        Language::Python if with_types && code.starts_with("class ") && code.ends_with(':') => {
+            (at + 1, "")
+        }
+        Language::Rust if with_types && code.starts_with("impl") && code.ends_with('{') => {
+            (at + 1, "}")
+        }
+        Language::Python | Language::Ruby
+            if !code.trim_start_matches("async ").starts_with("def ") =>
+        {
+            return None;
+        }
         Language::Python => {
             let length = lines[at..].iter().take(60).position(|it| it.code.ends_with(':'))?;
             let last = &lines[at + length];

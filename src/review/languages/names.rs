@@ -288,3 +288,30 @@ fn shell(node: Node) -> Role {
         _ => Role::Neither,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::signatures::Signature;
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn in_any_text_a_used_name_is_where_its_line_says(
+            text in r#"((import|from|use|def|fn|func|class|require|as|a|B|é|::|[(){}<>.,:;=*"$\n]) ?){1,40}"#
+        ) {
+            for path in ["a.tsx", "a.py", "a.rs", "a.go", "a.java", "a.rb", "a.c", "a.sh"] {
+                let source = Source::whole(path, &text).unwrap();
+                for name in Names::of(&source).uses {
+                    let before = &text[..name.bytes().start];
+                    assert_eq!(before.matches('\n').count() + 1, name.line());
+                }
+                for function in source.nodes().filter(|it| it.is(FUNCTIONS)) {
+                    let signature = Signature::of(source.language, function, true);
+                    assert!(signature.is_none_or(|it| it.positional.len() <= text.len()));
+                }
+            }
+        }
+    }
+}

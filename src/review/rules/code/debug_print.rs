@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
     summary: "A print that looks like a leftover from debugging",
     explanation: "Most new prints are meant, so this looks at what one says and where it stands. It \
         reports a throwaway marker (`here`, `asdf`) anywhere, and a bare value, a value under its own \
-        name or a terse note in a file that does not otherwise talk to its user that way. Scripts, \
-        examples, entry points, error handlers, code under a verbosity flag and functions named for \
+        name or a terse note in a file that does not otherwise talk to its user that way. Examples, \
+        the output of scripts and entry points, error handlers, code under a verbosity flag and functions named for \
         printing are left alone. Remove the print, or use the project's logger.",
     severity: Severity::Medium,
     blocks: false,
@@ -66,23 +66,30 @@ enum Voice {
 }
 
 fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
+    let (is_lower, is_edit) =
+        (said.label.trim().starts_with(char::is_lowercase), edit.file.old.is_some());
     let reports = said.values.iter().any(|it| is_report(it));
     match (edit.language, said.shape()) {
         (_, Shape::Marker) => true,
+        (Language::Shell, Shape::Echo) => {
+            is_lower && is_edit && !said.label.contains('=') && said.label.contains(':')
+        }
         (Language::Shell, shape) => shape == Shape::Bare && is_shell_probe(call.node, said),
         _ if is_out_of_line(edit, call.node) => true,
         (_, Shape::Message) => {
-            voice == Voice::Logs && !call.callee.contains("err") && !said.values.is_empty()
+            let out_of_keeping =
+                voice == Voice::Logs || voice == Voice::Silent && is_edit && is_lower;
+            out_of_keeping
+                && !call.callee.contains("err")
+                && !said.values.is_empty()
+                && !edit.in_test(call.node)
         }
         _ if is_dump(edit.language, call, said) => {
             !reports && (voice != Voice::Habit || said.shape() == Shape::Bare)
         }
         (Language::C, Shape::Bare) if is_number_probe(call) => true,
-        (Language::JavaScript, Shape::Bare) => voice != Voice::Purpose && !reports,
-        (_, Shape::Echo) => {
-            voice != Voice::Purpose
-                && (voice != Voice::Habit || said.label.trim().starts_with(char::is_lowercase))
-        }
+        (Language::JavaScript, Shape::Bare | Shape::Terse) => voice != Voice::Purpose && !reports,
+        (_, Shape::Echo) => matches!(voice, Voice::Silent | Voice::Logs) || is_lower && is_edit,
         _ => matches!(voice, Voice::Silent | Voice::Logs) && !reports,
     }
 }

@@ -28,6 +28,8 @@ pub const RULE: Rule = Rule {
 
 /// How many importers of the deleted and renamed files are parsed.
 const MOST_IMPORTERS: usize = 300;
+/// How many of those files are traced.
+const MOST_LOST: usize = 50;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits = left_behind(change)?;
@@ -181,13 +183,19 @@ fn forms(language: Language, word: &str) -> Vec<String> {
 }
 
 pub fn needles(change: &Change) -> Vec<String> {
-    lost(change).flat_map(|(language, _, word)| forms(language, word)).collect()
+    lost(change).take(MOST_LOST).flat_map(|(language, _, word)| forms(language, word)).collect()
 }
 
 /// Imports, anywhere in the tree, of the files that are gone.
 fn left_behind(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, mut parsed) = (Vec::new(), 0);
-    for (language, gone, word) in lost(change) {
+    if lost(change).nth(MOST_LOST).is_some() {
+        change.cut_short(
+            ".",
+            format!("only {MOST_LOST} removed files were traced to their importers"),
+        );
+    }
+    for (language, gone, word) in lost(change).take(MOST_LOST) {
         let mut importers = BTreeSet::new();
         for form in forms(language, word) {
             let is_import = |line: &str| {

@@ -12,7 +12,7 @@ use crate::review::change::{Change, paths};
 use crate::review::languages::definitions::{self, Kind};
 use crate::review::languages::names::Names;
 use crate::review::languages::words::{has_word, humps, listed, places, words};
-use crate::review::languages::{Language, Source, imports};
+use crate::review::languages::{Language, Node, Source, imports};
 use crate::review::rules::{Hit, Rule};
 
 pub const RULE: Rule = Rule {
@@ -28,6 +28,8 @@ pub const RULE: Rule = Rule {
     trips_on_drafts: true,
     check,
 };
+
+const MOST_NAMES: usize = 100;
 
 pub fn needles(change: &Change) -> Vec<String> {
     removed(change).iter().map(|home| home.definition.name.clone()).collect()
@@ -58,6 +60,10 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
                 homes.push(Home { language, path: &file.path, definition });
             }
         }
+    }
+    if homes.len() > MOST_NAMES {
+        change.cut_short(".", format!("only {MOST_NAMES} removed definitions were traced"));
+        homes.truncate(MOST_NAMES);
     }
     homes
 }
@@ -148,8 +154,15 @@ fn in_code(home: &Home, source: &Source) -> Option<Vec<usize>> {
     if is_home && closed && home.definition.owner.is_none() {
         return Some(Vec::new());
     }
-    let spelt = references::spelling(source, name).filter(|it| home.is_meant_by(source, *it));
-    let mut lines: Vec<usize> = spelt.map(crate::review::languages::Node::line).collect();
+    let names = Names::of(source);
+    let is_local = |it: Node| {
+        references::qualifier(source, it).is_none()
+            && names.is_bound(it)
+            && names.global().all(|it| it != name)
+    };
+    let spelt = references::spelling(source, name)
+        .filter(|it| home.is_meant_by(source, *it) && !is_local(*it));
+    let mut lines: Vec<usize> = spelt.map(Node::line).collect();
     lines.dedup();
     Some(lines)
 }
@@ -179,6 +192,7 @@ fn in_other_text(home: &Home, found: &Match) -> bool {
             !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
                 && !after.starts_with([':', '=', '"', '-'])
                 && (home.language != Language::Python || before.ends_with('.'))
+                && before.matches('\'').count().is_multiple_of(2)
         } else {
             // Configuration and CI name code by its module: `shop.cli:run`, `com.shop.Main`.
             let module = references::module_word(home.language, home.path);

@@ -47,7 +47,7 @@ fn commented_out(edit: &Edit) -> Vec<Hit> {
         })
         .collect();
     let mut hits = Vec::new();
-    for hunk in edit.file.hunks.iter().filter(|_| !comments.is_empty()) {
+    for hunk in edit.file.hunks.iter().filter(|it| !it.removed.is_empty()) {
         let from = comments.partition_point(|it| it.line() < hunk.added.start);
         let own = &comments[from..comments.partition_point(|it| it.line() < hunk.added.end)];
         let Some(first) = own.first() else { continue };
