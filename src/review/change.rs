@@ -30,29 +30,36 @@ pub struct Change {
     /// The names in `after`, read a folder at a time.
     pub listing: Listing,
     /// The result of the one search of `after` that all rules share.
-    pub(super) searched: OnceLock<Result<Vec<Match>, String>>,
+    pub(super) searched: OnceLock<Result<Search, String>>,
     cut_short: Mutex<Vec<Skipped>>,
+}
+
+/// What the tree was searched for, and every line that holds any of it.
+pub(super) struct Search {
+    pub needles: Vec<String>,
+    pub found: Vec<Match>,
 }
 
 impl Change {
     pub fn of(extent: &Extent) -> Result<Self> {
-        let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
-        Self::read(extent, Listing::new(extent, &deltas), deltas)
+        Self::of_deltas(extent, extent.repo.deltas(&extent.before(), &extent.after)?)
     }
 
-    /// The change that some of an extent's files make.
+    /// For a caller that already has all of the extent's deltas.
     pub fn of_deltas(extent: &Extent, deltas: Vec<Delta>) -> Result<Self> {
-        let all = match extent.after {
-            Side::Index => extent.repo.deltas(&extent.before(), &extent.after)?,
-            Side::Tree(_) => Vec::new(),
-        };
-        Self::read(extent, Listing::new(extent, &all), deltas)
+        Self::of_some(extent, deltas, |_| true)
     }
 
-    fn read(extent: &Extent, listing: Listing, mut deltas: Vec<Delta>) -> Result<Self> {
+    /// The change that some of an extent's files make. It takes all the deltas, to know the tree.
+    pub fn of_some(
+        extent: &Extent,
+        mut deltas: Vec<Delta>,
+        keep: impl Fn(&Delta) -> bool,
+    ) -> Result<Self> {
+        let listing = Listing::new(extent, &deltas);
         let repo = &extent.repo;
         let parents = merge::Parents::of(extent)?;
-        deltas.retain(|delta| parents.all_differ_at(delta.path()));
+        deltas.retain(|delta| keep(delta) && parents.all_differ_at(delta.path()));
         deltas.sort_by(|a, b| a.path().cmp(b.path()));
         let mut budget = TEXT_BUDGET;
         let mut files = Vec::with_capacity(deltas.len());

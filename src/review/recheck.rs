@@ -215,7 +215,7 @@ impl Recheck<'_> {
         let matters =
             |it: &Delta| it.old.iter().chain(&it.new).any(|entry| paths.contains(&entry.path));
         let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
-        let change = Change::of_deltas(&extent, deltas.into_iter().filter(matters).collect())?;
+        let change = Change::of_some(&extent, deltas, matters)?;
         let only = Some(findings.iter().map(|it| it.rule.clone()).collect());
         let risk = self.cx.risk();
         let report =

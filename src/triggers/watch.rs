@@ -115,8 +115,9 @@ impl Look<'_> {
         let Self { cx, settings, status, now, at_once } = *self;
         let journal = cx.journal()?;
         let extent = Extent::work(&cx.repo, status)?;
-        let mut deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
-        deltas.retain(|delta| settings.paths.admits(delta.path()));
+        let all = extent.repo.deltas(&extent.before(), &extent.after)?;
+        let is_watched = |delta: &Delta| settings.paths.admits(delta.path());
+        let deltas: Vec<Delta> = all.iter().filter(|it| is_watched(it)).cloned().collect();
 
         // Content is compared file by file, so that discarding or committing a part is no news.
         let fact = format!("watch.reviewed.{}", cx.repo.worktree_id().0);
@@ -146,7 +147,7 @@ impl Look<'_> {
             return Ok(());
         }
         if checked.step == Step::Review || fingerprint(&content) != baseline.fingerprint {
-            let change = Change::of_deltas(&extent, deltas)?;
+            let change = Change::of_some(&extent, all, is_watched)?;
             let lines = |file: &ChangedFile| {
                 file.hunks.iter().map(|it| it.added.len() + it.removed.len()).sum::<usize>()
             };

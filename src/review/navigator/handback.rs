@@ -69,12 +69,12 @@ fn review(cx: &Context, moment: Moment) -> Result<()> {
         return Ok(());
     }
     let extent = Extent::work(&cx.repo, &status)?;
-    let mut deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
-    deltas.retain(|delta| {
+    let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
+    let change = Change::of_some(&extent, deltas, |delta| {
         only.is_none_or(|path| delta.path() == path) && settings.paths.admits(delta.path())
-    });
+    })?;
     let options = Options { risk: settings.risk, without_linters: true, ..Options::default() };
-    let mut findings = engine::review(cx, &Change::of_deltas(&extent, deltas)?, &options).findings;
+    let mut findings = engine::review(cx, &change, &options).findings;
     findings.retain(|finding| only.is_none() || finding.blocking);
     cx.journal()?.save_findings(&findings, &ledger::sighting(cx, &extent, None)).map(drop)
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::text;
 use crate::git::Match;
-use crate::review::change::{Change, paths};
+use crate::review::change::{Change, Search, paths};
 
 const MOST_NEEDLES: usize = 200;
 const MOST_MATCHES: usize = 20_000;
@@ -13,10 +13,13 @@ const LONGEST_LINE: usize = 2000;
 
 /// The lines afterwards that hold `word` whole, outside vendored and generated files and changelogs.
 ///
-/// `word` has to be among the `needles` that the rules give for this change.
+/// There are none unless `word` is among the `needles` that the rules give for this change.
 pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
-    let found = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
-    let found = found.as_ref().map_err(|error| anyhow!("{error}"))?;
+    let searched = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
+    let Search { needles, found } = searched.as_ref().map_err(|error| anyhow!("{error}"))?;
+    if needles.iter().all(|it| it != word) {
+        return Ok(Vec::new());
+    }
     Ok(found.iter().filter(|it| whole_words(&it.text, word).next().is_some()).collect())
 }
 
@@ -30,15 +33,16 @@ pub(super) fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Ite
     })
 }
 
-fn search(change: &Change) -> Result<Vec<Match>> {
+fn search(change: &Change) -> Result<Search> {
     let mut needles = [text::needles(change), super::code::needles(change)].concat();
     let mut seen = std::collections::HashSet::new();
     needles.retain(|needle| seen.insert(needle.clone()));
     if needles.len() > MOST_NEEDLES {
         change.cut_short(".", format!("only {MOST_NEEDLES} removed names were searched for"));
     }
-    let needles: Vec<&str> = needles.iter().take(MOST_NEEDLES).map(String::as_str).collect();
-    let mut found = change.after.grep(&needles, &[], MOST_MATCHES)?;
+    needles.truncate(MOST_NEEDLES);
+    let words: Vec<&str> = needles.iter().map(String::as_str).collect();
+    let mut found = change.after.grep(&words, &[], MOST_MATCHES)?;
     if found.len() == MOST_MATCHES {
         // Part of the answer could show a use and miss the definition that makes it right.
         change.cut_short(".", format!("removed names not traced: over {MOST_MATCHES} mentions"));
@@ -49,5 +53,5 @@ fn search(change: &Change) -> Result<Vec<Match>> {
         it.text.len() <= LONGEST_LINE
             && !(paths::is_vendored(path) || paths::is_generated(path) || paths::is_history(path))
     });
-    Ok(found)
+    Ok(Search { needles, found })
 }
