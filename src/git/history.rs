@@ -1,34 +1,64 @@
 //! Which files have changed together.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::command::{fields, path_text};
 use super::{Oid, Repo};
+use crate::files;
 
+/// How many first parents back history is read, however long it is.
+const DEPTH: usize = 200;
 /// Bounds the output where commits are very large.
-const MOST_COMMITS: &str = "--max-count=50";
+const MOST_COMMITS: usize = 50;
+/// A larger log is slower to read back than to ask for a part of.
+const LARGEST_SAVED: usize = 1 << 20;
 
 impl Repo {
     /// All the files of each recent commit that touched one of `paths`, newest first.
     ///
-    /// Only `depth` first parents of `tip` are read, and a merge counts as what it brought in.
+    /// A merge counts as what it brought in. Git is not asked if `saved` was written for `tip`.
     pub fn commits_touching(
         &self,
         tip: &Oid,
         paths: &[&str],
-        depth: usize,
+        saved: &Path,
     ) -> Result<Vec<Vec<String>>> {
-        let mut git =
-            self.git(["log", "--first-parent", "--diff-merges=first-parent", "--full-diff"]);
-        git = git.args(["--no-renames", "--no-follow", "--no-show-signature", "--no-mailmap"]);
-        git =
-            git.args(["--name-only", "-z", "--format=tformat:/", MOST_COMMITS, "--ignore-missing"]);
-        git = git.args([tip.as_str(), &format!("^{tip}~{depth}"), "--"]).args(paths);
-        // In a partial clone, history that is not here is not worth a download.
-        let output = git.env("GIT_LITERAL_PATHSPECS", "1").env("GIT_NO_LAZY_FETCH", "1").bytes()?;
-        let names: Vec<&[u8]> = fields(&output).collect();
-        let name = |field: &&[u8]| path_text(field.strip_prefix(b"\n").unwrap_or(field));
-        let commits = names.split(|field| *field == b"/").skip(1);
-        Ok(commits.map(|files| files.iter().map(name).collect()).collect())
+        let saved = std::fs::read(saved).unwrap_or_default();
+        Ok(match saved.strip_prefix(format!("{tip}\n").as_bytes()) {
+            Some(log) => touching(log, paths),
+            None => touching(&self.log(tip, paths, MOST_COMMITS)?, paths),
+        })
     }
+
+    /// Writes HEAD's recent history to a file, so that the next commit's review need not wait for it.
+    pub fn save_history(&self, saved: &Path) -> Result<()> {
+        let Some(tip) = self.head()? else { return Ok(()) };
+        let log = self.log(&tip, &[], DEPTH)?;
+        if log.len() > LARGEST_SAVED {
+            return Ok(());
+        }
+        files::write_atomically(saved, &[format!("{tip}\n").as_bytes(), &log].concat())
+    }
+
+    /// A `/` for each commit and then its files, as `-z` fields.
+    fn log(&self, tip: &Oid, paths: &[&str], most: usize) -> Result<Vec<u8>> {
+        self.git(["log", "--first-parent", "--diff-merges=first-parent", "--full-diff", "--root"])
+            .args(["--no-renames", "--no-follow", "--no-show-signature", "--no-mailmap"])
+            .args(["--name-only", "-z", "--format=tformat:/", "--ignore-missing"])
+            .args([&format!("--max-count={most}"), tip.as_str(), &format!("^{tip}~{DEPTH}"), "--"])
+            .args(paths)
+            .env("GIT_LITERAL_PATHSPECS", "1")
+            // In a partial clone, history that is not here is not worth a download.
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .bytes()
+    }
+}
+
+fn touching(log: &[u8], paths: &[&str]) -> Vec<Vec<String>> {
+    let names: Vec<&[u8]> = fields(log).map(|it| it.strip_prefix(b"\n").unwrap_or(it)).collect();
+    let is_wanted = |name: &&[u8]| paths.iter().any(|path| path.as_bytes() == *name);
+    let commits = names.split(|name| *name == b"/").filter(|files| files.iter().any(is_wanted));
+    commits.take(MOST_COMMITS).map(|files| files.iter().copied().map(path_text).collect()).collect()
 }

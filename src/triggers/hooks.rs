@@ -111,5 +111,8 @@ pub fn catch_up(cx: &Context) -> Result<()> {
     }
     super::reconcile::reconcile(cx, crate::clock::Span::default())?;
     cx.journal()?.hurry(crate::journal::queue::Lane::Review)?;
-    worker::start_idle_lanes(cx)
+    worker::start_idle_lanes(cx)?;
+    // Without it the next review asks git, and is only slower.
+    let _ = cx.repo.save_history(&crate::review::rules::saved_history(&cx.repo));
+    Ok(())
 }

@@ -87,6 +87,11 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     text::RULES.iter().chain(code::RULES).copied()
 }
 
+/// Where recent history is kept between commits, for the `companion` rule.
+pub fn saved_history(repo: &crate::git::Repo) -> std::path::PathBuf {
+    crate::context::store_in(repo.common_dir()).join("recent-history")
+}
+
 pub fn named(id: &str) -> Option<&'static Rule> {
     all().find(|rule| rule.id == id)
 }

@@ -193,6 +193,25 @@ fn history_names_a_companion_from_ancestors_only() {
 }
 
 #[test]
+fn saved_history_is_used_only_for_the_commit_that_it_was_saved_at() {
+    let repo = staged(&[], &[]);
+    for round in 0..10 {
+        let text = format!("round {round}\n");
+        stage(&repo, &[("schema.sql", &text), ("models.txt", &text)]);
+        repo.commit("Together").ok();
+    }
+    repo.jarvis("worker").ok();
+    let (file, head) = (".git/jarvis/recent-history", repo.rev("HEAD"));
+    assert!(repo.read(file).starts_with(&head));
+    stage(&repo, &[("schema.sql", "alone\n")]);
+    assert_eq!(in_staged(&repo, "companion"), ["schema.sql"]);
+    repo.write(file, format!("{head}\n"));
+    assert_eq!(in_staged(&repo, "companion"), NOTHING);
+    repo.write(file, format!("{}\n", repo.rev("HEAD~1")));
+    assert_eq!(in_staged(&repo, "companion"), ["schema.sql"]);
+}
+
+#[test]
 fn mangled_addresses_are_found() {
     let text = "https:/shop.io/a\nhttps://shop.io/a\n(shop)[https://shop.io]\n";
     assert_eq!(found("malformed-url", &[], &[("a.md", text)]), ["a.md:1", "a.md:3"]);

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, saved_history};
 
 pub const RULE: Rule = Rule {
     id: "companion",
@@ -21,8 +21,6 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// How many commits back history is read, however long it is.
-const DEPTH: usize = 200;
 /// How many of a file's latest commits count.
 const LATEST: usize = 10;
 /// A commit of more files says nothing about any two of them.
@@ -42,7 +40,14 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         for (other, habit) in habits(path, &commits) {
             let Some(severity) = habit.severity(path, other) else { continue };
             let is_told = hits.iter().any(|hit| hit.related.iter().any(|it| it.path == other));
-            if is_told || !counts(other) || change.file(other).is_some() || !change.has(other)? {
+            // A test is often improved with no change to what it tests.
+            let is_test_alone = paths::is_test(path) && !paths::is_test(other);
+            if is_told
+                || is_test_alone
+                || !counts(other)
+                || change.file(other).is_some()
+                || !change.has(other)?
+            {
                 continue;
             }
             // A file that changes with everything is nobody's companion.
@@ -77,7 +82,8 @@ fn history(change: &Change, paths: &[&str]) -> Vec<Vec<String>> {
     let Some(base) = change.extent.base.as_ref().filter(|_| !paths.is_empty()) else {
         return Vec::new();
     };
-    let Ok(commits) = change.extent.repo.commits_touching(base, paths, DEPTH) else {
+    let repo = &change.extent.repo;
+    let Ok(commits) = repo.commits_touching(base, paths, &saved_history(repo)) else {
         change.cut_short(".", "companion: this clone lacks part of its history");
         return Vec::new();
     };

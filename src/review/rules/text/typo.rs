@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     id: "typo",
     summary: "A common misspelling",
     explanation: "Finds, from a short list, misspellings that are never words, where the file did not \
-        have them before. In comments and tests they are low. Translations are left alone. It is no \
+        have them before. In comments and tests they are low. Changelogs and translations are left alone. It is no \
         spelling checker: for that, add one as a linter.",
     severity: Severity::Medium,
     blocks: false,
@@ -63,8 +63,11 @@ const SLIPS: &[(&str, &str)] = &[
 ];
 
 fn typos(change: &Change) -> Vec<Hit> {
-    let is_english =
-        |it: &&ChangedFile| !paths::is_translation(&it.path) && !paths::is_fixture(&it.path);
+    let is_english = |it: &&ChangedFile| {
+        !paths::is_translation(&it.path)
+            && !paths::is_history(&it.path)
+            && !paths::is_fixture(&it.path)
+    };
     let mut hits = Vec::new();
     for file in change.reviewable().filter(is_english) {
         let mut seen = Vec::new();
