@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Launch;
+use crate::git::Repo;
 use crate::outcome::Exit;
 use crate::triggers::hooks::{self, Hook};
 use crate::ui::Ui;
@@ -18,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(launch: &Launch, ui: Ui, Args { name, arguments }: Args) -> Result<Exit> {
-    let exit = hooks::run(name, &arguments, || launch.context())?;
+    let exit = hooks::run(name, &arguments, || launch.context_by(Repo::discover_in_hook))?;
     if ui.json {
         crate::ui::print_json(&serde_json::json!({ "passed": exit == Exit::Passed }))?;
     }

@@ -180,10 +180,14 @@ pub struct Launch {
 
 impl Launch {
     pub fn context(&self) -> Result<&Context> {
+        self.context_by(|| Repo::discover(Path::new(".")))
+    }
+
+    fn context_by(&self, find: impl FnOnce() -> Result<Repo>) -> Result<&Context> {
         if let Some(cx) = self.context.get() {
             return Ok(cx);
         }
-        let cx = self.fresh_context()?;
+        let cx = Context::new(find()?, self.trusts_everything);
         Ok(self.context.get_or_init(|| cx))
     }
 

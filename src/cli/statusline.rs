@@ -63,7 +63,7 @@ fn line(folder: &Path, payload: &Value) -> Option<Line> {
         next_wake: status.map(|status| status.next_wake),
         plan: plan.map(|(done, all)| format!("{done}/{all}")),
         alerts: AlertCount::peek(&store).audible,
-        step: proactive::current_step(&state, &store),
+        step: proactive::current_step(&store),
     })
 }
 

@@ -50,10 +50,21 @@ impl Delta {
 impl Repo {
     /// The files that differ between a commit or tree and `after`, with renames paired up.
     pub fn deltas(&self, before: &Oid, after: &Side) -> Result<Vec<Delta>> {
+        self.deltas_from(before.as_str(), after)
+    }
+
+    /// What is staged, without first asking what HEAD is. Before the first commit it is an error.
+    pub fn staged_deltas(&self) -> Result<Vec<Delta>> {
+        self.deltas_from("HEAD", &Side::Index)
+    }
+
+    fn deltas_from(&self, before: &str, after: &Side) -> Result<Vec<Delta>> {
         const FORMAT: [&str; 6] =
             ["--raw", "-z", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=none"];
         let git = match after {
-            Side::Tree(tree) => self.git(["diff-tree", "-r"]).args(FORMAT).args([before, tree]),
+            Side::Tree(tree) => {
+                self.git(["diff-tree", "-r"]).args(FORMAT).args([before, tree.as_str()])
+            }
             Side::Index => self
                 .git(["diff-index", "--cached", "--ita-invisible-in-index"])
                 .args(FORMAT)

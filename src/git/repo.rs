@@ -43,6 +43,31 @@ impl Repo {
         Self::from_answer(folder, Git::inheriting(folder, WHERE))
     }
 
+    /// Like [`Repo::discover`] for a commit's hook, which git starts at the top of the work tree with
+    /// the index named. In the usual kind of repository that leaves nothing to ask git.
+    pub fn discover_in_hook() -> Result<Self> {
+        let known = || {
+            let here = std::env::current_dir().ok()?;
+            let Layout { root, git_dir, common_dir } =
+                Layout::guess(&here).filter(|it| it.root == here)?;
+            let index = root.join(std::env::var_os("GIT_INDEX_FILE")?);
+            let config = std::fs::read_to_string(common_dir.join("config")).ok()?.to_lowercase();
+            let is_usual =
+                !config.contains("objectformat") && std::env::var_os("GIT_COMMON_DIR").is_none();
+            let (object_store, reader) = Default::default();
+            is_usual.then_some(Self {
+                root: Some(root),
+                git_dir,
+                common_dir,
+                sha256: false,
+                index,
+                object_store,
+                reader,
+            })
+        };
+        known().map_or_else(|| Self::discover(Path::new(".")), Ok)
+    }
+
     /// The repository at `folder`, whichever one a running hook belongs to.
     pub fn open(folder: &Path) -> Result<Self> {
         Self::from_answer(folder, Git::at(folder, WHERE))

@@ -50,34 +50,10 @@ impl Tree {
         Self { repo: repo.clone(), side, entries: OnceLock::new() }
     }
 
-    pub fn repo(&self) -> &Repo {
-        &self.repo
-    }
-
-    pub fn side(&self) -> &Side {
-        &self.side
-    }
-
     /// All files, sorted by path. The first call costs time in proportion to the whole tree.
     pub fn entries(&self) -> Result<&[Entry]> {
         let listed = self.entries.get_or_init(|| self.list().map_err(|error| format!("{error:#}")));
         listed.as_deref().map_err(|error| anyhow!("{error}"))
-    }
-
-    pub fn entry(&self, path: &str) -> Result<Option<&Entry>> {
-        let entries = self.entries()?;
-        Ok(entries.binary_search_by(|it| it.path.as_str().cmp(path)).ok().map(|at| &entries[at]))
-    }
-
-    /// The files at any depth below a folder. The empty name is the root.
-    pub fn under(&self, folder: &str) -> Result<&[Entry]> {
-        let entries = self.entries()?;
-        if folder.is_empty() {
-            return Ok(entries);
-        }
-        let prefix = format!("{}/", folder.trim_end_matches('/'));
-        let rest = &entries[entries.partition_point(|it| it.path < prefix)..];
-        Ok(&rest[..rest.partition_point(|it| it.path.starts_with(&prefix))])
     }
 
     /// A file's decoded text, without listing the tree. `None` if absent, binary or huge.

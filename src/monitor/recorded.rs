@@ -209,7 +209,7 @@ fn loops(journal: &Journal) -> Result<Vec<Loop>> {
 
 fn agents(cx: &Context, journal: &Journal) -> Result<Agents> {
     Ok(Agents {
-        step: proactive::current_step(cx.state()?, &cx.store()),
+        step: proactive::current_step(&cx.store()),
         questions: proactive::questions::open(journal)?.len(),
         agent_today: journal.spent_today(Spender::Agent)?,
         model_today: journal.spent_today(Spender::Model)?,

@@ -52,7 +52,7 @@ pub fn remark(
     commit_message: Option<&str>,
 ) -> Result<Option<String>> {
     // What a merge brings in was written, and committed, elsewhere.
-    if !change.extent.merged.is_empty() || !cx.watch_settings()?.mirror {
+    if !change.extent.merged.is_empty() {
         return Ok(None);
     }
     let by_trailer = commit_message.is_some_and(credits_an_agent);
@@ -60,6 +60,8 @@ pub fn remark(
     match decide(share, has_fired(cx)?) {
         Step::Stay => Ok(None),
         Step::Rearm => rearm(cx).map(|()| None),
+        // Reading the settings starts git, which most commits need not wait for.
+        Step::Fire if !cx.watch_settings()?.mirror => Ok(None),
         Step::Fire => {
             cx.journal()?.set_fact(&fact(cx), &true)?;
             let grounds = if by_trailer {

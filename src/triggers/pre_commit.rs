@@ -8,6 +8,7 @@ use super::commits::{change_key, partly};
 use crate::clock;
 use crate::context::{self, Context};
 use crate::finding::{Finding, Report, Verdict};
+use crate::git::Delta;
 use crate::journal::findings::Shown;
 use crate::outcome::Exit;
 use crate::process;
@@ -19,8 +20,7 @@ use crate::ui::{self, DIM, Page, frame};
 
 /// Blocks only for a blocking finding. The journal failing does not change the answer.
 pub(super) fn review(cx: &Context) -> Result<Exit> {
-    let extent = being_committed(cx)?;
-    let deltas = cx.repo.deltas(&extent.before(), &extent.after)?;
+    let (extent, deltas) = being_committed(cx)?;
     let key = change_key(&extent, &deltas);
     let change = Change::of_deltas(&extent, deltas)?;
     let options =
@@ -80,21 +80,31 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
     })
 }
 
-/// An amended commit replaces HEAD, so it is compared with HEAD's parents.
-fn being_committed(cx: &Context) -> Result<Extent> {
-    let staged = Extent::staged(&cx.repo)?;
+fn being_committed(cx: &Context) -> Result<(Extent, Vec<Delta>)> {
+    let repo = &cx.repo;
+    // git compares the index while the journal is opened and the rest is found out.
+    let (staged, is_amend, against_head) = std::thread::scope(|scope| {
+        let comparing = scope.spawn(|| repo.staged_deltas().ok());
+        let (staged, is_amend, _) = (Extent::staged(repo), is_amend(), cx.journal());
+        (staged, is_amend, comparing.join().ok().flatten())
+    });
+    let mut extent = staged?;
+    // An amended commit replaces HEAD, so it is compared with HEAD's parents. Where a shallow
+    // clone lacks them, only what the amend adds can be read.
+    let replaced = is_amend.then(|| Extent::commit(repo, &repo.commit("HEAD")?));
+    if let Some(Ok(replaced)) = replaced {
+        (extent.base, extent.merged) = (replaced.base, replaced.merged);
+    } else if let Some(deltas) = against_head {
+        return Ok((extent, deltas));
+    }
+    let deltas = repo.deltas(&extent.before(), &extent.after)?;
+    Ok((extent, deltas))
+}
+
+fn is_amend() -> bool {
     let is_git =
         |words: &Vec<String>| words.first().is_some_and(|it| Path::new(it).ends_with("git"));
-    let git = process::ancestor_commands().take(8).find(is_git);
-    if !git.is_some_and(|words| amends(&words)) {
-        return Ok(staged);
-    }
-    // At the edge of a shallow clone the parent is missing, and only what the amend adds can be read.
-    let replaced = cx.repo.commit("HEAD").and_then(|head| Extent::commit(&cx.repo, &head));
-    Ok(replaced.map_or_else(
-        |_| staged.clone(),
-        |it| Extent { base: it.base, merged: it.merged, ..staged.clone() },
-    ))
+    process::ancestor_commands().take(8).find(is_git).is_some_and(|words| amends(&words))
 }
 
 fn amends(git_command: &[String]) -> bool {

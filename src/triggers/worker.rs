@@ -202,7 +202,7 @@ fn handle(cx: &Context, item: &Queued) -> Result<Progress> {
     match item.lane {
         Lane::Review => commits::review(cx, item).map(|_| Progress::Done),
         Lane::Model => review::navigator::work(cx, item, |summary, body| {
-            monitor::notify_desktop(cx, summary, body)
+            monitor::notify_desktop(cx, summary, body);
         }),
         Lane::Gate => gate::owed::work(cx, item),
         Lane::Deploy => gate::deploy::work(cx, item),

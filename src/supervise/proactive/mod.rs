@@ -17,10 +17,9 @@ mod record;
 mod status;
 mod task_file;
 
-use std::path::Path;
-
 use anyhow::Result;
 
+pub use self::status::current_step;
 use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
 use crate::git::WorktreeId;
@@ -75,11 +74,6 @@ pub fn run_pass(cx: &Context, _item: &Queued, health: Health) -> Result<Progress
         pass::run(cx, settings, health)?;
     }
     Ok(Progress::Done)
-}
-
-/// What the pass is doing now, unless it is idle. It starts no process.
-pub fn current_step(_state: &crate::state::State, store: &Path) -> Option<String> {
-    status::current_step(store)
 }
 
 /// The first work tree, whose config and records the jobs and the pass go by.

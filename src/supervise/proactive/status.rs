@@ -49,7 +49,7 @@ pub fn is_underway(store: &Path) -> bool {
     matches!(Lock::try_take(&store.join(LOCK)), Ok(None))
 }
 
-/// The step that a killed pass left behind is not believed.
+/// What the pass is doing, unless it is idle. The step that a killed pass left is not believed.
 pub fn current_step(store: &Path) -> Option<String> {
     let written: Written = serde_json::from_slice(&fs::read(store.join(FILE)).ok()?).ok()?;
     (written.step != IDLE && is_underway(store)).then_some(written.step)

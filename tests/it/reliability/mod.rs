@@ -2,6 +2,7 @@
 
 mod crashes;
 mod damage;
+mod formats;
 
 use crate::support::{Sandbox, column};
 
