@@ -37,6 +37,8 @@ fn stray_files_are_found_once_each() {
     let strays = [
         ".DS_Store",
         "=1.2",
+        "build/out.js",
+        "dist/bundle.js",
         "git st",
         "node_modules/a/index.js",
         "scratch.py",
@@ -45,8 +47,14 @@ fn stray_files_are_found_once_each() {
         "src/a.rs.orig",
         "yarn.lock",
     ];
-    let others =
-        ["node_modules/b/index.js", "logs/two.log", "tests/sample.log", "Read Me", "src/a.rs"];
+    let others = [
+        "node_modules/b/index.js",
+        "build/webpack.conf.js",
+        "logs/two.log",
+        "tests/sample.log",
+        "Read Me",
+        "src/a.rs",
+    ];
     let files: Vec<_> = strays.iter().chain(&others).map(|path| (*path, "x\n")).collect();
     assert_eq!(
         found("stray-file", &[("package-lock.json", "{}\n"), ("logs/one.log", "1\n")], &files),

@@ -167,6 +167,20 @@ fn an_old_version_or_line_is_found_in_its_twin() {
 }
 
 #[test]
+fn an_old_toolchain_or_constant_is_found_in_deployment_files() {
+    let before = [
+        (".nvmrc", "v18.19.0\n"),
+        ("Dockerfile", "FROM node:18.19.0\n"),
+        ("ci.yml", "node: [18.19.0, 20.11.0]\n"),
+        ("config.py", "PORT = 8080\n"),
+        ("other.py", "PORT = 8080\n"),
+        ("compose.yml", "environment:\n  PORT: 8080\n"),
+    ];
+    let after = [(".nvmrc", "v20.11.0\n"), ("config.py", "PORT = 9090\n")];
+    assert_eq!(found("twin", &before, &after), ["Dockerfile:1", "compose.yml:2"]);
+}
+
+#[test]
 fn history_names_a_companion_from_ancestors_only() {
     let repo = staged(&[], &[]);
     for round in 0..10 {

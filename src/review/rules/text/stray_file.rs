@@ -49,7 +49,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits: Vec<Hit> = Vec::new();
     let added = change.files.iter().filter(|it| it.old.is_none() && !paths::is_fixture(&it.path));
     for file in added {
-        let cache = paths::ancestors(&file.path).filter(|it| is_cache(it)).last();
+        let cache =
+            paths::ancestors(&file.path).filter(|it| is_cache(it) || holds_output(it, file)).last();
         if let Some(folder) = cache {
             let is_told = hits.last().is_some_and(|hit| hit.anchor.as_deref() == Some(folder));
             if !is_told && !paths::is_test(folder) && !change.had(folder)? {
@@ -61,6 +62,22 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         }
     }
     Ok(hits)
+}
+
+/// `build/` and `out/` may also hold scripts that people wrote, so the file has to look built.
+fn holds_output(folder: &str, file: &ChangedFile) -> bool {
+    let (name, extension) = (paths::name(&file.path), paths::extension(&file.path));
+    let is_bundle = matches!(extension, "js" | "css")
+        && ["bundle.", "out.", "main.", "index.", "app."].iter().any(|it| name.starts_with(it));
+    let is_packed = matches!(extension, "map" | "jar" | "whl" | "gz" | "exe" | "so" | "wasm");
+    let is_ours = !paths::is_vendored(folder);
+    let looks_built = is_bundle || is_packed || name.contains(".min.");
+    is_ours
+        && match paths::name(folder) {
+            "dist" => looks_built || extension == "js",
+            "build" | "out" => looks_built && !paths::is_under(folder, &["src", "lib"]),
+            _ => false,
+        }
 }
 
 fn is_cache(folder: &str) -> bool {

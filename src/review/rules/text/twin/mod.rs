@@ -1,5 +1,7 @@
 //! A value changed in one place while its old self stands in a twin.
 
+mod settings;
+
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -11,7 +13,8 @@ use crate::review::rules::{Hit, Rule, mentions};
 pub const RULE: Rule = Rule {
     id: "twin",
     summary: "A version or value whose old self stands in a twin",
-    explanation: "Finds the project's old version still declared in another file after a bump, and a \
+    explanation: "Finds the project's old version still declared in another file after a bump, a \
+        toolchain pin or a constant whose old value the deployment files or the code still set, and a \
         line changed in one file while a near copy of that file beside it keeps the old line. Packages \
         with versions of their own, lockfiles and translations are left alone.",
     severity: Severity::Medium,
@@ -98,11 +101,15 @@ fn is_own_version(text: &str, line: usize) -> bool {
 }
 
 pub fn needles(change: &Change) -> Vec<String> {
-    bumps(change).into_iter().map(|(.., old)| old.to_owned()).collect()
+    bumps(change)
+        .into_iter()
+        .map(|(.., old)| old.to_owned())
+        .chain(settings::needles(change))
+        .collect()
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (mut hits, mut told) = (Vec::new(), HashSet::new());
+    let (mut hits, mut told) = (settings::check(change)?, HashSet::new());
     for (file, line, old) in bumps(change).into_iter().filter(|(.., old)| told.insert(*old)) {
         for found in mentions(change, old)? {
             let is_twin = declared_version(&found.text) == Some(old)
@@ -120,6 +127,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for file in candidates(change).filter(|it| !paths::is_code(&it.path)).take(MOST_FILES) {
         hits.extend(in_near_copies(change, file)?);
     }
+    let mut places = HashSet::new();
+    hits.retain(|hit| places.insert((hit.path.clone(), hit.line)));
     Ok(hits)
 }
 
