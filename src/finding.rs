@@ -166,6 +166,12 @@ impl Report {
         }
     }
 
+    /// Whether there was nothing to review, as opposed to something that went unread.
+    pub fn is_empty(&self) -> bool {
+        let Coverage { skipped, skipped_rules, .. } = &self.coverage;
+        self.verdict() == Verdict::Skipped && skipped.is_empty() && skipped_rules.is_empty()
+    }
+
     /// Adds another reviewer's result for the same change.
     pub fn absorb(&mut self, other: Self) {
         for finding in other.findings {

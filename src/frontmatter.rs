@@ -14,8 +14,15 @@ pub struct Split {
     pub body: usize,
 }
 
-/// Finds the frontmatter, with any line ends and after a BOM. One that never closes is an error.
+/// Finds the frontmatter, with LF or CRLF and after a BOM. One that never closes is an error.
 pub fn split(text: &str) -> Result<Option<Split>> {
+    if text
+        .trim_start_matches('\u{feff}')
+        .strip_prefix("---\r")
+        .is_some_and(|it| !it.starts_with('\n'))
+    {
+        bail!("its lines end in a bare carriage return; save it with LF or CRLF line ends");
+    }
     let mut end = 0;
     let mut lines = text.split_inclusive('\n').map(|line| {
         end += line.len();
@@ -66,6 +73,7 @@ mod tests {
     #[test]
     fn broken_frontmatter_is_an_error_that_names_the_cause() {
         let cause = |text| parse(text).unwrap_err().to_string();
+        assert!(cause("---\ra: 1\r---\r").contains("carriage return"));
         assert!(cause("---\na: 1\n").contains("no closing"));
         assert!(cause("---\na: 1\nb: [\n---\n").contains("not valid YAML"));
         assert!(cause("---\njust words\n---\n").contains("key: value"));

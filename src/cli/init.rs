@@ -37,6 +37,8 @@ struct Report {
     /// Model backends on PATH, where none is configured.
     models: Vec<String>,
     unapproved: Vec<String>,
+    /// The gates that this run guessed, which only warn until they have passed once.
+    guessed: Vec<String>,
     #[serde(flatten)]
     changes: Changes,
     /// `None` when init had run before.
@@ -83,11 +85,13 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
     let config = cx.config().inspect_err(|error| ui::warn_of("the config is not in force", error));
     let offers_model = is_first && config.as_ref().is_ok_and(|it| it.model.is_none());
     let models = if offers_model { models_on_path() } else { Vec::new() };
+    let gates = config.iter().filter(|_| !has_config).flat_map(|config| &config.gates);
+    let guessed = gates.filter(|(_, gate)| gate.guessed).map(|(name, _)| name.clone()).collect();
     let exit =
         if config.is_ok() && hooks.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
     changes.shorten(root);
     let tools = detected.tools;
-    ui.show(&Report { tools, hooks, scheduler, models, unapproved, changes, tick })?;
+    ui.show(&Report { tools, hooks, scheduler, models, unapproved, guessed, changes, tick })?;
     Ok(exit)
 }
 
@@ -193,6 +197,13 @@ impl View for Report {
             Some(tick) => tick.render(page),
             None if self.changes.is_empty() => page.line("Already set up: nothing changed."),
             None => {}
+        }
+        if !self.guessed.is_empty() {
+            let next = format!(
+                "commit {PROJECT_FILE} and run `jarvis gate`. Until they have passed once, the guessed gates ({}) only warn.",
+                self.guessed.join(", ")
+            );
+            page.parts(&[(STRONG, "next: "), (PLAIN, &next)]);
         }
     }
 }

@@ -20,6 +20,7 @@ pub struct Args {
 
 pub fn run(cx: &Context, ui: Ui, Args { dry_run, role }: Args) -> Result<Exit> {
     notes::check_role(cx, "process")?;
+    notes::check_routed(cx, role.as_deref())?;
     worker::review_owed_commits(cx)?;
     let tally = notes::process::run(cx, role.as_deref(), dry_run)?;
     ui.show(&tally)?;

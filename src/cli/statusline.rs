@@ -33,6 +33,8 @@ struct Line {
     next_wake: Option<Timestamp>,
     plan: Option<String>,
     alerts: usize,
+    /// How many of them are P0.
+    p0: usize,
     /// What the proactive pass is doing.
     step: Option<String>,
 }
@@ -58,11 +60,13 @@ fn line(folder: &Path, payload: &Value) -> Option<Line> {
     let _ = proactive::quota::save_status_line(&state, payload);
     let status = WatchStatus::read(&state);
     let plan = plan::progress(&state).or(status.as_ref().and_then(|status| status.plan));
+    let open = AlertCount::peek(&store);
     Some(Line {
         state: Liveness::of(&state, status.as_ref(), clock::now()),
         next_wake: status.map(|status| status.next_wake),
         plan: plan.map(|(done, all)| format!("{done}/{all}")),
-        alerts: AlertCount::peek(&store).audible,
+        alerts: open.audible,
+        p0: open.p0,
         step: proactive::current_step(&store),
     })
 }
@@ -88,6 +92,7 @@ impl View for Line {
                 .map(|step| crate::text::shorten(&step.replace('\n', " "), 40).into_owned()),
         );
         parts.extend((self.alerts > 0).then(|| count(self.alerts, "alert")));
+        parts.extend((self.p0 > 0).then(|| "P0".to_owned()));
         page.line(format!("🤖 {}", parts.join(" · ")));
     }
 }

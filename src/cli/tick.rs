@@ -75,15 +75,20 @@ struct Once {
 
 fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit> {
     let pass = once::run(cx, request)?;
+    let summary = pass.gates.as_ref().map(|gate| format!(" (gates: {})", gate.summary()));
     let mut once = Once {
         action: Action::Reviewed,
-        review: Reviewed::new(pass.subject, pass.review),
+        review: Reviewed::new(pass.subject + &summary.unwrap_or_default(), pass.review),
         gate: pass.gates,
     };
     let (reviewed, gated) =
         (once.review.verdict.exit(), once.gate.as_ref().map_or(Exit::Passed, gate::Report::exit));
+    let is_gated =
+        once.gate.as_ref().is_some_and(|gate| !gate.gates.is_empty() && gate.is_satisfied());
     if gated > reviewed {
         once.review.verdict = if gated == Exit::Failed { Verdict::Block } else { Verdict::Error };
+    } else if is_gated && gated == Exit::Passed && once.review.report.is_empty() {
+        once.review.verdict = Verdict::Pass;
     }
     if let Some(document) = once.review.as_document(format) {
         let mut page = Page::default();

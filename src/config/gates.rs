@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Globs;
+use super::list::Patterns;
 use crate::clock::Span;
 
 /// For a gate, a setup command or a deploy step that names no limit of its own.
@@ -178,7 +179,7 @@ impl From<Tier> for u8 {
 
 /// Branch names or globs. Unlike in a path, `*` also matches a slash.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[serde(try_from = "Vec<String>")]
+#[serde(try_from = "Patterns")]
 #[schemars(inline, description = "")]
 pub struct Branches(Vec<String>);
 
@@ -195,10 +196,10 @@ impl Branches {
     }
 }
 
-impl TryFrom<Vec<String>> for Branches {
+impl TryFrom<Patterns> for Branches {
     type Error = String;
 
-    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+    fn try_from(Patterns(patterns): Patterns) -> Result<Self, String> {
         for pattern in &patterns {
             Glob::new(pattern)
                 .map_err(|it| format!("\"{pattern}\" is not a glob: {}", it.kind()))?;

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::list::Patterns;
+
 /// Patterns that match as in `.gitignore`: one with no slash at any depth, a folder with all in it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(try_from = "Vec<String>", into = "Vec<String>")]
+#[serde(try_from = "Patterns", into = "Vec<String>")]
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
@@ -50,10 +52,10 @@ impl Globs {
     }
 }
 
-impl TryFrom<Vec<String>> for Globs {
+impl TryFrom<Patterns> for Globs {
     type Error = String;
 
-    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+    fn try_from(Patterns(patterns): Patterns) -> Result<Self, String> {
         Self::new(patterns)
     }
 }
@@ -69,8 +71,8 @@ impl schemars::JsonSchema for Globs {
         "Globs".into()
     }
 
-    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({ "type": "array", "items": { "type": "string" } })
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        Patterns::json_schema(generator)
     }
 }
 

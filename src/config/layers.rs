@@ -132,6 +132,15 @@ fn explain(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
         _ if written.contains(['“', '”', '‘', '’']) => {
             (message.to_owned(), "that line has curly quotes; use straight ones".to_owned())
         }
+        _ if written.trim().starts_with("[rules") || written.starts_with("rules.") => (
+            "`rules` is the list of your own rules".to_owned(),
+            "write [[rules]] for one of your own, or [review.rules] to set a built-in one to off, warn or block".to_owned(),
+        ),
+        _ if let Some(cause) = message.strip_prefix("invalid type: ") => {
+            let key = written.split('=').next().unwrap_or_default().trim();
+            let cause = cause.replace("a sequence", "a list in [brackets]").replace("a map", "a table");
+            (format!("{key} has the wrong kind of value: {cause}"), format!("mend line {line} of {name}"))
+        }
         _ => (message.replace('\n', "; "), format!("mend line {line} of {name}")),
     };
     problem(format!("{name}:{line}: {cause}"), remedy)
@@ -161,6 +170,19 @@ mod tests {
         };
         assert!(hint("watch.idle\u{a0}= 1").contains("no-break"));
         assert!(hint("watch.idle = “1m”").contains("curly quotes"));
+    }
+
+    #[test]
+    fn one_string_serves_as_a_list_of_patterns_and_other_wrong_kinds_name_their_key() {
+        let text = "watch.risk = 'a, *.{b,c}'\n[[merge]]\ninto = 'main'";
+        let config = Config::from_layers(&[layer(Scope::Project, text)], |_| true).unwrap();
+        assert_eq!(config.watch.risk.patterns(), ["a", "*.{b,c}"]);
+        assert!(config.merge[0].into.matches("main"));
+        let error = |text| Layer::parse(Scope::Project, "f", text).unwrap_err();
+        assert!(
+            error("[gates.a]\nneeds = 'b'").to_string().starts_with("f:2: needs has the wrong")
+        );
+        assert!(remedy(&error("[rules]\ndebugger = 'off'")).unwrap().contains("[review.rules]"));
     }
 
     #[test]

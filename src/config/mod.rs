@@ -4,6 +4,7 @@ pub mod explain;
 pub mod gates;
 mod globs;
 mod layers;
+mod list;
 pub mod model;
 pub mod monitor;
 pub mod notes;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use globs::Globs;
 pub use layers::{Layer, Scope, parse_typed};
+pub use list::Patterns;
 
 /// The name of the committed policy file.
 pub const PROJECT_FILE: &str = "jarvis.toml";

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Globs;
+use super::list::Patterns;
 use crate::clock::Span;
 use crate::outcome::nearest;
 
@@ -160,8 +161,8 @@ impl Watch {
                     value.parse().map_err(|_| ignored(format!("\"{value}\" is not a count")));
                 self.warmup = Some(count?);
             }
-            "paths" => self.paths = Globs::new(split_globs(value)).map_err(ignored)?,
-            "risk" => self.risk = Globs::new(split_globs(value)).map_err(ignored)?,
+            "paths" => self.paths = Globs::new(Patterns::split(value).0).map_err(ignored)?,
+            "risk" => self.risk = Globs::new(Patterns::split(value).0).map_err(ignored)?,
             "focus" => self.focus = Some(value.to_owned()),
             "mirror" => self.mirror = Some(value.to_owned()),
             "plan" => self.plan = Some(value.to_owned()),
@@ -172,16 +173,6 @@ impl Watch {
         }
         Ok(())
     }
-}
-
-/// Splits at commas, except those of `{a,b}`.
-fn split_globs(list: &str) -> Vec<&str> {
-    let mut depth = 0_i32;
-    let parts = list.split(|c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == ',' && depth <= 0
-    });
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
 /// Reads `.jarvis/args`: words as a shell splits them, on any number of lines.

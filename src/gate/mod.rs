@@ -24,5 +24,6 @@ pub mod workspace;
 
 pub use approval::note_entries;
 pub use manual::check;
+pub use policy::validate;
 pub use report::{Report, Verdict};
 pub use trial::Asker;

@@ -41,7 +41,7 @@ impl Note {
         }
         Ok(Some(Self {
             path: path.to_owned(),
-            branches: branches.try_into()?,
+            branches: crate::config::Patterns(branches).try_into()?,
             tests: tests.into_iter().map(Command::try_from).collect::<Result<_, _>>()?,
             timeout: list(&["timeout"])?.first().map(|it| it.parse()).transpose()?,
         }))

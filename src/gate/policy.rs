@@ -132,6 +132,14 @@ impl Policy {
     }
 }
 
+/// Fails for a gate that is named and not defined, and for gates that need each other.
+pub fn validate(config: &Config) -> Result<()> {
+    let named = config.merge.iter().flat_map(|rule| rule.gates.iter().flatten());
+    named
+        .chain(config.gates.keys())
+        .try_for_each(|name| plan(config, name, &mut Vec::new(), &mut Vec::new()))
+}
+
 fn defined(config: &Config) -> BTreeSet<&str> {
     let withheld = config.withheld.iter().filter_map(|entry| entry.name.strip_prefix("gates."));
     config.gates.keys().map(String::as_str).chain(withheld).collect()

@@ -9,6 +9,7 @@ pub mod process;
 pub mod queue;
 mod stamp;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -24,8 +25,22 @@ static PRESET: LazyLock<Vec<Route>> = LazyLock::new(|| {
 
 /// The route of a document, if it has one.
 fn route<'a>(notes: &'a Notes, path: &str) -> Option<&'a Route> {
+    routes(notes).find(|route| is_markdown(path) && route.paths.matches(path))
+}
+
+fn routes(notes: &Notes) -> impl Iterator<Item = &Route> {
     let preset = if notes.preset == Some(false) { &[] } else { PRESET.as_slice() };
-    notes.routes.iter().chain(preset).find(|route| is_markdown(path) && route.paths.matches(path))
+    notes.routes.iter().chain(preset)
+}
+
+/// Refuses a `--role` that no route has, since it would look like an empty queue.
+pub fn check_routed(cx: &Context, role: Option<&str>) -> Result<()> {
+    let roles: BTreeSet<&str> = routes(configured(cx)?).map(|route| route.role.as_str()).collect();
+    let Some(unknown) = role.filter(|role| !roles.contains(role)) else { return Ok(()) };
+    Err(problem(
+        format!("no route has the role \"{unknown}\""),
+        format!("use one of: {}", Vec::from_iter(roles).join(", ")),
+    ))
 }
 
 fn is_markdown(path: &str) -> bool {

@@ -107,7 +107,10 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
     };
     navigator::owe_commit(cx, &commit.id)?;
     if owed.maker == Maker::Commit {
-        reflect(cx, &commit, &extent)?;
+        if let Some(line) = mirror_line(cx, &commit)? {
+            super::notices::leave(cx, &line)?;
+        }
+        mirror::rearm(cx)?;
     }
     for key in owed.patch.iter().map(Oid::as_str).chain([key.as_str()]) {
         journal.mark_reviewed(key, &ids)?;
@@ -153,12 +156,20 @@ fn review_unseen(
     Ok((report.findings.into_iter().map(|finding| finding.id).collect(), new))
 }
 
-/// Lets the mirror see the trailers, which pre-commit could not, and arms it for the next change.
-fn reflect(cx: &Context, commit: &Commit, extent: &Extent) -> Result<()> {
-    if commit.message.to_lowercase().contains("co-authored-by:")
-        && let Some(line) = mirror::remark(cx, &Change::of(extent)?, Some(&commit.message))?
-    {
-        super::notices::leave(cx, &line)?;
+/// Whether a commit message may credit an agent, which is only worth asking git about if so.
+pub(super) fn has_trailer(message: &str) -> bool {
+    message.to_lowercase().contains("co-authored-by:")
+}
+
+/// Lets the mirror see the trailers, which pre-commit could not.
+pub(super) fn mirror_line(cx: &Context, commit: &Commit) -> Result<Option<String>> {
+    if !has_trailer(&commit.message) {
+        return Ok(None);
     }
-    mirror::rearm(cx)
+    let line = mirror::remark(
+        cx,
+        &Change::of(&Extent::commit(&cx.repo, commit)?)?,
+        Some(&commit.message),
+    )?;
+    Ok(line.map(|line| format!("Commit {}: {line}", commit.id.short())))
 }

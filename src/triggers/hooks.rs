@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::{notices, pre_commit, worker};
+use super::{commits, notices, pre_commit, worker};
 use crate::context::{self, Context};
 use crate::gate;
 use crate::git::Layout;
@@ -38,7 +38,7 @@ pub fn run<'a>(
             let after_rebase = arguments.first().is_some_and(|cause| cause == "rebase");
             // post-commit has already been told of an amend.
             if !is_off && (hook != Hook::PostRewrite || after_rebase) {
-                afterwards(after_rebase, open)?;
+                afterwards(hook, after_rebase, open)?;
             }
             Ok(Exit::Passed)
         }
@@ -82,16 +82,25 @@ fn tell_news(cx: &Context) {
     let _ = notices::check_config(cx).and_then(|()| notices::show_unapproved(cx));
 }
 
-fn afterwards<'a>(after_rebase: bool, open: impl Fn() -> Result<&'a Context>) -> Result<()> {
-    let (root, common_dir, is_replaying) = if let Some(layout) = Layout::guess(Path::new(".")) {
-        let is_replaying = layout.is_replaying();
-        (layout.root, layout.common_dir, is_replaying)
-    } else {
-        let repo = &open()?.repo;
-        (repo.git_dir().to_owned(), repo.common_dir().to_owned(), repo.is_replaying())
-    };
+fn afterwards<'a>(
+    hook: Hook,
+    after_rebase: bool,
+    open: impl Fn() -> Result<&'a Context>,
+) -> Result<()> {
+    let layout =
+        Layout::guess(Path::new(".")).map_or_else(|| open().map(|cx| cx.repo.layout()), Ok)?;
+    let is_replaying = layout.is_replaying();
+    let Layout { root, git_dir, common_dir } = layout;
     if is_replaying && !after_rebase {
         return Ok(());
+    }
+    let message = || std::fs::read_to_string(git_dir.join("COMMIT_EDITMSG")).unwrap_or_default();
+    if hook == Hook::PostCommit
+        && commits::has_trailer(&message())
+        && let Ok(Some(line)) =
+            open().and_then(|cx| commits::mirror_line(cx, &cx.repo.commit("HEAD")?))
+    {
+        ui::note(&line);
     }
     // Before the worker starts: what it finds in this very commit belongs to the next hook.
     if let Ok(journal) = Journal::open(&context::store_in(&common_dir)) {

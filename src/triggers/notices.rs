@@ -53,11 +53,14 @@ pub(super) fn show_findings(cx: &Context) -> Result<()> {
 /// Keeps the alerts about a broken or unapproved config true.
 pub(super) fn check_config(cx: &Context) -> Result<()> {
     let journal = cx.journal()?;
-    let withheld = match cx.config() {
+    let withheld = match cx
+        .config()
+        .and_then(|config| crate::gate::validate(config).map(|()| config))
+    {
         Ok(config) => &config.withheld,
         Err(error) => {
             let fix = outcome::remedy(&error).unwrap_or("run `jarvis doctor`");
-            let message = format!("the config is not in force: {error:#}");
+            let message = format!("the config is broken: {error:#}");
             return journal.raise(&NewAlert::new("config", Priority::P2, message, fix)).map(drop);
         }
     };

@@ -43,6 +43,9 @@ pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
         .or(cx.repo.current_branch()?);
     let given = cx.config_or_default().watch.settings(&request.settings);
     given.warnings.iter().for_each(|warning| ui::warn(warning));
+    if given.plan != cx.config_or_default().watch.plan {
+        ui::warn("--once saves no plan: run `jarvis plan SOURCE` first");
+    }
     let risk = if request.settings.is_empty() { cx.risk() } else { given.risk };
     let once = Once {
         cx,

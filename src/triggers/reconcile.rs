@@ -35,8 +35,10 @@ impl Tips {
         }
     }
 
-    fn commits(&self) -> Vec<Oid> {
-        self.branches.values().chain(self.detached.values()).cloned().collect()
+    /// Without the branches of loops, whose work has a review of its own and is not the person's.
+    fn own_commits(&self) -> Vec<Oid> {
+        let own = self.branches.iter().filter(|(name, _)| !name.starts_with("jarvis/"));
+        own.map(|(_, tip)| tip).chain(self.detached.values()).cloned().collect()
     }
 
     fn moved_since<'a>(&'a self, known: &'a Self) -> impl Iterator<Item = (&'a String, &'a Oid)> {
@@ -95,7 +97,7 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
         return Ok(worktrees);
     }
     let provenance = provenance(cx, &known, &now, &worktrees)?;
-    let made = cx.repo.commits_made_here(&known.commits(), &now.commits(), &provenance)?;
+    let made = cx.repo.commits_made_here(&known.own_commits(), &now.own_commits(), &provenance)?;
     commits::owe(cx, &made, review_delay)?;
     let mut moved = Vec::new();
     for (branch, to) in now.moved_since(&known) {
@@ -115,7 +117,7 @@ pub(super) fn unseen_commits(cx: &Context) -> Result<Option<Vec<(Oid, Maker)>>> 
     let worktrees = cx.repo.worktrees()?;
     let now = Tips::of(&cx.repo.branches()?, &worktrees);
     let provenance = provenance(cx, &known, &now, &worktrees)?;
-    cx.repo.commits_made_here(&known.commits(), &now.commits(), &provenance).map(Some)
+    cx.repo.commits_made_here(&known.own_commits(), &now.own_commits(), &provenance).map(Some)
 }
 
 fn provenance(

@@ -118,7 +118,13 @@ impl<'a> Findings<'a> {
             path: hit.path.clone(),
             line: hit.line,
             message: redact(&hit.message).into_owned(),
-            related: hit.related.iter().take(MOST_RELATED).cloned().collect(),
+            related: hit
+                .related
+                .iter()
+                .filter(|it| (&it.path, it.line) != (&hit.path, hit.line))
+                .take(MOST_RELATED)
+                .cloned()
+                .collect(),
             excerpt: line.map(|line| match line.split_once('=') {
                 Some((name, _)) if paths::is_env_file(&hit.path) => finding::excerpt(name) + "=…",
                 _ => finding::excerpt(line),

@@ -152,6 +152,7 @@ fn how_to_look(InstalledTimer { scheduler, name, .. }: &InstalledTimer) -> Strin
 }
 
 fn config(cx: &Context) -> Result<Vec<Verdict>> {
+    crate::gate::validate(cx.config()?)?;
     let watch = &cx.config()?.watch;
     let names: Vec<String> = cx.layers()?.into_iter().map(|layer| layer.name).collect();
     let valid = if names.is_empty() {

@@ -100,18 +100,24 @@ fn save_arguments(cx: &Context, ui: Ui, arguments: &[String]) -> Result<()> {
         return Ok(());
     }
     let (state, line) = (cx.state()?, format_arguments(arguments));
-    if state.read("args").ok().flatten().as_ref() == Some(&line) {
-        return Ok(());
+    let is_new = state.read("args").ok().flatten().as_ref() != Some(&line);
+    if is_new {
+        state.write("args", &line)?;
     }
-    state.write("args", &line)?;
     let source = arguments.iter().find_map(|it| it.strip_prefix("plan="));
-    match source.filter(|source| *source != "off" && plan::progress(state).is_none()) {
+    match source.filter(|source| *source != "off") {
+        Some(_) if plan::progress(state).is_some() && is_new => {
+            ui::note("there is a plan already: `jarvis plan SOURCE` replaces it")
+        }
+        Some(_) if plan::progress(state).is_some() => {}
         Some(source) if ui.yes || ui.is_interactive() => {
             plan::adopt(cx, ui, source)
                 .unwrap_or_else(|error| ui::warn_of("no plan was saved", &error));
         }
-        Some(_) => ui::note("a plan needs your approval: run `jarvis plan SOURCE` in a terminal"),
-        None => {}
+        Some(_) if is_new => {
+            ui::note("a plan needs your approval: run `jarvis plan SOURCE` in a terminal")
+        }
+        _ => {}
     }
     Ok(())
 }

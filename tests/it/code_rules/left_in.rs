@@ -149,6 +149,9 @@ fn only_a_test_that_ran_before_is_newly_skipped() {
 +it.skip("is planned", () => {
 +  plan();
 +});
+== b.test.js
+-it("adds", () => { add(); });
+!it.skip("adds", () => { add(); });
 == test_a.py
 !@pytest.mark.skip(reason="slow")
  def test_a():

@@ -67,6 +67,20 @@ fn a_file_on_disk_but_not_staged_blocks_and_names_the_command() {
 }
 
 #[test]
+fn a_python_module_of_one_file_that_was_not_staged_is_no_missing_package() {
+    let repo = Sandbox::new();
+    stage(
+        &repo,
+        "\n== pyproject.toml\n [project]\n name = 'shop'\n dependencies = ['requests']\n== tools/main.py\n+import helper\n+helper.run()",
+    );
+    repo.write("tools/helper.py", "def run():\n    pass\n");
+    repo.jarvis("review --staged --no-model")
+        .exits(1)
+        .says("git add tools/helper.py")
+        .omits("pyproject");
+}
+
+#[test]
 fn importers_of_a_deleted_file() {
     check(
         "missing-module",

@@ -50,6 +50,11 @@ fn the_config_must_be_valid_and_its_gates_approved() {
     let sandbox = Sandbox::with_hooks();
     sandbox.write("jarvis.toml", "[watch]\nstrenght = \"low\"\n");
     sandbox.jarvis("doctor").exits(1).says("jarvis.toml:2").says("\"strength\"").says("would fire");
+    sandbox.write(
+        "jarvis.toml",
+        "gates.tests.run = 'true'\n[[merge]]\ninto = 'main'\ngates = ['tets']",
+    );
+    sandbox.jarvis("doctor").exits(1).says("\"tets\"").says("did you mean \"tests\"");
     sandbox.write("jarvis.toml", "[gates.tests]\nrun = \"true\"\n");
     sandbox.jarvis("doctor").exits(1).says("fix: jarvis trust gates.tests");
     sandbox.jarvis("trust --yes").ok();

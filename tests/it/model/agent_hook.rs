@@ -67,7 +67,8 @@ fn a_trailer_is_enough_for_the_mirror() {
     let first = repo.commit("Add a\n\nCo-Authored-By: Claude <noreply@anthropic.com>").ok().text();
     repo.jarvis("wait").ok();
     repo.write("b.txt", "b\n");
-    assert_eq!((first + &repo.commit("Add b").ok().text()).matches(MIRROR).count(), 1);
+    assert!(first.contains(MIRROR), "{first}");
+    repo.commit("Add b").ok().omits(MIRROR);
 }
 
 #[test]

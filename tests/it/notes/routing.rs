@@ -36,6 +36,7 @@ fn committed_and_uncommitted_changes_are_classed_stamped_and_not_queued_again() 
     assert_eq!(pending(&repo, "--role owner"), owners);
     assert_eq!(pending(&repo, "--role doc-specialist"), [format!("{SKILL} role-review")]);
 
+    repo.jarvis("reviews --role ownr").exits(2).says("owner");
     assert_eq!(tally(&repo, "--dry-run"), [3, 1, 1, 1, 0]);
     assert!(!repo.read(SKILL).contains("review_") && repo.list("alerts").is_empty());
     assert_eq!(tally(&repo, ""), [3, 1, 1, 1, 0]);

@@ -47,6 +47,13 @@ fn a_pull_request_is_reviewed_and_gated_and_nothing_is_deployed() {
 }
 
 #[test]
+fn with_nothing_to_review_the_gates_give_the_verdict() {
+    let repo = change("new.py", CLEAN);
+    let said = repo.json("tick --once --trust --since HEAD --into main");
+    assert_eq!(said["verdict"], "pass");
+}
+
+#[test]
 fn gates_that_are_not_approved_are_no_pass() {
     let repo = change("new.py", CLEAN);
     on_github(&repo, &pull_request(&repo));

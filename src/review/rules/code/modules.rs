@@ -116,7 +116,7 @@ fn script_files(base: &str, from: &str) -> Vec<String> {
     all
 }
 
-fn python_base(change: &Change, from: &str, module: &str) -> Result<Option<String>> {
+pub fn python_base(change: &Change, from: &str, module: &str) -> Result<Option<String>> {
     let name = module.trim_start_matches('.');
     let path = name.replace('.', "/");
     if let Some(up) = (module.len() - name.len()).checked_sub(1) {
@@ -128,7 +128,19 @@ fn python_base(change: &Change, from: &str, module: &str) -> Result<Option<Strin
             return Ok(paths::join(&root, &path));
         }
     }
-    Ok(None)
+    // A module of one file looks like any package's name, unless it was forgotten or just removed.
+    let roots = python_roots(change, from)?;
+    let files = |root: &String| ends(&paths::child(root, top), &[".py", "/__init__.py"]);
+    if existing(change, roots.iter().flat_map(files))?.is_some() {
+        return Ok(None);
+    }
+    let was_here = |file: &String| {
+        change.unstaged(file) || change.files.iter().any(|it| it.lost_path() == Some(file))
+    };
+    Ok(roots
+        .iter()
+        .find(|root| files(root).iter().any(was_here))
+        .and_then(|root| paths::join(root, &path)))
 }
 
 /// The folders from which an absolute import in `from` may start: those that are no package.

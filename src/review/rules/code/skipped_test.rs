@@ -26,10 +26,13 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |node: Node| {
         let (mark, test) = skip(edit, node)?;
         let ran = (test.line()..=test.last_line()).filter(|line| !edit.file.adds(*line)).count();
-        (ran * 2 > test.last_line() - test.line() && edit.in_test(test) && !edit.removes(mark))
-            .then(|| {
-                edit.hit(node.line(), format!("`{mark}` switches off a test that ran before."))
-            })
+        // A test of one line has no untouched line to show that it was there.
+        let rest = test.text().strip_prefix(mark).filter(|_| test.line() == test.last_line());
+        let was_there =
+            ran * 2 > test.last_line() - test.line() || rest.is_some_and(|it| edit.removes(it));
+        (was_there && edit.in_test(test) && !edit.removes(mark)).then(|| {
+            edit.hit(node.line(), format!("`{mark}` switches off a test that ran before."))
+        })
     };
     gathered(edit.introduced().filter_map(report))
 }

@@ -157,6 +157,12 @@ fn is_local(
             return Ok(true);
         }
     }
+    // One that was not staged, or was just removed, is for `missing-module` to report.
+    if language == Language::Python
+        && super::modules::python_base(change, &file.path, package)?.is_some()
+    {
+        return Ok(true);
+    }
     let name = package.trim_start_matches('@').split('/').next().unwrap_or_default();
     for folder in paths::ancestors(&file.path).filter(|_| language != Language::Go) {
         for root in ["", "src", "lib", "app", "test", "spec", "tests"]
