@@ -186,6 +186,9 @@ impl Recheck<'_> {
         if !by_rule.is_empty() {
             showing.extend(self.by_the_rules(&by_rule, &group[0].seen, now)?);
         }
+        let lost = group.iter().filter(|it| !showing.contains_key(&it.finding.id));
+        let renamed = after_renames(&lost.collect::<Vec<_>>(), now, &tree)?;
+        showing.extend(renamed.into_iter().map(|it| (it.id.clone(), it)));
         Ok(showing)
     }
 
@@ -236,4 +239,27 @@ fn by_its_line(finding: &Finding, tree: &Tree) -> Result<Option<Finding>> {
         .map(|(number, _)| number)
         .min_by_key(|it: &usize| it.abs_diff(finding.line.unwrap_or(0)));
     Ok(nearest.map(|line| Finding { line: Some(line), ..finding.clone() }))
+}
+
+/// Renaming a file adds no line, so its findings follow it for as long as their lines are there.
+fn after_renames(lost: &[&Stored], now: &Extent, tree: &Tree) -> Result<Vec<Finding>> {
+    let commit = lost.first().and_then(|it| it.seen.commit.as_ref());
+    let Some(commit) = commit.map(|it| now.repo.resolve(it.as_str())).transpose()?.flatten() else {
+        return Ok(Vec::new());
+    };
+    let deltas = now.repo.deltas(&commit, &now.after)?;
+    let renames = deltas
+        .iter()
+        .filter_map(|it| it.old.as_ref().zip(it.new.as_ref()))
+        .filter(|(old, new)| old.path != new.path);
+    let mut found = Vec::new();
+    for (old, new) in renames {
+        let here =
+            |it: &&Finding| it.excerpt.is_some() && [&old.path, &new.path].contains(&&it.path);
+        for finding in lost.iter().map(|it| &it.finding).filter(here) {
+            found
+                .extend(by_its_line(&Finding { path: new.path.clone(), ..finding.clone() }, tree)?);
+        }
+    }
+    Ok(found)
 }

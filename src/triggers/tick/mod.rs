@@ -107,7 +107,7 @@ fn save_arguments(cx: &Context, ui: Ui, arguments: &[String]) -> Result<()> {
     let source = arguments.iter().find_map(|it| it.strip_prefix("plan="));
     match source.filter(|source| *source != "off") {
         Some(_) if plan::progress(state).is_some() && is_new => {
-            ui::note("there is a plan already: `jarvis plan SOURCE` replaces it")
+            ui::note("there is a plan already: `jarvis plan SOURCE` replaces it");
         }
         Some(_) if plan::progress(state).is_some() => {}
         Some(source) if ui.yes || ui.is_interactive() => {
@@ -115,7 +115,7 @@ fn save_arguments(cx: &Context, ui: Ui, arguments: &[String]) -> Result<()> {
                 .unwrap_or_else(|error| ui::warn_of("no plan was saved", &error));
         }
         Some(_) if is_new => {
-            ui::note("a plan needs your approval: run `jarvis plan SOURCE` in a terminal")
+            ui::note("a plan needs your approval: run `jarvis plan SOURCE` in a terminal");
         }
         _ => {}
     }

@@ -69,3 +69,21 @@ fn a_dismissed_finding_neither_shows_nor_blocks() {
     assert_eq!(open_rules(&repo), ["secret"]);
     repo.jarvis("dismiss zzz").exits(2).says("jarvis findings");
 }
+
+#[test]
+fn a_finding_follows_its_file_to_a_new_name() {
+    let repo = Sandbox::with_hooks();
+    repo.write("a.py", DEBUGGER);
+    repo.commit("Debug").ok();
+    repo.jarvis("wait").ok();
+    for step in
+        ["git mv a.py b.py && git commit -qm Rename", "git commit -q --allow-empty -m Later"]
+    {
+        repo.sh(step).ok();
+        repo.jarvis("wait").ok();
+        assert_eq!(column(&repo.json("findings")["findings"], "path"), ["b.py"]);
+    }
+    repo.write("b.py", CLEAN);
+    repo.commit("Mend").ok();
+    assert!(open_rules(&repo).is_empty());
+}
