@@ -47,7 +47,7 @@ enum Command {
     },
     /// Stop a loop once its current iteration has finished
     Cancel(Which),
-    /// Allow the crossing that stopped a loop, or overrule its review's blockers, and go on
+    /// Allow a loop's crossing, overrule its review's blockers or accept no change, and go on
     Allow(Resume),
     /// Tell the agent something, and start another round
     Feedback {

@@ -14,6 +14,7 @@ use crate::monitor::collect::Collected;
 use crate::monitor::findings;
 use crate::monitor::glance::{Glance, Source};
 use crate::monitor::pulse::Watch;
+use crate::monitor::setup::Setup;
 use crate::monitor::topics::{Topic, ago};
 use crate::outcome::Exit;
 use crate::review::plan;
@@ -38,6 +39,7 @@ struct Brief {
     glance: Glance,
     /// The parts that are unknown, and why.
     missing: Vec<String>,
+    setup: Setup,
     watch: Watch,
     plan: Option<Plan>,
     /// What the background found, and nobody had seen.
@@ -55,6 +57,7 @@ impl Brief {
         Self {
             missing: glance.state.gaps(),
             glance,
+            setup: cx.map(Setup::read).unwrap_or_default(),
             watch: Watch::read(state, cx),
             plan: plan::progress(state).map(|(done, total)| Plan { done, total }),
             new_findings: Vec::new(),
@@ -104,7 +107,8 @@ impl View for Brief {
         let plan = self.plan.as_ref().map(|it| (PLAIN, format!("{}/{} done", it.done, it.total)));
         let own = plan.map(|plan| ("plan".to_owned(), plan)).into_iter();
         let before_alerts = rows.len().saturating_sub(1);
-        rows.splice(before_alerts..before_alerts, own.chain([("watch".into(), self.watch.line())]));
+        let own = own.chain(self.setup.rows()).chain([("watch".into(), self.watch.line())]);
+        rows.splice(before_alerts..before_alerts, own);
         let (problem, then) = (problem.as_deref().unwrap_or_default(), ago(state.complete_at));
         let caveat = match source {
             Source::Fresh | Source::Collected => None,
@@ -116,7 +120,14 @@ impl View for Brief {
             Source::Direct => Some(("missing", format!("the stored state: {problem}"))),
         };
         let gaps = self.missing.iter().map(|gap| ("missing", gap.clone()));
-        rows.extend(caveat.into_iter().chain(gaps).map(|(label, it)| (label.into(), (WARN, it))));
+        // A broken config is spelled out once, in its own line.
+        let brief = |text: String| match &self.setup.config_error {
+            Some(error) => text.replace(error, "the config is broken"),
+            None => text,
+        };
+        rows.extend(
+            caveat.into_iter().chain(gaps).map(|(label, it)| (label.into(), (WARN, brief(it)))),
+        );
         page.table(rows.into_iter().map(|(label, line)| [(DIM, label), line]));
     }
 }

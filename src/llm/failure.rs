@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Usage;
 use crate::clock::Span;
+use crate::config::model::{Backend, Model};
 use crate::outcome::problem;
 use crate::{secrets, text};
 
@@ -18,6 +19,8 @@ pub enum Fault {
     Capped(Span),
     /// The server is busy or unreachable, and may have said for how long.
     Busy(Option<Duration>),
+    /// The reply is not in the shape that was asked for.
+    Malformed,
     /// Trying again at once would not help.
     Other,
 }
@@ -51,8 +54,19 @@ impl Failure {
     }
 
     pub fn malformed(detail: &str) -> Self {
-        let remedy = "check model.backend and model.url, or choose a stronger model";
-        Self::new(Fault::Other, format!("the model's reply is malformed: {detail}"), remedy)
+        let remedy = "choose a stronger model";
+        Self::new(Fault::Malformed, format!("the model's reply is malformed: {detail}"), remedy)
+    }
+
+    /// Points a malformed reply's remedy at the keys that this backend has.
+    pub fn under(self, settings: &Model) -> Self {
+        let remedy = match settings.backend {
+            _ if self.fault != Fault::Malformed => return self,
+            Backend::Command => "check that model.run prints the reply that its prompt asks for",
+            backend if backend.program().is_some() => "choose a stronger model with model.name",
+            _ => "check model.backend and model.url, or choose a stronger model",
+        };
+        Self { cause: problem(self.cause.to_string(), remedy), ..self }
     }
 
     pub fn refused(detail: &str) -> Self {

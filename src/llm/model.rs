@@ -135,7 +135,7 @@ impl<'a> Model<'a> {
         let usage = usage.map(|it| {
             if it.input_tokens == 0 { Usage { input_tokens: estimate, ..it } } else { it }
         });
-        let result = result.map_err(anyhow::Error::from);
+        let result = result.map_err(|failure| anyhow::Error::from(failure.under(self.settings)));
         let journal = self.cx.journal()?;
         match usage {
             Some(usage) => journal.settle(charge, usage.tokens(), usage.cost_usd.unwrap_or(0.0))?,

@@ -141,7 +141,7 @@ fn size(megabytes: u64) -> String {
     }
 }
 
-fn hooks(cx: &Context) -> Result<Check> {
+pub(super) fn hooks(cx: &Context) -> Result<Check> {
     let Some(installed) = cx.journal()?.installed_hooks()? else {
         let check = Check::new("hooks", Condition::Warn, "not installed");
         return Ok(check.with_fix("jarvis install-hooks"));

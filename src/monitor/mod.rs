@@ -17,6 +17,7 @@ pub mod query;
 pub mod recorded;
 mod retention;
 pub mod services;
+pub mod setup;
 pub mod topics;
 
 use std::borrow::Cow;

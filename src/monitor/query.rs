@@ -4,13 +4,16 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::collect::Collected;
+use super::pulse::Watch;
+use super::setup::Setup;
 use super::topics::{self, Topic};
 use crate::clock;
 use crate::context::Context;
 use crate::llm::{self, Model, Prompt};
+use crate::ui::{BAD, WARN};
 
-const ANSWERABLE: &str = "the branch, alerts, services, the inbox, the last gate or deploy, \
-    findings, document reviews, notes, the queue, loops and the agent";
+const ANSWERABLE: &str = "the overall status, the branch, alerts, services, the inbox, the last \
+    gate or deploy, findings, document reviews, notes, the queue, loops and the agent";
 
 const INSTRUCTIONS: &str = "You answer a developer's question about their git repository from the \
     JSON state that their tool has collected. Times are epoch seconds. Be brief and use plain text. \
@@ -34,6 +37,13 @@ const VOCABULARY: [(Topic, &str); 12] = [
     (Topic::Agent, "agent question"),
     (Topic::Alerts, "alert alarm wrong attention p0 p1 p2 p3"),
 ];
+/// A question is about the whole state if it has one of these words,
+const OVERALL: &str = "status state overview everything anything all ok okay alright fine good well \
+    wrong broken problem issue attention need up new going happening thing stand";
+/// and besides them only these, which name no other subject.
+const FILLER: &str = "what how where is are s does do did has have there the a any it this that i me \
+    my we us our you to of on for with in at now right today here current currently overall still \
+    show give tell please something look looking doing working waiting repo repository project jarvis";
 /// A question with one of these asks for judgement, whatever its topic.
 const OPEN_ENDED: &str = "why who should would could explain summarize summarise summary suggest \
     recommend describe compare advise risk risky safe safest best worst write draft cause caused fix";
@@ -55,15 +65,27 @@ pub struct Answer {
     pub answer: String,
 }
 
+fn words_of(question: &str) -> Vec<&str> {
+    question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether a word, or its singular, is in the list.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|it| word == it || word.strip_suffix('s') == Some(it))
+}
+
+fn asks_overall(question: &str) -> bool {
+    let question = question.to_lowercase();
+    let mut words = words_of(&question);
+    words.retain(|word| !is_among(word, FILLER));
+    !words.is_empty() && words.iter().all(|word| is_among(word, OVERALL))
+}
+
 /// The topics that a question names, and whether it asks for no more than their facts.
 fn read(question: &str, services: &[&str]) -> (Vec<Topic>, bool) {
     let question = question.to_lowercase();
-    let words: Vec<&str> =
-        question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let says = |list: &str| {
-        let is = |word: &str, it: &str| word == it || word.strip_suffix('s') == Some(it);
-        list.split(' ').any(|it| words.iter().any(|word| is(word, it)))
-    };
+    let words = words_of(&question);
+    let says = |list: &str| words.iter().any(|word| is_among(word, list));
     let mut topics: Vec<Topic> =
         VOCABULARY.iter().filter(|(_, list)| says(list)).map(|(topic, _)| *topic).collect();
     let names_service = services.iter().any(|name| super::chronic::names(&question, name));
@@ -76,9 +98,16 @@ fn read(question: &str, services: &[&str]) -> (Vec<Topic>, bool) {
 }
 
 pub fn answer(cx: &Context, state: &Collected, question: &str) -> Result<Answer> {
-    let services = state.services.known().into_iter().flatten();
-    let (topics, is_plain) = read(question, &services.map(|it| &*it.name).collect::<Vec<_>>());
-    let facts: Vec<String> = topics.iter().map(|topic| facts(*topic, state)).collect();
+    let setup = Setup::read(cx);
+    if asks_overall(question) {
+        return Ok(Answer { source: Source::State, answer: overall(cx, state, &setup)? });
+    }
+    let probed = state.services.known().into_iter().flatten().map(|it| &*it.name);
+    let withheld = setup.withheld.iter().filter_map(|name| name.strip_prefix("services."));
+    let configured = cx.config_or_default().services.keys().map(String::as_str);
+    let (topics, is_plain) =
+        read(question, &probed.chain(withheld).chain(configured).collect::<Vec<_>>());
+    let facts: Vec<String> = topics.iter().map(|topic| facts(cx, *topic, state, &setup)).collect();
     if is_plain && !facts.is_empty() {
         return Ok(Answer { source: Source::State, answer: facts.join("\n") });
     }
@@ -92,7 +121,26 @@ pub fn answer(cx: &Context, state: &Collected, question: &str) -> Result<Answer>
     Ok(Answer { source: Source::None, answer: [vec![limit], facts].concat().join("\n") })
 }
 
-fn facts(topic: Topic, state: &Collected) -> String {
+/// Which lines of `status` call for a person, and then all of them.
+fn overall(cx: &Context, state: &Collected, setup: &Setup) -> Result<String> {
+    let mut rows = setup.rows();
+    rows.push(("watch".to_owned(), Watch::read(cx.state()?, Some(cx)).line()));
+    rows.extend(Topic::ALL.iter().filter_map(|topic| Some((topic.name(), topic.line(state)?))));
+    let amiss = rows.iter().filter(|(_, (style, _))| [WARN, BAD].contains(style));
+    let verdict = match amiss.map(|(label, _)| label.as_str()).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => "Nothing needs you.".to_owned(),
+        labels => format!("Needs a look: {labels}."),
+    };
+    let lines = rows.iter().map(|(label, (_, line))| format!("{label}: {line}"));
+    Ok([verdict].into_iter().chain(lines).chain(each_alert(state)).collect::<Vec<_>>().join("\n"))
+}
+
+fn each_alert(state: &Collected) -> impl Iterator<Item = String> {
+    let alerts = state.recorded.alerts.known().into_iter().flatten();
+    alerts.map(|it| format!("  {} {} [{}]", it.priority, it.message, it.id))
+}
+
+fn facts(cx: &Context, topic: Topic, state: &Collected, setup: &Setup) -> String {
     let gates = state.recorded.gates.known();
     let last = match topic {
         Topic::Gate => gates.and_then(|it| it.last_gate.as_ref()),
@@ -103,17 +151,29 @@ fn facts(topic: Topic, state: &Collected) -> String {
     lines.extend(last.map(|it| format!("last {}: {}", topic.name(), topics::milestone(it).1)));
     lines.extend(topic.line(state).map(|(_, line)| format!("{}: {line}", topic.name())));
     match topic {
-        Topic::Alerts => {
-            let alerts = state.recorded.alerts.known().into_iter().flatten();
-            lines.extend(alerts.map(|it| format!("  {} {} [{}]", it.priority, it.message, it.id)));
-        }
+        Topic::Alerts => lines.extend(each_alert(state)),
         Topic::Services => lines.extend(state.services.known().into_iter().flatten().map(|it| {
             format!("  {} is {}: {}", it.name, if it.up { "up" } else { "down" }, it.detail)
         })),
         _ => {}
     }
+    let section = match topic {
+        Topic::Services => Some("services."),
+        Topic::Gate => Some("gates."),
+        Topic::Deploy => Some("redeploy"),
+        Topic::Agent | Topic::Loops => Some("agent"),
+        _ => None,
+    };
+    let awaiting = section.and_then(|section| setup.awaiting(section));
+    lines.extend(awaiting.map(|line| format!("{}: {line}", topic.name())));
     if lines.is_empty() {
         let absent = match topic {
+            Topic::Services | Topic::Inbox | Topic::Reviews if setup.config_error.is_some() => {
+                "unknown, as the config is broken"
+            }
+            Topic::Services if !cx.config_or_default().services.is_empty() => {
+                "not probed yet · run `jarvis health`"
+            }
             Topic::Notes => "none indexed",
             Topic::Services | Topic::Inbox | Topic::Reviews => "none configured",
             Topic::Gate | Topic::Deploy => "none has run yet",
@@ -167,6 +227,18 @@ mod tests {
             ("investigate the gateway", &[], true),
         ] {
             assert_eq!(read(question, &["web-shop"]), (topics.to_vec(), is_plain), "{question}");
+        }
+    }
+
+    #[test]
+    fn a_question_with_another_subject_is_not_about_the_whole_state() {
+        for question in ["status", "What's up?", "how are things", "all good?", "anything wrong"] {
+            assert!(asks_overall(question), "{question}");
+        }
+        for question in
+            ["is the parser ok?", "status of the gate", "why is it broken", "what is this"]
+        {
+            assert!(!asks_overall(question), "{question}");
         }
     }
 

@@ -184,7 +184,8 @@ impl From<&Event> for Milestone {
         };
         let text = |name| event.text(name).unwrap_or_default().to_owned();
         let commit: String = text("commit").chars().take(8).collect();
-        let summary = Some(text("summary")).filter(|it| *it != format!("{outcome} {commit}"));
+        let adds = |it: &String| *it != format!("{outcome} {commit}") && it != "ungated";
+        let summary = Some(text("summary")).filter(adds);
         Self {
             at: event.at,
             status: event.status,

@@ -91,7 +91,7 @@ fn joined(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-fn listed(items: impl IntoIterator<Item = String>) -> String {
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
     if items.len() > MOST_NAMED + 1 {
         let rest = items.split_off(MOST_NAMED).len();
@@ -128,6 +128,7 @@ fn branch(git: &Overview) -> Line {
 fn stage<State: Display>(stage: &Stage<State>, style: Style) -> Line {
     let Stage { state, commit, detail, at, current } = stage;
     let detail = shorten(detail.lines().next().unwrap_or_default(), 100).into_owned();
+    let detail = if detail == state.to_string() { String::new() } else { detail };
     if *current {
         return (style, joined([state.to_string(), detail, ago(*at)]));
     }
@@ -238,7 +239,10 @@ fn alerts(alerts: &[Alert]) -> Line {
     match (p0 + p1, p2) {
         (0, 0) => (PLAIN, "none".to_owned()),
         (urgent, _) => {
-            (if urgent > 0 { BAD } else { WARN }, tally([(p0, "P0"), (p1, "P1"), (p2, "P2")]))
+            // Only the urgent ones are spelled out above the table.
+            let pointer = if p2 > 0 { "see `jarvis alerts`" } else { "" };
+            let counts = tally([(p0, "P0"), (p1, "P1"), (p2, "P2")]);
+            (if urgent > 0 { BAD } else { WARN }, joined([counts, pointer.to_owned()]))
         }
     }
 }

@@ -93,6 +93,7 @@ impl<'a> Reading<'a> {
         outcome.failure = outcome.failure.or(shrunk_by);
         let Recalled { findings, mended, unread } = self.recall()?;
         let reason = match (&outcome.failure, rest) {
+            (Some(error), _) if llm::fault(error) == Fault::Malformed => "its reply was malformed",
             (Some(_), _) => "the call failed",
             (None, []) => "a line is too long for the context window",
             (None, _) => "past model.review_calls",

@@ -83,9 +83,6 @@ impl Appraisal {
         gaps.extend(asked.and_then(Result::err).map(|error| format!("the model: {error:#}")));
         let gap = |gap: &String| Remark::general(&format!("part of the review did not run: {gap}"));
         appraisal.warnings.extend(gaps.iter().map(gap));
-        if change.files.is_empty() {
-            appraisal.warnings.push(Remark::general("the gates pass, but no file was changed"));
-        }
         appraisal
     }
 

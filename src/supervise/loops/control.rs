@@ -146,6 +146,7 @@ pub fn answer(cx: &Context, name: &str, text: &str) -> Result<()> {
         _ if word == "cancel" => return cancel(cx, name).map(drop),
         (Some(Halt::NeedsScore), Some(given)) => Answer::Score(given),
         (Some(Halt::Fence), _) if agrees => Answer::Allow,
+        (Some(Halt::NoChange), _) if matches!(&*word, "allow" | "accept") => Answer::Allow,
         (Some(halt), _) if agrees && halt != Halt::AgentAsks => Answer::GoOn,
         _ => Answer::Feedback(text.to_owned()),
     };
@@ -181,6 +182,7 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
     if halt.is_some() {
         // A loop that was stuck gets one more iteration, with its diagnosis.
         (course.stalls, course.at_checkpoint) = (course.stalls.min(1), false);
+        course.unchanged = false;
         course.agent_question.take_if(|_| halt == Some(Halt::AgentAsks));
     }
     course.stop = None;
@@ -191,7 +193,7 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
     Ok(())
 }
 
-/// Allows what waits at the fence, or else overrules the review's blockers.
+/// Allows what waits at the fence, or accepts that nothing changed, or overrules the review's blockers.
 fn allow(state: &mut Loop) -> Result<()> {
     let course = &mut state.course;
     if course.waiting_crossings().next().is_some() {
@@ -200,17 +202,22 @@ fn allow(state: &mut Loop) -> Result<()> {
         return Ok(());
     }
     let blockers: Vec<String> = course.last_blockers().iter().map(|it| it.id.clone()).collect();
-    if blockers.is_empty() {
+    if blockers.is_empty() && !course.unchanged {
         let cause = format!("the loop {} has no crossing or blocker to allow", state.name);
         return Err(problem(cause, "`jarvis loop status` shows where it stands"));
     }
-    course.waived.extend(blockers);
+    if course.unchanged {
+        course.unchanged_accepted = true;
+        course.tell("A person accepted that nothing was changed.");
+    } else {
+        course.waived.extend(blockers);
+        course.tell("A person overruled the review's blockers.");
+    }
     for name in course.items.names(false) {
         course.items.mark(&name, true);
     }
     course.iteration.attempts.clear();
     course.stage = Stage::Verify;
-    course.tell("A person overruled the review's blockers.");
     Ok(())
 }
 
@@ -225,7 +232,11 @@ fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
     }
     let is_new_work =
         matches!(state.halt(), Some(Halt::Passed | Halt::NeedsScore | Halt::Checkpoint));
+    if state.halt() == Some(Halt::Passed) {
+        state.course.round_base = Some(state.tip.clone());
+    }
     let course = &mut state.course;
+    (course.unchanged, course.unchanged_accepted) = (false, false);
     drop_what_crossed(course);
     rule(course, Ruling::Dropped);
     if is_new_work {

@@ -12,6 +12,10 @@ pub enum Halt {
     Cancelled,
     Fence,
     Stuck,
+    /// The gates pass only as they did before, and a person decides whether that will do.
+    NoChange,
+    /// The same for a task that was handed in: it ends, and the agent's words are all its result.
+    Answered,
     AgentAsks,
     /// Something that the loop depends on failed, such as the model or the disk.
     Fault,
@@ -26,8 +30,10 @@ impl Halt {
     pub fn verdict(self) -> LoopVerdict {
         match self {
             Self::Passed => LoopVerdict::Passed,
-            Self::Cancelled => LoopVerdict::Cancelled,
-            Self::Fence | Self::Stuck | Self::AgentAsks | Self::Fault => LoopVerdict::Escalated,
+            Self::Cancelled | Self::Answered => LoopVerdict::Cancelled,
+            Self::Fence | Self::Stuck | Self::NoChange | Self::AgentAsks | Self::Fault => {
+                LoopVerdict::Escalated
+            }
             Self::IterationLimit
             | Self::BudgetLimit
             | Self::Checkpoint
@@ -42,6 +48,9 @@ impl Halt {
 pub struct Facts {
     /// Every item is done, and a thorough run of every gate has passed on the final tree.
     pub proven: bool,
+    /// That would be so, but no file has changed.
+    pub unchanged: bool,
+    pub handed_in: bool,
     pub cancel_asked: bool,
     pub agent_asks: bool,
     pub at_checkpoint: bool,
@@ -62,6 +71,8 @@ pub fn next(facts: Facts) -> Next {
         (facts.proven, Halt::Passed),
         (facts.cancel_asked, Halt::Cancelled),
         (facts.agent_asks, Halt::AgentAsks),
+        (facts.unchanged && facts.handed_in, Halt::Answered),
+        (facts.unchanged && facts.stalls >= 2, Halt::NoChange),
         (facts.stalls >= 2, Halt::Stuck),
         (facts.dollars_left.is_some_and(|left| left <= 1e-9), Halt::BudgetLimit),
         (facts.iterations_left == 0, Halt::IterationLimit),

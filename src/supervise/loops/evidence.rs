@@ -1,8 +1,5 @@
 //! What jarvis has seen for itself: commands, measures and scores, each on one exact tree.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::contract::Tier;
@@ -183,46 +180,9 @@ pub fn place_in_tiers(gates: &[(Option<Tier>, f64)]) -> Vec<Tier> {
     tiers
 }
 
-/// The last number in `output`, or in the last match of `pattern`.
-pub fn number_in(output: &str, pattern: Option<&Regex>) -> Option<f64> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let digits = r"(?:[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+)(?:\.[0-9]+)?|\B\.[0-9]+";
-        Regex::new(&format!(r"(?:\B-)?(?:{digits})(?:[eE][-+]?[0-9]+)?")).expect("it is valid")
-    });
-    let output = anstream::adapter::strip_str(output).to_string();
-    let text = match pattern {
-        Some(pattern) => {
-            let found = pattern.captures_iter(&output).last()?;
-            found.get(1).or(found.get(0))?.as_str()
-        }
-        None => &output,
-    };
-    let number: f64 = NUMBER.find_iter(text).last()?.as_str().replace(',', "").parse().ok()?;
-    number.is_finite().then_some(number)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn numbers_are_read_as_tools_print_them() {
-        for (output, number) in [
-            ("3 files\nTOTAL 81.5%\n", Some(81.5)),
-            ("\x1b[32m92\x1b[0m", Some(92.0)),
-            ("delta: -4", Some(-4.0)),
-            ("lines 10-20", Some(20.0)),
-            ("1,234,567 bytes.", Some(1_234_567.0)),
-            ("ratio .5", Some(0.5)),
-            ("took 2e-3", Some(0.002)),
-            ("nothing", None),
-        ] {
-            assert_eq!(number_in(output, None), number, "{output}");
-        }
-        let pattern = Regex::new(r"cover: (\S+)").unwrap();
-        assert_eq!(number_in("cover: 1\ncover: 70% in 3s", Some(&pattern)), Some(70.0));
-        assert_eq!(number_in("in 3s", Some(&pattern)), None);
-    }
 
     #[test]
     fn the_fastest_gates_fill_the_quick_tier() {
@@ -242,14 +202,5 @@ mod tests {
         assert_eq!(at(7.0).gains_over(&at(9.0)), ["size moved from 9 to 7"]);
         assert_eq!(at(5.0).gains_over(&at(9.0)), ["size turned green"]);
         assert!(at(9.0).gains_over(&at(7.0)).is_empty() && at(1.0).gains_over(&at(4.0)).is_empty());
-    }
-
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn the_last_number_printed_is_read_back(before in "\\PC*", number in -1e9..1e9f64) {
-            assert_eq!(number_in(&format!("{before} {number}\n"), None), Some(number));
-        }
     }
 }

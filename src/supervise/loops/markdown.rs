@@ -3,10 +3,31 @@
 use super::appraisal::Appraisal;
 use super::evidence::{Check, Kind};
 use super::report::Report;
-use super::state::Logged;
+use super::state::{Logged, Words};
 use crate::text::printable;
 
+const WORDS: &str = "The agent's own words (unverified)";
+
 impl Report {
+    /// The result of a task for which the agent changed nothing.
+    pub fn answer(&self) -> String {
+        let words = Some(self.words()).filter(|words| !words.is_empty());
+        format!(
+            "Nothing was changed, so there is nothing to merge. If the task asked for a change, \
+             it is not done.\n\n## {WORDS}\n\n{}\n## Task\n\n{}",
+            words.as_deref().unwrap_or("It said nothing.\n"),
+            block(&self.task)
+        )
+    }
+
+    fn words(&self) -> String {
+        let said = |Words { item, text }: &Words| match self.items.len() {
+            1 => block(text),
+            _ => format!("On {}:\n\n{}", inline(item), block(text)),
+        };
+        self.agent_words.iter().map(said).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn markdown(&self) -> String {
         let facts = [
             format!("Verdict: {}", self.verdict.name()),
@@ -35,6 +56,7 @@ impl Report {
         let checks = |all: &[Check]| all.iter().map(check).collect::<Vec<_>>().join("\n");
         let sections = [
             ("Task", block(&self.task)),
+            (WORDS, self.words()),
             ("Account", list(self.account.clone())),
             ("Next", question.chain(options).collect()),
             ("Items", list(items)),

@@ -17,6 +17,7 @@ pub mod judge;
 mod markdown;
 mod material;
 mod merge;
+mod number;
 pub mod own_work;
 mod prompt;
 pub mod readiness;

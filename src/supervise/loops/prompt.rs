@@ -69,6 +69,12 @@ pub fn hindsight(course: &Course, diagnose: bool) -> String {
     if !diagnose {
         return if text.is_empty() { text } else { format!("# Refused\n\n{text}") };
     }
+    if course.unchanged {
+        return format!(
+            "# Diagnosis\n\n{text}No file has changed, so the passing gates say nothing of the task. \
+             Do the task, or say in full why it needs no change. The owner then decides."
+        );
+    }
     text.push_str(
         "The last iteration turned no gate green, finished no item and moved no measure.\n",
     );

@@ -12,7 +12,7 @@ use super::decide::Halt;
 use super::document::title;
 use super::evidence::{Check, Evidence, Kind, Outcome};
 use super::items::{Origin, Tracked};
-use super::state::{Logged, Loop, Ruling};
+use super::state::{Logged, Loop, Ruling, Words};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::loops::LoopVerdict;
@@ -48,6 +48,8 @@ pub struct Report {
     pub review: Option<Appraisal>,
     pub cost_usd: f64,
     pub account: Vec<String>,
+    /// The agent's own last words. Nothing has verified them.
+    pub agent_words: Vec<Words>,
     /// The Markdown. The JSON lies beside it.
     pub report_file: PathBuf,
 }
@@ -140,6 +142,7 @@ impl Report {
             review: course.appraisal.clone(),
             cost_usd: course.cost_usd,
             account: course.account.clone(),
+            agent_words: course.agent_words.clone(),
             report_file: cx.store().join("loops").join(&state.name).join("report.md"),
         })
     }
@@ -180,6 +183,7 @@ fn options(state: &Loop) -> Vec<Choice> {
             let merge = choice(format!("jarvis merge {branch}"), "take it");
             vec![look, merge, feedback("start another round")]
         }
+        Some(Halt::Answered) => vec![feedback("ask for a change")],
         Some(Halt::Cancelled) => vec![look, order("run", "take it up again")],
         Some(Halt::Fence) => vec![
             choice(format!("git diff {branch} {}", branch::held_ref(name)), "see what is held"),
@@ -192,6 +196,12 @@ fn options(state: &Loop) -> Vec<Choice> {
             vec![look, score, feedback("ask for more work"), cancel]
         }
         Some(Halt::AgentAsks) => vec![feedback("answer, and go on"), cancel],
+        Some(_) if state.course.unchanged => vec![
+            order("allow", "accept that nothing needs to change"),
+            order("run", "have the agent try again"),
+            feedback("say what should change"),
+            cancel,
+        ],
         Some(_) if !state.course.last_blockers().is_empty() => vec![
             look,
             order("allow", "overrule the review's blockers"),
@@ -229,6 +239,14 @@ impl View for Report {
                 page.line(format!("  {question}"));
             }
             _ => {}
+        }
+        if matches!(self.reason, Some(Halt::NoChange | Halt::Answered)) {
+            for Words { item, text } in &self.agent_words {
+                page.styled(STRONG, format!("  the agent's own words on {item}, unverified:"));
+                for line in text.lines() {
+                    page.styled(DIM, format!("    {line}"));
+                }
+            }
         }
         for Logged { crossing, .. } in self.fence.iter().filter(|it| it.ruling == Ruling::Waiting) {
             page.parts(&[(BAD, "  fence: "), (PLAIN, &crossing.found)]);

@@ -74,6 +74,8 @@ impl<'a> Session<'a> {
         let (contract, course) = (self.contract(), &self.state.course);
         let facts = Facts {
             proven: course.proven,
+            unchanged: course.unchanged,
+            handed_in: self.state.assigned.is_some(),
             cancel_asked: self.cx.journal()?.loop_is_asked_to_cancel(&self.state.name)?,
             agent_asks: course.agent_question.is_some(),
             at_checkpoint: course.at_checkpoint,
@@ -102,6 +104,7 @@ impl<'a> Session<'a> {
             done_before: course.items.names(true),
         };
         course.iterations += 1;
+        course.unchanged = false;
         course.stage = Stage::Work;
         Ok(None)
     }
@@ -110,6 +113,12 @@ impl<'a> Session<'a> {
         let (contract, course) = (self.contract(), &self.state.course);
         let left = format!("{} to do", count(course.items.names(false).len(), "item"));
         match halt {
+            Halt::Passed if course.unchanged_accepted => {
+                "every gate passed, and a person accepted that nothing was changed".to_owned()
+            }
+            Halt::NoChange | Halt::Answered => {
+                "the agent changed nothing, so the passing gates say nothing of the task".to_owned()
+            }
             Halt::Passed => "every gate passed in a thorough run on the final tree".to_owned(),
             Halt::AgentAsks => {
                 format!("the agent asks: {}", course.agent_question.as_deref().unwrap_or_default())
@@ -179,7 +188,8 @@ pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
         } else {
             journal.resolve(&alert_cause(&name))?;
         }
-        let status = if state.halt() == Some(Halt::Passed) { Status::Ok } else { Status::Warn };
+        let is_well = matches!(state.halt(), Some(Halt::Passed | Halt::Answered));
+        let status = if is_well { Status::Ok } else { Status::Warn };
         let details = json!({"loop": name, "verdict": verdict, "reason": state.halt(),
             "iterations": report.iterations, "cost_usd": report.cost_usd});
         journal.record("LOOP_END", status, &details)

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use regex::Regex;
 
 use super::contract::{Contract, Measure, MustNot, Pass};
-use super::evidence::{Check, Evidence, Kind, Outcome, Reading, number_in};
+use super::evidence::{Check, Evidence, Kind, Outcome, Reading};
 use super::fence::{Crossing, Rule};
+use super::number::number_in;
 use crate::clock::Span;
 use crate::config::gates::{Checkout as Settings, DEFAULT_TIMEOUT};
 use crate::gate::environment::Variables;
@@ -77,10 +78,14 @@ impl Site {
         let Some(done) = done.filter(Finished::succeeded) else { return Ok(check) };
         let pattern = gate.pattern.as_deref().map(Regex::new).transpose()?;
         let read = |output: &str| number_in(output, pattern.as_ref());
-        check.reading.value = read(&done.stdout).or_else(|| read(&done.stderr));
+        let found = read(&done.stdout).or_else(|| read(&done.stderr));
+        check.reading.value = found.clone().and_then(Result::ok);
         check.result = check.reading.outcome();
-        check.detail = match check.reading.value {
-            Some(value) => format!("{value}, and must be {}", check.reading.threshold()),
+        check.detail = match found {
+            Some(Err(doubt)) => {
+                format!("{doubt}; print a plain number, or pick one out with `pattern`")
+            }
+            Some(Ok(value)) => format!("{value}, and must be {}", check.reading.threshold()),
             None if pattern.is_some() => "printed no number that its pattern matches".to_owned(),
             None => "printed no number".to_owned(),
         };

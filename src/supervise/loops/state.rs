@@ -19,6 +19,9 @@ use crate::journal::loops::{LoopSummary, LoopVerdict};
 use crate::outcome::problem;
 use crate::secrets;
 
+/// The agent's words are kept for this many items: a whole wave at its widest.
+const MOST_WORDS: usize = 16;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Loop {
     pub name: String,
@@ -44,6 +47,7 @@ pub struct Assigned {
 
 /// How far a loop has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
 pub struct Course {
     pub stage: Stage,
     pub step: String,
@@ -55,6 +59,17 @@ pub struct Course {
     pub counted_from: (u32, f64),
     pub stalls: u32,
     pub proven: bool,
+    /// The last verification found every command passing, and no file changed.
+    #[serde(default)]
+    pub unchanged: bool,
+    /// A person has agreed that no file needs to change.
+    #[serde(default)]
+    pub unchanged_accepted: bool,
+    /// The commit that had passed when a person asked for another round.
+    #[serde(default)]
+    pub round_base: Option<Oid>,
+    #[serde(default)]
+    pub agent_words: Vec<Words>,
     pub at_checkpoint: bool,
     pub agent_question: Option<String>,
     pub iteration: Iteration,
@@ -83,6 +98,13 @@ pub enum Stage {
 pub struct Stop {
     pub halt: Halt,
     pub message: String,
+}
+
+/// What the agent last said of an item: redacted, bounded, and checked by nobody.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Words {
+    pub item: String,
+    pub text: String,
 }
 
 /// The iteration under way, or the last one.
@@ -209,6 +231,15 @@ impl Course {
     /// Adds a sentence to the account of the loop.
     pub fn tell(&mut self, sentence: &str) {
         self.account.push(secrets::redact(sentence).into_owned());
+    }
+
+    /// A turn that said nothing leaves the earlier words standing.
+    pub fn hear(&mut self, item: &str, text: &str) {
+        if !text.is_empty() {
+            self.agent_words.retain(|words| words.item != item);
+            self.agent_words.push(Words { item: item.to_owned(), text: text.to_owned() });
+            self.agent_words.drain(..self.agent_words.len().saturating_sub(MOST_WORDS));
+        }
     }
 
     /// The last review's blockers, if they are all that the loop still waits for.

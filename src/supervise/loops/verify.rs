@@ -12,6 +12,7 @@ use super::session::Session;
 use super::site::Site;
 use super::state::{Stage, Stop};
 use super::{judge, material, prompt};
+use crate::git::Oid;
 use crate::journal::events::Status;
 use crate::llm::Model;
 use crate::review::change::Change;
@@ -25,7 +26,7 @@ impl Session<'_> {
         self.run_gates(&site, |_| true)?;
         let course = &mut self.state.course;
         course.tell(&format!("Before any work: {}.", prompt::obstacles(course)));
-        course.stage = Stage::Decide;
+        (course.stage, course.unchanged) = (Stage::Decide, false);
         Ok(())
     }
 
@@ -38,6 +39,8 @@ impl Session<'_> {
         self.settle_attempted_items(&site)?;
         self.climb_tiers(&site)?;
         let mut proven = self.state.course.items.all_done() && self.commands_hold(&site)?;
+        self.state.course.unchanged = proven && self.owes_a_change()?;
+        proven &= !self.state.course.unchanged;
         if proven && has_leftovers {
             self.step("confirming in a fresh checkout")?;
             std::fs::remove_dir_all(&site.folder).context("cannot clear the loop's checkout")?;
@@ -56,6 +59,14 @@ impl Session<'_> {
         }
         self.conclude(proven)?;
         Ok(None)
+    }
+
+    /// Gates that were green before the work prove nothing of an agent that did none.
+    fn owes_a_change(&self) -> Result<bool> {
+        let (state, course) = (&*self.state, &self.state.course);
+        let tree = |commit: &Oid| self.cx.repo.commit(commit.as_str()).map(|it| it.tree);
+        let start = course.round_base.as_ref().unwrap_or(&state.base);
+        Ok(!course.unchanged_accepted && tree(start)? == tree(&state.tip)?)
     }
 
     fn forget_the_tree(&mut self) {
@@ -190,6 +201,9 @@ impl Session<'_> {
 
     fn gains(&self) -> Vec<String> {
         let course = &self.state.course;
+        if course.unchanged {
+            return Vec::new();
+        }
         let mut gains = course.evidence.gains_over(&course.iteration.before);
         gains.extend(self.finished_items().iter().map(|name| format!("{name} is done")));
         gains

@@ -95,7 +95,10 @@ impl Session<'_> {
     fn record(&mut self, turn: &Turn, attempt: Result<Attempt>) -> Result<()> {
         let journal = self.cx.journal()?;
         self.state.course.cost_usd += turn.usage.cost_usd.unwrap_or(0.0).max(0.0);
-        let kept = attempt.map(|attempt| self.state.course.iteration.attempts.push(attempt));
+        let kept = attempt.map(|attempt| {
+            self.state.course.hear(&attempt.item, &turn.last_words);
+            self.state.course.iteration.attempts.push(attempt);
+        });
         journal.atomically(|| turn.record(journal).and_then(|()| self.state.save(self.cx)))?;
         kept
     }

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::journal::loops::LoopVerdict;
 use crate::journal::proactive::{Blocker, Hold, Item, Kind, Lifted, Stage};
 use crate::llm::{self, Fault, Model, Prompt};
-use crate::supervise::loops::{self, Assignment, Report};
+use crate::supervise::loops::{self, Assignment, Halt, Report};
 use crate::{digest, outcome, process};
 
 /// An item fails for good at this many errors.
@@ -117,7 +117,19 @@ fn supervise(cx: &Context, item: &Item, terms: Terms) -> Result<bool> {
 
 fn settle(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
     let (id, branch) = (&item.id, &report.branch);
+    let is_unchanged = report.reason == Some(Halt::Answered);
     let (stage, summary, prevention) = match report.verdict {
+        _ if is_unchanged && item.kind == Kind::Task => {
+            (Stage::Done, "was answered in words, and nothing was changed".to_owned(), None)
+        }
+        _ if is_unchanged => {
+            let why = "no gate can make an agent take on work".into();
+            let summary = format!(
+                "is not done: the agent changed nothing (`jarvis loop status {}` has its words)",
+                report.name
+            );
+            (Stage::Failed, summary, Some(Prevention::None(why)))
+        }
         LoopVerdict::Running => {
             anyhow::ensure!(!process::interrupted(), "the work on {id} was interrupted");
             return claims::release(cx, id).map(|()| false);
@@ -142,7 +154,8 @@ fn settle(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
         }
     };
     record::move_track(cx, &format!("{id} {summary}"))?;
-    claims::finish(cx, id, Ending { stage, summary, result: report.markdown(), prevention })?;
+    let result = if is_unchanged { report.answer() } else { report.markdown() };
+    claims::finish(cx, id, Ending { stage, summary, result, prevention })?;
     Ok(true)
 }
 

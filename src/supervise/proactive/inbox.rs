@@ -27,6 +27,8 @@ const UNFINISHED: [&str; 8] =
     [".tmp", ".temp", ".part", ".partial", ".crdownload", ".swp", "~", "#"];
 /// How long a file must have been left alone, by the real clock.
 const SETTLE: Duration = Duration::from_secs(2);
+/// And an empty one, whose writer may have yet to begin.
+const SETTLE_EMPTY: Duration = Duration::from_mins(10);
 pub const LONGEST_TASK: usize = 256 << 10;
 const MOST_IN_A_PASS: usize = 500;
 
@@ -47,8 +49,10 @@ fn dropped(state: &State) -> Vec<String> {
     let mut names = state.list("tasks");
     names.retain(|name| !UNFINISHED.iter().any(|ending| name.ends_with(ending)));
     names.push(DROP_FILE.to_owned());
-    names
-        .retain(|name| fs::metadata(state.path(name)).is_ok_and(|it| it.is_file() && it.len() > 0));
+    names.retain(|name| {
+        fs::metadata(state.path(name))
+            .is_ok_and(|it| it.is_file() && (it.len() > 0 || name != DROP_FILE))
+    });
     names
 }
 
@@ -109,17 +113,21 @@ fn open_for_writing(top: &Path, tasks: &Path) -> HashSet<u64> {
     links.filter_map(|link| Some(fs::metadata(link).ok()?.ino())).collect()
 }
 
-/// `None` for a file that is gone or blank. One that cannot be read is a task that has failed.
+/// `None` for a file that is gone or newly blank. One that cannot be read is a task that has failed.
 fn read(tree: &Context, state: &State, name: &str) -> Option<Item> {
     let (_, written) = stamp(&state.path(name))?;
-    let content = match state.read(name) {
+    let mut content = match state.read(name) {
         Ok(text) => Some(text?)
             .filter(|text| text.len() <= LONGEST_TASK)
             .ok_or_else(|| format!("it is over {} KiB", LONGEST_TASK >> 10)),
         Err(error) => Err(error.root_cause().to_string()),
     };
     if content.as_ref().is_ok_and(|text| text.trim().is_empty()) {
-        return None;
+        // The drop file is blank whenever nothing has been dropped.
+        if name == DROP_FILE || written.elapsed().unwrap_or_default() < SETTLE_EMPTY {
+            return None;
+        }
+        content = Err("the file was empty".to_owned());
     }
     let whole = content.as_deref().unwrap_or(name);
     let file = task_file::parse(whole);

@@ -14,6 +14,7 @@ fn nothing_runs_without_approval_and_an_edit_needs_it_again() {
     assert!(!repo.path("../home/ran").exists());
     repo.jarvis("--trust loop verify").ok();
     repo.jarvis("trust --yes").ok();
+    set_agent(&repo, "fix");
     mentions(&ends(&repo, "run", "passed")["account"], "The contract was edited");
 }
 

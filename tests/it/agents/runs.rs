@@ -121,3 +121,33 @@ fn the_loop_lane_runs_a_loop_in_the_background() {
     repo.jarvis("wait").ok();
     assert_eq!(repo.json("loop status")["verdict"], "passed");
 }
+
+#[test]
+fn an_agent_that_changes_nothing_escalates_and_a_person_may_accept_that() {
+    let repo = project("echo 'I would rather not.'", "[[pass]]\nname = 'fine'\nrun = 'true'\n");
+    let report = ends(&repo, "run", "escalated");
+    assert_eq!((&report["reason"], &report["iterations"]), (&"no-change".into(), &2.into()));
+    assert_eq!(report["agent_words"][0]["text"], "I would rather not.");
+    assert!(prompt(&repo, "2-task").contains("No file has changed"));
+    repo.jarvis("loop status").says("unverified").says("I would rather not.");
+    assert_eq!(ends(&repo, "run --yes", "escalated")["iterations"], 3);
+    mentions(&ends(&repo, "allow", "passed")["account"], "accepted that nothing was changed");
+}
+
+#[test]
+fn a_further_round_that_changes_nothing_does_not_pass() {
+    let repo = project("fix", TESTS);
+    ends(&repo, "run", "passed");
+    assert_eq!(ends(&repo, "feedback 'Add a guide'", "escalated")["reason"], "no-change");
+}
+
+#[test]
+fn a_decimal_comma_is_read_and_an_ambiguous_number_is_an_error() {
+    let measure =
+        |name, it| format!("[[measure]]\nname = '{name}'\nrun = 'echo {it}'\nat_most = 9\n");
+    let repo = project("true", &(measure("comma", "79,5") + &measure("doubt", "1,002")));
+    let measures = &ends(&repo, "run", "escalated")["measures"];
+    assert_eq!((&measures[0]["value"], &measures[0]["result"]), (&79.5.into(), &"failed".into()));
+    assert_eq!(measures[1]["result"], "error");
+    mentions(&measures[1]["detail"], "ambiguous: 1002 or 1.002");
+}

@@ -133,3 +133,13 @@ fn a_model_in_the_repositorys_config_runs_only_once_approved() {
     repo.jarvis("review").exits(2);
     assert!(repo.path("../ran").exists());
 }
+
+#[test]
+fn a_malformed_reply_from_a_command_points_at_that_command() {
+    let repo = Sandbox::new();
+    super::configure(&repo, "[model]\nbackend = 'command'\nrun = 'cat > /dev/null; echo Fine.'\n");
+    repo.write("stats.py", super::MEAN);
+    let report = repo.jarvis("--json review").says("model.run").omits("model.url").json();
+    let reason = "not read in full by the model: its reply was malformed";
+    assert_eq!(report["coverage"]["skipped"][0]["reason"], reason);
+}

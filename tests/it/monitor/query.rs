@@ -34,3 +34,13 @@ fn other_questions_go_to_the_model_with_the_state() {
 fn with_no_model_it_says_what_it_can_answer() {
     Sandbox::new().jarvis("query 'write me a poem'").ok().says("needs a model").says("the inbox");
 }
+
+#[test]
+fn questions_about_the_whole_are_answered_from_the_state() {
+    let repo = Sandbox::with_hooks();
+    for question in ["what is the status", "is everything ok?", "Does anything need me?"] {
+        repo.jarvis(&format!("query '{question}'")).says("Nothing needs you.").says("branch: main");
+    }
+    repo.jarvis("alerts raise -p P1 leaking").ok();
+    repo.jarvis("query 'is everything ok?'").says("Needs a look: alerts.").says("P1 leaking");
+}

@@ -113,3 +113,46 @@ fn the_branch_has_its_gate_and_deploy_state() {
     let page = repo.read(".jarvis/dashboard.html");
     assert!(page.contains("Gates failed") && page.contains("2 runs of tests"), "{page}");
 }
+
+#[test]
+fn what_awaits_approval_and_a_broken_config_each_have_a_line() {
+    let repo = pinned();
+    repo.jarvis("status").omits("approval").omits("broken");
+    repo.write("jarvis.toml", SHOP);
+    let awaits = "awaiting approval: services.shop · run `jarvis trust`";
+    for command in ["status", "query services", "query is shop up"] {
+        repo.jarvis(command).ok().says(awaits).omits("none configured");
+    }
+    repo.jarvis("trust --yes").ok();
+    repo.jarvis("query services").omits("approval").omits("none configured");
+    repo.write("jarvis.toml", "\n[services");
+    for _ in 0..2 {
+        let status = repo.jarvis("status").ok().says("broken · jarvis.toml:2");
+        assert_eq!(status.stdout.matches("jarvis.toml:2").count(), 1, "{}", status.stdout);
+        repo.advance(200);
+    }
+}
+
+#[test]
+fn hooks_that_are_absent_or_gone_have_a_line_and_a_p2_has_a_pointer() {
+    let repo = pinned();
+    repo.jarvis("status").says("not installed · run `jarvis install-hooks`").omits("jarvis alerts");
+    repo.jarvis("install-hooks").ok();
+    repo.jarvis("alerts raise -p P2 dusty").ok();
+    repo.jarvis("status").omits("install-hooks").says("1 P2 · see `jarvis alerts`");
+    repo.sh("rm -r .git/hooks; git config --remove-section hook.jarvis-pre-commit; true").ok();
+    repo.jarvis("status").says("the hooks were removed or broken");
+}
+
+#[test]
+fn a_branch_without_gates_is_called_ungated_once() {
+    let repo = pinned();
+    repo.configure("[[merge]]\ninto = ['main']\ntier = 3\ngates = []\n");
+    repo.jarvis("install-hooks").ok();
+    repo.commit("Configure").ok();
+    repo.jarvis("wait").ok();
+    repo.sh("git switch -qc topic; echo a > a; git add a; git commit -qm A; git switch -q main")
+        .ok();
+    repo.sh("git merge -q topic; jarvis wait").ok();
+    repo.jarvis("status").says("  ungated · 0s ago").omits("ungated · ungated");
+}

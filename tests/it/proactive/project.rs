@@ -11,6 +11,7 @@ set -- $(printf '%s\n' "$prompt" | sed -n 3p)
 printf '%s\n' "$prompt" > ~/prompt-$2
 case $1 in
     crash) [ -e ~/crashed-$2 ] || { touch ~/crashed-$2; kill -9 $PPID; exit; } ;;
+    explain) echo "explain $2" >> ~/agent; echo "The $2 holds the money."; exit ;;
     poison) kill -9 $PPID; exit ;;
     linger) while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.1; done ;;
     migrate) mkdir -p migrations; echo 'DROP TABLE users;' > migrations/1.sql ;;
@@ -18,6 +19,7 @@ case $1 in
 esac
 [ ! -e drawer ] || echo sound > drawer
 echo made > "$2.txt"
+echo "I made the $2."
 echo "$1 $2" >> ~/agent"#;
 
 const CONFIG: &str = r#"

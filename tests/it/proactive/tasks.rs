@@ -20,6 +20,7 @@ fn the_owners_task_becomes_a_branch_with_evidence_and_is_never_merged() {
     repo.git(&format!("show {branch}:cart.txt")).ok().says("made");
     let evidence = result(&repo, &format!("{id}.md"));
     assert!(evidence.contains(&branch) && evidence.contains("whole: passed"), "{evidence}");
+    assert!(evidence.contains("own words (unverified)\n\n```text\nI made the cart."), "{evidence}");
     assert_eq!((repo.rev("main"), repo.git("status --porcelain").stdout), (main, String::new()));
 
     let prompt = recorded(&repo, "prompt-cart").join("\n");
@@ -207,4 +208,36 @@ fn a_task_that_keeps_killing_the_pass_is_set_aside_for_the_rest() {
     eventually("a pass ends", || repo.jarvis("tasks run").code == Some(0));
     assert_eq!(states(&repo), ["blocked", "done"]);
     repo.jarvis("tasks").ok().says("10 passes died on it");
+}
+
+#[test]
+fn a_task_that_needs_only_an_answer_ends_once_and_own_work_without_a_change_is_not_done() {
+    let repo = project("");
+    drop_task(&repo, "till.txt", "explain till");
+    repo.write(".jarvis/menu.md", "- explain safe\n");
+    (0..2).for_each(|_| pass(&repo));
+    assert_eq!(recorded(&repo, "agent"), ["explain till", "explain safe"]);
+    assert_eq!(states(&repo), ["done"]);
+    let answer = result(&repo, "till.txt");
+    assert!(answer.starts_with("Nothing was changed"), "{answer}");
+    assert!(answer.contains("(unverified)\n\n```text\nThe till holds the money."), "{answer}");
+    assert_eq!(repo.json("tasks")["own_work"][0]["state"], "failed");
+    assert_eq!((repo.list("questions").len(), repo.list("alerts").len()), (0, 0));
+}
+
+#[test]
+fn a_file_that_has_long_been_empty_gets_a_result_that_says_so() {
+    let repo = project("");
+    for (name, text) in [("old.md", ""), ("blank.md", " \r\n"), ("new.md", "")] {
+        drop_task(&repo, name, text);
+    }
+    repo.sh("cd .jarvis && touch -t 202001010000 tasks/* context-drop.txt && touch tasks/new.md")
+        .ok();
+    pass(&repo);
+    assert_eq!(states(&repo), ["failed"; 2]);
+    for name in ["old.md", "blank.md"] {
+        assert!(result(&repo, name).starts_with("Not run: the file was empty."));
+        assert!(!repo.path(".jarvis/tasks").join(name).exists());
+    }
+    assert!(repo.path(".jarvis/tasks/new.md").exists());
 }
