@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clap::{Command, CommandFactory};
+use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
 use crate::ui::STRONG;
@@ -71,9 +71,14 @@ pub fn every_command() -> Vec<(String, Command)> {
         for inner in command.get_subcommands().filter(|it| !it.is_hide_set()) {
             walk(format!("{name} {}", inner.get_name()), inner, all);
         }
-        all.insert(at, (name, command.clone().disable_help_flag(true)));
+        let own = |argument: Arg| {
+            let is_everywhere = argument.is_global_set() || argument.get_id() == "help";
+            if is_everywhere { argument.hide(true) } else { argument }
+        };
+        all.insert(at, (name, command.clone().mut_args(own)));
     }
-    let (top, mut all) = (Cli::command(), Vec::new());
+    let (mut top, mut all) = (Cli::command().disable_help_subcommand(true), Vec::new());
+    top.build();
     for command in
         GROUPS.iter().flat_map(|(_, names)| *names).filter_map(|name| top.find_subcommand(name))
     {

@@ -79,7 +79,9 @@ pub struct Cli {
     command: Option<Command>,
 }
 
+// Only the chosen command's arguments are built, which a prompt and the timer notice.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Whether anything needs you
     Status(status::Args),
