@@ -1,6 +1,7 @@
 //! How a command ends: its exit code, or an error that names a cause and a remedy.
 
 use std::fmt;
+use std::io::{self, ErrorKind};
 
 /// The exit codes, ordered so that `max` picks the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,16 @@ pub fn problem(cause: impl Into<String>, remedy: impl Into<String>) -> anyhow::E
 
 /// The remedy that came with an error, however much context was added since.
 pub fn remedy(error: &anyhow::Error) -> Option<&str> {
-    error.chain().find_map(|link| link.downcast_ref::<Problem>()).map(|it| it.remedy.as_str())
+    let given = error.chain().find_map(|link| link.downcast_ref::<Problem>());
+    given.map(|it| it.remedy.as_str()).or_else(|| {
+        match error.chain().find_map(|link| link.downcast_ref::<io::Error>())?.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some("free some disk space"),
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                Some("check its owner and permissions")
+            }
+            _ => None,
+        }
+    })
 }
 
 /// An error and its remedy, for a place where it is one line among others.

@@ -22,7 +22,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 
 pub use open::{is_damage, set_aside};
 
@@ -46,15 +46,16 @@ impl Journal {
         if !self.sql.is_autocommit() {
             return work();
         }
-        let transaction = Transaction::new_unchecked(&self.sql, TransactionBehavior::Immediate)?;
+        let transaction = Transaction::new_unchecked(&self.sql, TransactionBehavior::Immediate)
+            .map_err(explain)?;
         let value = work()?;
-        transaction.commit()?;
+        transaction.commit().map_err(explain)?;
         Ok(value)
     }
 
     /// Runs a statement, and returns how many rows it changed.
     fn execute(&self, statement: &str, values: impl Params) -> Result<usize> {
-        Ok(self.sql.prepare_cached(statement)?.execute(values)?)
+        self.sql.prepare_cached(statement)?.execute(values).map_err(explain)
     }
 
     fn rows<T>(
@@ -63,7 +64,11 @@ impl Journal {
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.sql.prepare_cached(query)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        self.sql
+            .prepare_cached(query)?
+            .query_map(values, read)?
+            .collect::<Result<_, _>>()
+            .map_err(explain)
     }
 
     /// The first row, for a query that gives at most one.
@@ -75,4 +80,22 @@ impl Journal {
     ) -> Result<Option<T>> {
         Ok(self.rows(query, values, read)?.into_iter().next())
     }
+}
+
+/// Says what a person can do about the failures that are the machine's and not the journal's.
+fn explain(error: rusqlite::Error) -> anyhow::Error {
+    let (cause, remedy) = match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => ("the disk is full", "free some space; nothing owed is lost"),
+        Some(ErrorCode::ReadOnly) => {
+            ("it is read-only", "make jarvis/ in the git directory writable")
+        }
+        Some(ErrorCode::DatabaseBusy) => {
+            ("another jarvis keeps it locked", "try again, or end that process")
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            ("the disk refused", "check its free space and your quota")
+        }
+        _ => return error.into(),
+    };
+    crate::outcome::problem(format!("cannot write the journal: {cause}"), remedy)
 }
