@@ -218,3 +218,98 @@ fn code_switched_off_for_a_trial() {
 ",
     );
 }
+
+#[test]
+fn probes_are_found_in_browsers_templates_and_files_that_print() {
+    check(
+        "debug-print",
+        r#"
+== ui/Cart.svelte
++<script>
+!  console.log("Opening the cart for", user);
++  console.log("Could not reach the shop", status);
++</script>
+== docs/src/Menu.svelte
++<script>
+!  console.log("the menu should not be closing");
++</script>
+== ui/List.svelte
+!{@debug items}
+== ui/watch.ts
+ start();
+!watchEffect(() => console.log(items));
+== ui/page.html
+ <script>
+!  console.log(rows);
+   load().catch((problem) => {
++    console.log(problem);
+   });
+ </script>
+== src/main.rs
+ fn main() {
+     println!("Welcome to the shop.");
++    println!("Saving to {:?}", path);
+!    eprintln!("Parsed input: {:?}", cart);
+ }
+== shop/till.go
+ package shop
+ func total(n int) {
++	fmt.Fprintln(os.Stderr, "closing")
+!	fmt.Fprintf(os.Stderr, "%#v\n", n)
+ }
+== shop/till.py
+ def greet(name):
+     print("Welcome to the shop.")
+     print("We close at six.")
++    print(name)
+ def total(items):
+!    print(f"{items}")
+     return 1
+== shop/tax.py
+ def rate(band):
+!    print("Using Rate", band)
+     return 1
+"#,
+    );
+}
+
+#[test]
+fn a_loud_log_of_a_value_is_a_probe() {
+    check(
+        "debug-log",
+        r#"
+== a.go
+ package a
+ func f() {
+!	log.Printf("got %#v", cart)
++	log.Printf("listening on %s", address)
++	log.Println(err)
+ }
+== a.py
+ def f(order):
+!    logger.info(order)
++    logger.info(f"Port: {port}")
++    logger.info(message)
+     return order
+"#,
+    );
+}
+
+#[test]
+fn a_word_in_a_sentence_is_no_use_of_an_import() {
+    check(
+        "unused-import",
+        r#"
+== a.py
+!import time
++import json
+!import os.path as osp
++def f():
++    """Takes some time to run."""
++    return json
+== src/a.rs
+!use std::sync::atomic::AtomicBool;
++use std::io::Write;
+"#,
+    );
+}

@@ -156,3 +156,71 @@ fn callers_left_behind_by_a_signature() {
         "This call passes `rounding`, which no longer fits `net_price` at prices.py:1."
     );
 }
+
+#[test]
+fn markup_templates_and_docs_use_names_too() {
+    check(
+        "stale-reference",
+        r#"
+== Cart.svelte
+ <script>
+-  import Badge from "./Badge.svelte";
+-  const item = 1;
+   let items = [];
+ </script>
+?<Badge />
+ {#each items as item}{item}{/each}
+== Till.vue
+ <template>
+?  <button class="total" @click="pay">total</button>
+ </template>
+ <script setup>
+-function pay() {}
+-const total = 1;
++function charge() {}
+ </script>
+== shop/order.go
+ package shop
+ type Order struct {
+-	PlacedAt int
+ 	ID int
+ }
+== views/order.html
+?<p>{{ .order.PlacedAt }}</p>
+== shop/options.py
+ class Options:
+-    retry_limit: int = 3
+     name: str = ""
+== docs/options.md
+ `retry_limit` was removed.
+?Set `retry_limit` to try again.
+"#,
+    );
+}
+
+#[test]
+fn a_standard_command_outlives_a_namesake_in_the_script() {
+    check(
+        "undefined-name",
+        r"
+== run.sh
+ #!/bin/sh
+-env=live
+-clean_up() { :; }
+ env LANG=C sort
+?clean_up
+",
+    );
+}
+
+#[test]
+fn a_bound_on_an_associated_type_is_no_use_of_a_name() {
+    check(
+        "undefined-name",
+        r"
+== src/a.rs
++fn all(_: impl IntoIterator<Item: Clone>) {}
+!fn one(_: Vec<Basket>) {}
+",
+    );
+}

@@ -230,3 +230,50 @@ fn mangled_addresses_are_found() {
     let text = "https:/shop.io/a\nhttps://shop.io/a\n(shop)[https://shop.io]\n";
     assert_eq!(found("malformed-url", &[], &[("a.md", text)]), ["a.md:1", "a.md:3"]);
 }
+
+#[test]
+fn addresses_in_the_own_repository_are_checked_like_paths() {
+    let before = [("go.mod", "module github.com/shop/till\n"), ("docs/a.md", "# Use\n")];
+    let text = "[a](https://github.com/shop/till/blob/main/docs/a.md#use)\n\
+        [b](https://github.com/shop/till/blob/main/docs/b.md)\n\
+        [c](https://github.com/shop/till/blob/main/docs/a.md#usage)\n\
+        [d](https://github.com/shop/till/blob/v1/b.md) [e](https://github.com/shop/til/blob/main/b.md)\n";
+    assert_eq!(found("broken-link", &before, &[("a.md", text)]), ["a.md:2", "a.md:3"]);
+}
+
+#[test]
+fn routes_are_checked_against_the_pages_of_a_site() {
+    let old = "[a](/docs/guides/pay#cards)\n";
+    let before = [("site/intro.md", old), ("site/guides/pay.md", "# Cards\n")];
+    let new =
+        format!("{old}[b](/docs/guides/ship)\n[c](/docs/guides/pay#cash)\n[d](/api/orders)\n");
+    let expected = ["site/intro.md:2", "site/intro.md:3"];
+    assert_eq!(found("broken-link", &before, &[("site/intro.md", &new)]), expected);
+    let reworded = [("site/guides/pay.md", "# By card\n")];
+    assert_eq!(found("broken-link", &before, &reworded), ["site/intro.md:1"]);
+}
+
+#[test]
+fn case_punctuation_and_lost_labels_break_links() {
+    let before =
+        [("LICENSE", "x\n"), ("README.md", "See [the shop].\n\n[the shop]: https://shop.io\n")];
+    let text = "See [the shop].\n# Set up\n[a](#setup)\n[b](license)\n[c](/shop/till/wiki)\n[d](#Set-up)\n";
+    let expected = ["README.md:1", "README.md:3", "README.md:4", "README.md:5"];
+    assert_eq!(found("broken-link", &before, &[("README.md", text)]), expected);
+}
+
+#[test]
+fn mistyped_links_are_found() {
+    let text = "[a] (https://shop.io)\n\n[b](https://shop.io\n\n[c]()\n\n[d](help@shop.io)\n\n\
+        [e][https://shop.io]\n\n`[f] (https://shop.io)` [g](https://shop.io) [![h](h.png)]()\n";
+    let expected = ["a.md:1", "a.md:3", "a.md:5", "a.md:7", "a.md:9"];
+    assert_eq!(found("malformed-url", &[], &[("a.md", text)]), expected);
+}
+
+#[test]
+fn included_templates_and_styles_have_to_exist() {
+    let page =
+        "{% extends \"base.html\" %}\n{% include \"row.html\" %}\n{% include \"admin/x.html\" %}\n";
+    let files = [("t/a.html", page), ("t/base.html", "x\n"), ("a.css", "@import './b.css';\n")];
+    assert_eq!(found("missing-path", &[], &files), ["a.css:1", "t/a.html:2"]);
+}

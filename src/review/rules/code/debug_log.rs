@@ -2,9 +2,10 @@
 
 use super::calls::Call;
 use super::edit::Edit;
-use super::prints::{Said, Shape, is_meant};
+use super::prints::{Said, Shape, is_meant, is_report};
 use super::{gathered, survey};
 use crate::finding::Severity;
+use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::is_test_path;
 use crate::review::languages::words::{humps, listed};
 use crate::review::rules::{Hit, Rule};
@@ -13,8 +14,9 @@ pub const RULE: Rule = Rule {
     id: "debug-log",
     summary: "A log call that looks like a leftover from debugging",
     explanation: "Finds a new log call whose text is a throwaway marker (`here`, `!!!`), at any level, \
-        and a debug-level call that only dumps values in a file that had no debug logging. Log lines \
-        with a real message are left alone. Remove the call, or say what the values mean.",
+        a debug-level call that only dumps values in a file that had no debug logging, and a call at a \
+        louder level that gives only a variable, with or without its name, or Go's `%#v` of one. Log \
+        lines with a real message are left alone. Remove the call, or say what the values mean.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -27,9 +29,11 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
     }
     let judge = |call: Call| {
         let level = level(call)?;
-        let shape = Said::by(call).shape();
+        let said = Said::by(call);
+        let shape = said.shape();
         let first_of_its_kind = || level == "debug" && !edit.file.old_text().contains(call.callee);
         let suspect = shape == Shape::Marker
+            || level != "debug" && is_loud_probe(edit, call, &said, &level)
             || matches!(shape, Shape::Echo | Shape::Bare)
                 && edit.file.old.is_some()
                 && first_of_its_kind();
@@ -39,6 +43,24 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
             .then(|| edit.hit(call.node.line(), message))
     };
     gathered(edit.introduced().filter_map(|it| Call::at(edit.language, it)).filter_map(judge))
+}
+
+/// A value logged where it is sure to be seen, in a function that was there before.
+fn is_loud_probe(edit: &Edit, call: Call, said: &Said, level: &str) -> bool {
+    let is_variable =
+        |value: &&str| value.contains(char::is_lowercase) && !value.contains(['(', ' ', ':']);
+    let is_probe = match said.shape() {
+        _ if call.node.text().contains("%#v") || call.node.text().contains("=}") => said.is_brief(),
+        Shape::Echo => said.label.trim().starts_with(char::is_lowercase),
+        Shape::Bare => listed("info print", level) && said.values.iter().all(is_variable),
+        _ => false,
+    };
+    is_probe
+        && !said.is_alarm()
+        && !said.values.iter().any(|it| is_report(it))
+        && call.node.ancestors().find(|it| it.is(FUNCTIONS)).is_some_and(|it| !edit.file.adds(it.line()))
+        // One logger in place of another says nothing new.
+        && !said.values.iter().all(|it| edit.removes(it.trim_matches(['$', '#', '{', '}'])))
 }
 
 fn level(call: Call) -> Option<String> {

@@ -2,9 +2,10 @@
 
 use super::calls::Call;
 use super::edit::Edit;
-use super::prints::{Said, Shape, is_meant};
+use super::prints::{Said, Shape, is_meant, is_report};
 use super::{gathered, survey};
 use crate::finding::Severity;
+use crate::review::change::{ChangedFile, paths};
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::{humps, listed};
 use crate::review::languages::{Language, Node};
@@ -14,14 +15,20 @@ pub const RULE: Rule = Rule {
     id: "debug-print",
     summary: "A print that looks like a leftover from debugging",
     explanation: "Most new prints are meant, so this looks at what one says and where it stands. It \
-        reports a throwaway marker (`here`, `asdf`) anywhere, and a bare value, a value under its own \
-        name or a terse note in a file that does not otherwise talk to its user that way. Examples, \
-        the output of scripts and entry points, error handlers, code under a verbosity flag and functions named for \
-        printing are left alone. Remove the print, or use the project's logger.",
+        reports a throwaway marker (`here`, `asdf`) anywhere, and a dump, a bare value, a value under \
+        its own name or a terse note in a file or function that does not otherwise talk to its user \
+        that way. In browser code and templates it reports nearly any `console.log`, and tags such as \
+        `{@debug}`. Examples, the output of scripts and entry points, error handlers, code under a \
+        verbosity flag and functions named for printing are left alone. Remove the print, or use the \
+        project's logger.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    check: |change| {
+        let mut hits = survey::hits(change, RULE.id);
+        hits.extend(change.reviewable().flat_map(in_markup));
+        Ok(hits)
+    },
 };
 
 /// Folders and files whose job is to write to a terminal.
@@ -37,6 +44,7 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
         return Vec::new();
     }
     let voice = voice(edit, &prints);
+    let in_browser = is_for_browser(edit);
     let judge = |call: &Call| {
         let said = Said::by(*call);
         let shape = said.shape();
@@ -45,7 +53,13 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
             call.callee,
             shape.describe()
         );
-        let suspect = is_suspect(edit, *call, &said, voice) && is_statement(call.node);
+        let is_unseen = in_browser
+            && !said.is_alarm()
+            && (said.is_brief()
+                || !said.values.is_empty()
+                || said.label.starts_with(char::is_lowercase));
+        let suspect =
+            (is_unseen || is_suspect(edit, *call, &said, voice)) && is_statement(call.node);
         let meant = shape != Shape::Marker && is_meant(edit.language, call.node);
         (suspect && !meant).then(|| edit.hit(call.node.line(), message))
     };
@@ -69,6 +83,8 @@ fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
     let (is_lower, is_edit) =
         (said.label.trim().starts_with(char::is_lowercase), edit.file.old.is_some());
     let reports = said.values.iter().any(|it| is_report(it));
+    let is_note = said.is_brief() && !said.is_alarm() && !reports;
+    let is_caption = said.label.trim_end().ends_with([':', '=']);
     match (edit.language, said.shape()) {
         (_, Shape::Marker) => true,
         (Language::Shell, Shape::Echo) => {
@@ -76,6 +92,25 @@ fn is_suspect(edit: &Edit, call: Call, said: &Said, voice: Voice) -> bool {
         }
         (Language::Shell, shape) => shape == Shape::Bare && is_shell_probe(call.node, said),
         _ if is_out_of_line(edit, call.node) => true,
+        _ if is_note && (is_caption || is_lower) && is_dump(edit.language, call, said) => true,
+        // Standard error is where a Go program's own messages go.
+        (_, shape) if call.callee.starts_with("fmt.F") => {
+            is_note && (shape == Shape::Echo && is_lower || is_dump(edit.language, call, said))
+        }
+        (_, Shape::Message)
+            if is_note
+                && is_edit
+                && matches!(voice, Voice::Silent | Voice::Logs)
+                && !edit.in_test(call.node)
+                && breaks_silence(edit, call) =>
+        {
+            true
+        }
+        (_, Shape::Bare | Shape::Echo | Shape::Terse)
+            if is_note && voice == Voice::Habit && breaks_silence(edit, call) =>
+        {
+            true
+        }
         (_, Shape::Message) => {
             let out_of_keeping =
                 voice == Voice::Logs || voice == Voice::Silent && is_edit && is_lower;
@@ -106,12 +141,14 @@ fn is_out_of_line(edit: &Edit, call: Node) -> bool {
 
 fn is_print(language: Language, call: Call) -> bool {
     let names = match language {
-        Language::JavaScript => "console.log console.dir console.table console.trace $inspect",
+        Language::JavaScript => {
+            "console.log window.console.log console.dir console.table console.trace $inspect"
+        }
         Language::Python => "print pprint pprint.pprint ic",
         Language::Rust => "println! print! eprintln! eprint!",
         Language::Go => "fmt.Println fmt.Printf fmt.Print println print spew.Dump pp.Println",
         Language::Java => {
-            "System.out.println System.out.print System.out.printf System.err.println System.err.printf"
+            "System.out.println System.out.print System.out.printf System.err.println System.err.print System.err.printf"
         }
         Language::Ruby => "puts p pp ap print $stderr.puts STDERR.puts",
         Language::C => "printf puts",
@@ -119,20 +156,28 @@ fn is_print(language: Language, call: Call) -> bool {
     };
     let to_stderr = || call.arguments().first().is_some_and(|it| it.text().ends_with("tderr"));
     let to_file = || call.arguments().iter().any(|it| it.field_text("name") == "file");
-    listed(names, call.callee) && !to_file() || call.callee == "fprintf" && to_stderr()
+    listed(names, call.callee) && !to_file()
+        || listed("fprintf fmt.Fprintf fmt.Fprintln", call.callee) && to_stderr()
 }
 
 /// Not the value of a callback, nor piped, captured or redirected.
 fn is_statement(call: Node) -> bool {
     let parent = call.parent();
-    !parent.is(&["arrow_function", "lambda", "lambda_expression", "pipeline", "list", "match_arm"])
+    let watchers = "$effect useEffect watch watchEffect onMount onMounted";
+    if parent.kind() == "arrow_function" {
+        return listed(watchers, parent.parent().parent().field_text("function"));
+    }
+    !parent.is(&["lambda", "lambda_expression", "pipeline", "list", "match_arm"])
         && !call.inside(&["redirected_statement", "command_substitution", "pipeline"])
 }
 
+/// The components of a documentation site are code like any other.
 fn is_sample(path: &str) -> bool {
-    humps(path)
-        .iter()
-        .any(|word| listed("example examples demo docs fixture fixtures testdata stories", word))
+    let is_site = listed("vue svelte", paths::extension(path));
+    humps(path).iter().any(|word| {
+        listed("example examples demo demos fixture fixtures testdata stories", word)
+            || word == "docs" && !is_site
+    })
 }
 
 /// By the file's place, and by the messages that it holds.
@@ -168,26 +213,82 @@ fn voice(edit: &Edit, added: &[Call]) -> Voice {
 
 /// Forms that exist for looking at values.
 fn is_dump(language: Language, call: Call, said: &Said) -> bool {
-    match language {
-        Language::Ruby => {
-            call.callee == "p"
-                || said.shape() == Shape::Bare && call.node.text().contains(".inspect")
+    let probes = ["type(", "dir(", "vars(", "typeof ", "reflect.TypeOf(", "__LINE__"];
+    let has = |marks: &[&str]| marks.iter().any(|it| call.node.text().contains(it));
+    said.values.iter().any(|value| probes.iter().any(|it| value.starts_with(it)))
+        || match language {
+            Language::Ruby => listed("p pp ap", call.callee) || has(&[".inspect"]),
+            Language::Python => call.callee == "ic" || has(&["=}", ".__dict__"]),
+            Language::Go => call.callee == "spew.Dump" || has(&["%+v", "%#v"]),
+            Language::Rust => has(&["?}"]),
+            _ => call.callee == "$inspect",
         }
-        Language::Python => call.callee == "ic" || call.node.text().contains("=}"),
-        Language::Go => {
-            call.callee == "spew.Dump"
-                || ["%+v", "%#v"].iter().any(|it| call.node.text().contains(it))
-        }
-        Language::Rust => call.node.text().contains("?}"),
-        _ => call.callee == "$inspect",
-    }
 }
 
-/// A value that is itself a message.
-fn is_report(value: &str) -> bool {
-    let names =
-        "e err error ex exception msg message usage help stdout stderr output line text warning";
-    humps(value).last().is_some_and(|word| listed(names, word))
+/// Code whose console no user sees.
+fn is_for_browser(edit: &Edit) -> bool {
+    let (path, text) = (&edit.file.path, edit.source.text);
+    let signs = [
+        "document.querySelector",
+        "document.getElement",
+        ".addEventListener(",
+        "$state(",
+        "from \"vue\"",
+        "from 'vue'",
+        "from \"svelte",
+        "from 'svelte",
+    ];
+    edit.language == Language::JavaScript
+        && !text.contains("process.argv")
+        && !paths::is_test(path)
+        && (listed("vue svelte jsx tsx", paths::extension(path))
+            || path.contains(".svelte.")
+            || signs.iter().any(|it| text.contains(it)))
+}
+
+/// Put into a function that was there before and had printed nothing.
+fn breaks_silence(edit: &Edit, call: Call) -> bool {
+    let Some(function) = call.node.ancestors().find(|it| it.is(FUNCTIONS)) else { return false };
+    let mut calls = function.descendants().filter_map(|it| Call::at(edit.language, it));
+    !edit.file.adds(function.line())
+        && !["print", "Print", "puts", "console."].iter().any(|it| edit.removes(it))
+        && !calls.any(|it| is_print(edit.language, it) && !edit.file.adds(it.node.line()))
+}
+
+/// The probes in markup, which no grammar here reads.
+fn in_markup(file: &ChangedFile) -> Vec<Hit> {
+    let extension = paths::extension(&file.path);
+    let is_page = listed("html erb jinja j2 gohtml tmpl ejs hbs php", extension);
+    if !(is_page || listed("vue svelte", extension))
+        || is_sample(&file.path)
+        || paths::is_test(&file.path)
+    {
+        return Vec::new();
+    }
+    let tags = [
+        "{@debug ",
+        "{% debug %}",
+        "<%= debug ",
+        "<%= debug(",
+        "<% puts ",
+        "<% p ",
+        "<% pp ",
+        "{console.log(",
+        "{{ console.log(",
+    ];
+    let lines: Vec<&str> = file.new_text().lines().collect();
+    let judge = |(number, line): (usize, &str)| {
+        let line = line.trim();
+        let handles = || {
+            let near = lines.iter().take(number).skip(number.saturating_sub(3));
+            near.flat_map(|it| humps(it))
+                .any(|it| listed("catch err error fail debug pre code", &it))
+        };
+        let is_probe = tags.iter().any(|it| line.starts_with(it))
+            || is_page && line.starts_with("console.log(") && !handles();
+        is_probe.then(|| Hit::at(&file.path, number, "This looks like a leftover from debugging."))
+    };
+    gathered(file.fresh_lines().filter_map(judge))
 }
 
 /// `printf("%d\n", x)`: one number and nothing else.

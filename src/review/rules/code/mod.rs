@@ -11,6 +11,7 @@ mod duplicate_definition;
 mod edit;
 mod focused_test;
 mod interface;
+mod markup;
 mod missing_module;
 mod modules;
 mod packages;
@@ -62,6 +63,7 @@ const INSPECTIONS: &[(&str, survey::Inspection)] = &[
     (focused_test::RULE.id, focused_test::inspect),
     (skipped_test::RULE.id, skipped_test::inspect),
     (trial_code::RULE.id, trial_code::inspect),
+    (stale_reference::RULE.id, markup::inspect),
     (unused_import::RULE.id, unused_import::inspect),
     (unused_variable::RULE.id, unused_variable::inspect),
     (duplicate_definition::RULE.id, duplicate_definition::inspect),

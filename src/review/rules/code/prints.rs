@@ -103,6 +103,21 @@ impl<'a> Said<'a> {
         self.label.extend([rest, " "]);
     }
 
+    /// Whether it says something, in three words at most and not as a sentence.
+    pub fn is_brief(&self) -> bool {
+        let words =
+            self.label.split_whitespace().filter(|it| it.contains(char::is_alphabetic)).count();
+        words <= 3 && words + self.values.len() > 0 && !self.label.trim_end().ends_with(['.', '!'])
+    }
+
+    /// Whether it tells of something that went wrong.
+    pub fn is_alarm(&self) -> bool {
+        const ALARMS: &str = "err error errors exception fail failed failure warn warning invalid unknown \
+            unexpected unsupported unable cannot could couldn found supported missing deprecated usage fatal panic";
+        let parts = self.values.iter().copied().chain([self.label.as_str()]);
+        parts.flat_map(humps).any(|word| listed(ALARMS, &word))
+    }
+
     pub fn shape(&self) -> Shape {
         let label = self.label.trim();
         let words = humps(label);
@@ -141,6 +156,13 @@ impl<'a> Said<'a> {
             Shape::Message
         }
     }
+}
+
+/// A value that is itself a message.
+pub fn is_report(value: &str) -> bool {
+    let names =
+        "e err error ex exception msg message usage help stdout stderr output line text warning";
+    humps(value).last().is_some_and(|word| listed(names, word))
 }
 
 fn is_format(call: Node) -> bool {

@@ -20,7 +20,8 @@ pub const RULE: Rule = Rule {
     summary: "A function, type or constant that is gone but still used",
     explanation: "When a change removes or renames a definition, this searches the whole tree for its \
         name. It reports code that still imports or calls it, templates and CI files that use it, and \
-        docs that name it as code. It says nothing while any definition of the name is left, nor for \
+        docs that name it as code, and the markup of a Vue or Svelte file whose script lost it. \
+        It says nothing while any definition of the name is left, nor for \
         comments, changelogs, overrides, names under four letters or names in over 60 files. A method \
         of a common name counts only where its type is spelt out. Update the uses, or keep the old name.",
     severity: Severity::High,
@@ -69,7 +70,7 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = Vec::new();
+    let mut hits = survey::hits(change, RULE.id);
     for home in removed(change) {
         let name = &home.definition.name;
         let Some(uses) = uses(change, &home)? else { continue };
@@ -92,6 +93,8 @@ fn uses<'a>(change: &'a Change, home: &Home) -> Result<Option<Vec<(&'a str, usiz
     if files.values().flatten().any(|found| declares(home.language, found, name)) {
         return Ok(None);
     }
+    // Once no code has the name, a document cannot mean a namesake.
+    let is_extinct = is_distinctive(name) && files.keys().all(|it| paths::is_prose(it));
     let mut uses = Vec::new();
     for (path, found) in files {
         let text = change.text(path)?.unwrap_or_default();
@@ -100,7 +103,11 @@ fn uses<'a>(change: &'a Change, home: &Home) -> Result<Option<Vec<(&'a str, usiz
             let Some(lines) = in_code(home, &source) else { return Ok(None) };
             lines
         } else {
-            found.iter().filter(|it| in_other_text(home, it)).map(|it| it.line).collect()
+            found
+                .iter()
+                .filter(|it| in_other_text(home, it) || is_extinct && is_documented(it, name))
+                .map(|it| it.line)
+                .collect()
         };
         uses.extend(
             lines
@@ -167,12 +174,27 @@ fn in_code(home: &Home, source: &Source) -> Option<Vec<usize>> {
     Some(lines)
 }
 
+/// Quoted as code or used in a sample, and not in a note on what changed.
+fn is_documented(found: &Match, name: &str) -> bool {
+    const PAST: &str = "removed renamed deprecated replaced formerly previously longer upgrade upgrading migration migrating";
+    let as_code = |(before, after): (&str, &str)| {
+        before.ends_with('`') && after.starts_with(['`', '(', '='])
+            || before.ends_with('.') && after.starts_with('(')
+    };
+    places(&found.text, name).any(as_code)
+        && ![&found.path, &found.text]
+            .into_iter()
+            .flat_map(|it| humps(it))
+            .any(|it| listed(PAST, &it))
+}
+
 /// Without a grammar, only a name that could be nothing else counts, and only spelt as code.
 fn in_other_text(home: &Home, found: &Match) -> bool {
     let name = home.definition.name.as_str();
     let templates = match home.language {
         Language::Ruby => "erb haml slim jbuilder builder",
         Language::Python => "html jinja j2",
+        Language::Go => "html tmpl gohtml gotmpl tpl",
         Language::Java => "vm jsp kt groovy",
         Language::C => "cc cpp hpp",
         _ => "",
@@ -191,7 +213,8 @@ fn in_other_text(home: &Home, found: &Match) -> bool {
         } else if listed(templates, paths::extension(&found.path)) {
             !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
                 && !after.starts_with([':', '=', '"', '-'])
-                && (home.language != Language::Python || before.ends_with('.'))
+                && (!matches!(home.language, Language::Python | Language::Go)
+                    || before.ends_with('.'))
                 && before.matches('\'').count().is_multiple_of(2)
         } else {
             // Configuration and CI name code by its module: `shop.cli:run`, `com.shop.Main`.

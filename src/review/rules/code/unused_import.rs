@@ -69,10 +69,26 @@ fn is_used(language: Language, text: &str, name: &str, imports: &[Range<usize>])
                 && !rest.contains('@')
         });
         let member = before.ends_with('.') && !before.ends_with("..");
+        // A word of a sentence, in a string or a comment: no Python has two names in a row.
+        let in_sentence = language == Language::Python && is_in_sentence(line, after);
         let qualifies = language != Language::Go || after.starts_with('.');
-        !remark && !member && qualifies && !imports.iter().any(|it| it.contains(&before.len()))
+        !remark
+            && !member
+            && !in_sentence
+            && qualifies
+            && !imports.iter().any(|it| it.contains(&before.len()))
     });
     uses.take(2).count() > usize::from(language == Language::Rust)
+}
+
+fn is_in_sentence(before: &str, after: &str) -> bool {
+    const KEYWORDS: &str = "and as assert async await case class def del elif else except for from global \
+        if import in is lambda match nonlocal not or print raise return type while with yield";
+    let previous = before.strip_suffix(' ').and_then(|it| it.rsplit([' ', '"']).next());
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(char::is_alphabetic) && !listed(KEYWORDS, word)
+    };
+    previous.is_some_and(is_plain) && !after.starts_with(['(', '['])
 }
 
 /// `None` if the old version did not import the name.
@@ -97,7 +113,7 @@ fn is_exempt(edit: &Edit, import: &Import, name: &Imported) -> bool {
                 let hubs = "__init__ compat _compat conftest settings api";
                 path.split(['/', '.'])
                     .any(|it| listed(hubs, it) && (it != "api" || path.ends_with("api.py")))
-                    || name.member.is_none() && import.module.contains('.')
+                    || name.member.is_none() && import.module.starts_with(&format!("{local}."))
                     || import.node.text().contains(&format!("{local} as {local}"))
                     || text.contains("flake8: noqa")
                     || text.contains("ruff: noqa")
@@ -137,10 +153,16 @@ fn may_be_trait(edit: &Edit, import: &Import, name: &str) -> bool {
             || after.starts_with('(')
             || after.starts_with("::new(")
             || before.ends_with(['&', '<'])
+            || before.ends_with("-> ")
+            || before.ends_with("&mut ")
     };
     name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)
         && !listed(STRUCTS, name)
+        && !listed(
+            "std::collections std::sync std::sync::atomic std::sync::mpsc std::path std::time std::cell std::fs std::ffi",
+            &import.module,
+        )
         && (import.module == "anyhow" || !places(edit.file.old_text(), name).any(as_value))
 }
 

@@ -1,22 +1,24 @@
-//! Relative links and anchors in Markdown that lead nowhere.
+//! Links and anchors in Markdown that lead nowhere.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
 use super::references::markdown::{self, Anchors, Form, Link};
-use super::references::{Namesakes, is_built, resolves, tail};
+use super::references::{Namesakes, is_built, published, resolves, tail};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::rules::{Hit, Rule, mentions};
 
 pub const RULE: Rule = Rule {
     id: "broken-link",
-    summary: "A relative link or anchor in Markdown that leads nowhere",
+    summary: "A link or anchor in Markdown that leads nowhere",
     explanation: "Finds a new link to a file or heading that the tree lacks, a link that a move or a \
-        reworded heading broke, and one that a space or an undefined label keeps from being a link. It blocks when the file \
-        is on disk and only its `git add` was forgotten. Nothing is fetched, and the routes of a \
-        documentation site are left alone.",
+        reworded heading broke, and one that a space or an undefined label keeps from being a link. It \
+        blocks when the file is on disk and only its `git add` was forgotten. An address on the default \
+        branch of the project's own repository is checked like a path, but never blocks. A route of a \
+        documentation site is checked where the page's other links show which folder it is served from. \
+        Nothing is fetched.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -34,12 +36,37 @@ fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
 
 /// How other files would link to the headings that this change took away.
 pub fn needles(change: &Change) -> Vec<String> {
-    let of = |file| lost_anchors(file).into_iter().map(move |slug| needle(file, &slug));
+    let of = |file| lost_anchors(file).into_iter().flat_map(move |slug| spellings(file, &slug));
     documents(change).flat_map(of).collect()
 }
 
-fn needle(file: &ChangedFile, slug: &str) -> String {
-    format!("{}#{slug}", paths::name(&file.path))
+fn spellings(file: &ChangedFile, slug: &str) -> Vec<String> {
+    let name = paths::name(&file.path);
+    let mut all = vec![format!("{name}#{slug}")];
+    if !is_read_on_forge(&file.path) {
+        let stem = name.split('.').next().unwrap_or(name);
+        all.extend([format!("{stem}#{slug}"), format!("{stem}/#{slug}")]);
+    }
+    all
+}
+
+fn is_read_on_forge(path: &str) -> bool {
+    paths::folder(path).is_empty()
+        || (paths::name(path).to_ascii_lowercase().starts_with("readme") && !path.contains("doc"))
+}
+
+fn is_route(path: &str) -> bool {
+    matches!(paths::extension(path), "" | "html")
+}
+
+/// The file that a link leads to, however it is written.
+fn destination(change: &Change, from: &str, link: &Link) -> Result<Option<String>> {
+    match link.form {
+        Form::Address => published::own_file(change, &link.path),
+        _ if is_route(&link.path) => published::page(change, from, &link.path),
+        _ if link.path.starts_with('/') => Ok(paths::join("", &link.path)),
+        _ => Ok(paths::join(paths::folder(from), &link.path)),
+    }
 }
 
 fn lost_anchors(file: &ChangedFile) -> Vec<String> {
@@ -88,8 +115,8 @@ fn undefined_labels(file: &ChangedFile) -> Vec<Hit> {
     if !may_matter {
         return Vec::new();
     }
-    let old = markdown::undefined_labels(file.old_text());
-    let mut new = markdown::undefined_labels(file.new_text());
+    let old = markdown::undefined_labels(file.old_text(), "");
+    let mut new = markdown::undefined_labels(file.new_text(), file.old_text());
     new.retain(|(_, label)| old.iter().all(|(_, known)| known != label));
     let hit = |(line, label)| {
         Hit::at(&file.path, line, format!("No line defines [{label}], so this is not a link."))
@@ -105,15 +132,20 @@ fn written(link: &Link) -> String {
 
 /// The links in untouched lines to a heading that is gone.
 fn links_to(change: &Change, file: &ChangedFile, slug: &str) -> Result<Vec<Hit>> {
-    let mut found = mentions(change, &needle(file, slug))?;
-    found.retain(|it| {
-        let leads_here = |link: &Link| {
-            link.fragment == slug
-                && paths::join(paths::folder(&it.path), &link.path).as_ref() == Some(&file.path)
-        };
-        !change.file(&it.path).is_some_and(|file| file.adds(it.line))
-            && markdown::links(it.text.trim()).iter().any(leads_here)
-    });
+    let mut found = Vec::new();
+    for spelling in spellings(file, slug) {
+        for it in mentions(change, &spelling)? {
+            if change.file(&it.path).is_some_and(|file| file.adds(it.line)) {
+                continue;
+            }
+            for link in markdown::links(it.text.trim()).iter().filter(|it| it.fragment == slug) {
+                if destination(change, &it.path, link)?.as_ref() == Some(&file.path) {
+                    found.push(it);
+                    break;
+                }
+            }
+        }
+    }
     let message = format!("This change took the heading #{slug} out of {}.", file.path);
     Ok(found
         .iter()
@@ -124,11 +156,14 @@ fn links_to(change: &Change, file: &ChangedFile, slug: &str) -> Result<Vec<Hit>>
 struct Checker<'a> {
     change: &'a Change,
     namesakes: Namesakes<'a>,
-    anchors: HashMap<String, Anchors>,
+    anchors: HashMap<String, (Anchors, String)>,
 }
 
 impl Checker<'_> {
     fn judge(&mut self, from: &str, link: &Link) -> Result<Option<Hit>> {
+        if link.form == Form::Address {
+            return self.judge_address(from, link);
+        }
         let path = match link.path.strip_prefix('/') {
             Some(rooted) => paths::join("", rooted),
             None if link.path.is_empty() => Some(from.to_owned()),
@@ -146,7 +181,7 @@ impl Checker<'_> {
             return self.judge_fragment(from, link, &path);
         }
         if !self.change.unstaged(&path) && self.may_be_served(from, link, &path)? {
-            return Ok(None);
+            return self.judge_route(from, link, &path);
         }
         let message = format!("This links to {path}, which is not in the tree.");
         let hit = Hit::absent(self.change, from, link.line, &path, message);
@@ -156,6 +191,67 @@ impl Checker<'_> {
         }))
     }
 
+    fn judge_address(&mut self, from: &str, link: &Link) -> Result<Option<Hit>> {
+        let own = published::own_file(self.change, &link.path)?;
+        let Some(path) = own.filter(|_| !paths::is_history(from)) else { return Ok(None) };
+        if self.change.has(&path)? {
+            return self.judge_fragment(from, link, &path);
+        }
+        let message = format!("This links to {path} in this repository, which is not in the tree.");
+        Ok(Some(Hit::at(from, link.line, message).about(path)))
+    }
+
+    /// A link that is no path, though a site may make sense of it.
+    fn judge_route(&mut self, from: &str, link: &Link, path: &str) -> Result<Option<Hit>> {
+        let change = self.change;
+        if !is_route(path) || is_built(change, path)? {
+            return Ok(None);
+        }
+        let hit = |message: String| Ok(Some(Hit::at(from, link.line, message).about(&link.path)));
+        if let Some(page) = published::page(change, from, &link.path)? {
+            // A component may add headings of its own.
+            let text = change.text(&page)?.unwrap_or_default();
+            let is_whole = !text.split("\n<").skip(1).any(|it| it.starts_with(char::is_uppercase));
+            return if is_whole { self.judge_fragment(from, link, &page) } else { Ok(None) };
+        }
+        if is_read_on_forge(from) {
+            let is_rooted =
+                link.path.starts_with('/') && paths::name(from).starts_with(char::is_uppercase);
+            let beside = change.listing.folder(paths::folder(path))?;
+            return match beside.keys().find(|it| it.eq_ignore_ascii_case(paths::name(path))) {
+                Some(name) => hit(format!("This links to {path}, but the name is spelt {name}.")),
+                None if is_rooted => {
+                    hit(format!("This links to {path}, which is not in the tree."))
+                }
+                None => Ok(None),
+            };
+        }
+        let route = link.path.trim_end_matches('/').trim_end_matches(".html");
+        let Some(folder) = self.served_from(from, paths::folder(route))? else { return Ok(None) };
+        let name = paths::name(route).to_lowercase();
+        if change.listing.folder(&folder)?.keys().any(|it| it.to_lowercase().contains(&name)) {
+            return Ok(None);
+        }
+        hit(format!("This links to {route}, but {folder} has no such page."))
+    }
+
+    /// The folder of the pages under a route, if the page's earlier links there all agree on it.
+    fn served_from(&self, from: &str, prefix: &str) -> Result<Option<String>> {
+        let earlier = self.change.file(from).map_or("", ChangedFile::old_text);
+        let mut folders = BTreeSet::new();
+        for link in
+            markdown::links(earlier).iter().filter(|it| !prefix.is_empty() && is_route(&it.path))
+        {
+            if paths::folder(link.path.trim_end_matches('/')) == prefix {
+                let page = published::page(self.change, from, &link.path)?;
+                folders.insert(
+                    page.map(|it| paths::folder(it.trim_end_matches("/index.md")).to_owned()),
+                );
+            }
+        }
+        Ok(folders.pop_first().flatten().filter(|_| folders.is_empty()))
+    }
+
     fn judge_fragment(&mut self, from: &str, link: &Link, path: &str) -> Result<Option<Hit>> {
         if link.fragment.is_empty() || !markdown::is_markdown(path) {
             return Ok(None);
@@ -163,18 +259,21 @@ impl Checker<'_> {
         let message = format!("{path} has no heading #{}.", link.fragment);
         if !self.anchors.contains_key(path) {
             let Some(text) = self.change.text(path)? else { return Ok(None) };
-            self.anchors.insert(path.to_owned(), markdown::anchors(&text));
+            self.anchors.insert(path.to_owned(), (markdown::anchors(&text), text));
         }
-        let found = self.anchors[path].has(&link.fragment);
-        Ok((!found).then(|| Hit::at(from, link.line, message).about(written(link))))
+        let (anchors, text) = &self.anchors[path];
+        let message = if anchors.has(&link.fragment) {
+            let right = markdown::respelt(text, &link.fragment, is_read_on_forge(path));
+            right.map(|it| format!("{message} It is spelt #{it}."))
+        } else {
+            Some(message)
+        };
+        Ok(message.map(|it| Hit::at(from, link.line, it).about(written(link))))
     }
 
     /// Whether a site generator or a build could make sense of a link that is not a path.
     fn may_be_served(&self, from: &str, link: &Link, path: &str) -> Result<bool> {
-        let name = paths::name(from);
-        let is_read_on_forge = paths::folder(from).is_empty()
-            || (name.to_ascii_lowercase().starts_with("readme") && !from.contains("doc"));
-        let is_route = matches!(paths::extension(path), "" | "html");
+        let (is_read_on_forge, is_route) = (is_read_on_forge(from), is_route(path));
         if is_built(self.change, path)?
             || (link.path.starts_with('/') && (is_route || !is_read_on_forge))
         {

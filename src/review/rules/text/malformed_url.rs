@@ -1,15 +1,16 @@
 //! Web addresses that were mangled in typing or pasting.
 
+use super::references::markdown;
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
+use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::rules::{Hit, Rule};
 
 pub const RULE: Rule = Rule {
     id: "malformed-url",
     summary: "A web address that cannot work as written",
     explanation: "Finds a new address with a misspelt or doubled scheme, the wrong slashes or an empty \
-        part in its host, and a Markdown link whose brackets are the wrong way round. Tests are left \
-        alone, and nothing is fetched.",
+        part in its host, and a Markdown link whose brackets are the wrong way round, unclosed or \
+        set apart, or whose address is empty or lacks `mailto:`. Tests are left alone, and nothing is fetched.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -20,6 +21,7 @@ fn addresses(change: &Change) -> Vec<Hit> {
     let mut hits = Vec::new();
     for file in change.reviewable().filter(|file| !paths::is_test(&file.path)) {
         let lines = file.fresh_lines().filter(|(_, line)| line.len() < 2000 && line.contains("ht"));
+        hits.extend(mistyped_links(file));
         for (number, line) in lines {
             let reversed = paths::is_prose(&file.path) && line.contains(")[http");
             let fault =
@@ -34,6 +36,20 @@ fn addresses(change: &Change) -> Vec<Hit> {
     hits
 }
 
+fn mistyped_links(file: &ChangedFile) -> Vec<Hit> {
+    let is_document =
+        markdown::is_markdown(&file.path) && !file.path.to_lowercase().contains("template");
+    if !is_document || !file.fresh_lines().any(|(_, line)| line.contains(']')) {
+        return Vec::new();
+    }
+    let mut found = markdown::mistyped_links(file.new_text());
+    found.retain(|(line, _)| file.adds(*line) && !file.is_moved(*line));
+    found
+        .iter()
+        .map(|(line, fault)| Hit::at(&file.path, *line, format!("This link {fault}.")))
+        .collect()
+}
+
 fn fault(before: &str, address: &str) -> Option<&'static str> {
     let (scheme, rest) = address.split_at(address.find(|c: char| !c.is_ascii_lowercase())?);
     let (separator, rest) = rest.split_at(rest.find(|c: char| !":;/".contains(c))?);
@@ -46,6 +62,17 @@ fn fault(before: &str, address: &str) -> Option<&'static str> {
     }
     if before.ends_with(['/', '.', '-', '_']) {
         None
+    } else if separator == "://"
+        && before.ends_with('h')
+        && !before[..before.len() - 1].ends_with(char::is_alphanumeric)
+    {
+        Some("has a misspelt scheme")
+    } else if separator == "://"
+        && (host.starts_with("wwww.")
+            || host.ends_with(".com.com")
+            || is_host && rest[host.len()..].starts_with("://"))
+    {
+        Some("has a mistyped host")
     } else if separator == "://" && (rest.starts_with("http://") || rest.starts_with("https://")) {
         Some("has its scheme twice")
     } else if separator == "://" {
@@ -63,9 +90,15 @@ mod tests {
 
     #[test]
     fn only_mangled_addresses_have_a_fault() {
-        for bad in
-            ["https:/a.io/", "https//a.io ", "htps://a.io", "https://https://a.io", "http://a..io"]
-        {
+        for bad in [
+            "https://wwww.a.io/",
+            "https://a.iohttps://a.io/",
+            "https:/a.io/",
+            "https//a.io ",
+            "htps://a.io",
+            "https://https://a.io",
+            "http://a..io",
+        ] {
             assert!(fault("see ", bad).is_some(), "{bad}");
         }
         for good in [

@@ -43,7 +43,7 @@ fn find<'a>(
     old: &dyn Fn() -> Option<&'a Names<'a>>,
 ) -> Vec<Unbound> {
     let mut by_name: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
-    for name in names.uses.iter().filter(|it| !names.is_bound(**it)) {
+    for name in names.uses.iter().filter(|it| !names.is_bound(**it) && !is_utility(**it)) {
         by_name.entry(name.text()).or_default().push(*name);
     }
     let open = has_unlisted_names(source);
@@ -95,6 +95,15 @@ fn find<'a>(
         }
     }
     found
+}
+
+/// A shell command that the system has, whatever the script once called by that name.
+fn is_utility(name: Node) -> bool {
+    const UTILITIES: &str = "awk cat cd cmp cp curl cut date df diff du echo env eval exec exit expr \
+        false file find git grep gzip head hostname id kill less ln ls make mount mv nice nohup ping ps \
+        pwd read rm rmdir sed seq set sort ssh stat sudo sync tail tar tee test time timeout tr trap \
+        true type uniq wait wc wget which";
+    name.kind() == "word" && listed(UTILITIES, name.text())
 }
 
 /// Where any file may define a name, `stale-reference` follows a removed definition.
@@ -185,7 +194,10 @@ fn is_excused(source: &Source, names: &Names, name: Node) -> bool {
                             || it.field_text("macro").contains("print")
                     })
             };
-            derived || is_primitive || source.nodes().any(given)
+            // `Iterator<Item: Clone>` names an associated type.
+            let is_bounded = name.parent().kind() == "type_arguments"
+                && name.following().next().is_some_and(|it| it.kind() == "trait_bounds");
+            derived || is_primitive || is_bounded || source.nodes().any(given)
         }
         Language::Java => {
             word.contains('_') && word.contains(char::is_lowercase)

@@ -103,7 +103,7 @@ impl Kind {
             Self::Embedding => embedded(line).into_iter().collect(),
             Self::Document => included(line).into_iter().collect(),
             _ if is_comment(line) || line.trim_start().starts_with('#') => Vec::new(),
-            Self::Page => served(line),
+            Self::Page => served(line).into_iter().chain(partial(line)).collect(),
             Self::Dockerfile => copied(line),
             Self::Script => run(line),
             Self::Settings => set(line).map_or_else(|| run(line), |input| vec![input]),
@@ -133,6 +133,20 @@ fn served(line: &str) -> Vec<Input<'_>> {
         })
         .map(Input::Served)
         .collect()
+}
+
+/// The template or style sheet that a line pulls in.
+fn partial(line: &str) -> Option<Input<'_>> {
+    let line = line.trim_start();
+    let rest =
+        ["{% include ", "{% extends ", "@import "].iter().find_map(|it| line.strip_prefix(it))?;
+    let (target, after) = rest.strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
+    let is_file = match paths::extension(target) {
+        "html" => !after.contains("ignore missing") && !after.starts_with('|'),
+        "css" => target.starts_with('.'),
+        _ => false,
+    };
+    (is_file && is_literal(target)).then_some(Input::Served(target))
 }
 
 fn embedded(line: &str) -> Option<Input<'_>> {

@@ -20,6 +20,8 @@ pub enum Form {
     Html,
     /// Meant as a link, but a space in it makes it plain text.
     Spaced,
+    /// A web address, whole in `path`.
+    Address,
 }
 
 pub fn is_markdown(path: &str) -> bool {
@@ -31,7 +33,7 @@ fn parser(text: &str) -> Parser<'_> {
     Parser::new_ext(text, options | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)
 }
 
-/// The links that have no scheme or host.
+/// The links to paths, and to web addresses.
 pub fn links(text: &str) -> Vec<Link> {
     let (numbering, mut links) = (Lines::of(text), Vec::new());
     let mut add =
@@ -68,18 +70,68 @@ pub fn links(text: &str) -> Vec<Link> {
     links
 }
 
-/// The line and label of each `[text][label]` whose label is never defined.
-pub fn undefined_labels(text: &str) -> Vec<(usize, String)> {
+/// The line and fault of each thing that was meant as a link and is none.
+pub fn mistyped_links(text: &str) -> Vec<(usize, &'static str)> {
+    let (numbering, mut found, mut in_code) = (Lines::of(text), Vec::new(), false);
+    for (event, span) in parser(text).into_offset_iter() {
+        let fault = match event {
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
+                in_code = matches!(event, Event::Start(_));
+                None
+            }
+            Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
+                if dest_url.is_empty() && !text[span.clone()].starts_with("[!") {
+                    Some("has no address")
+                } else if dest_url.trim_start_matches(['(', '[', '"', '\'']).starts_with("http")
+                    && !dest_url.starts_with("http")
+                {
+                    Some("has stray brackets or quotes around its address")
+                } else {
+                    let is_mail = dest_url.split_once('@').is_some_and(|(user, host)| {
+                        !user.is_empty()
+                            && [".com", ".org", ".net", ".io"].iter().any(|it| host.ends_with(it))
+                    });
+                    (is_mail && !dest_url.contains([':', '/']))
+                        .then_some("needs mailto: before its address")
+                }
+            }
+            Event::Text(piece)
+                if !in_code && &*piece == "]" && !text[..span.start].ends_with('\\') =>
+            {
+                let rest = text[span.end..].lines().next().unwrap_or_default();
+                if rest.contains('{') {
+                    None
+                } else if rest.starts_with(" (http") {
+                    Some("has a space between its text and its address")
+                } else if rest.starts_with("[http") && rest.contains("://") && !rest.contains("](")
+                {
+                    Some("needs parentheses around its address")
+                } else {
+                    (rest.starts_with("(http") || rest.starts_with("(#"))
+                        .then_some("lacks a bracket, or has a space in its address")
+                }
+            }
+            _ => None,
+        };
+        found.extend(fault.map(|it| (numbering.at(span.start), it)));
+    }
+    found
+}
+
+/// The line and label of each `[text][label]` whose label is never defined. A bare `[label]` counts
+/// if the `earlier` text defined it.
+pub fn undefined_labels(text: &str, earlier: &str) -> Vec<(usize, String)> {
     let (numbering, mut found) = (Lines::of(text), Vec::new());
+    let earlier = parser(earlier);
     let note = |link: BrokenLink<'_>| {
         // `a[0][1]` is code, and documentation tools resolve `[name][package.name]` themselves.
         let starts_word =
-            !text[..link.span.start].ends_with(|c: char| !c.is_whitespace() && c != '[');
+            !text[..link.span.start].ends_with(|c: char| !c.is_whitespace() && !"[(*".contains(c));
         let is_plain = link.reference.chars().all(|c| c.is_alphanumeric() || " -".contains(c));
-        if link.link_type == LinkType::Reference
-            && starts_word
-            && is_plain
-            && !text[link.span.clone()].contains('`')
+        let is_explicit = link.link_type == LinkType::Reference
+            || link.link_type == LinkType::Collapsed && link.reference.contains(' ');
+        if is_explicit && starts_word && is_plain && !text[link.span.clone()].contains('`')
+            || earlier.reference_definitions().get(&link.reference).is_some()
         {
             found.push((numbering.at(link.span.start), link.reference.to_string()));
         }
@@ -94,6 +146,14 @@ impl Link {
     fn new(line: usize, target: &str, form: Form) -> Option<Self> {
         let (rest, fragment) = target.split_once('#').unwrap_or((target, ""));
         let path = percent_decoded(rest.split('?').next()?);
+        if path.starts_with("https://") && form != Form::Spaced {
+            return Some(Self {
+                line,
+                path,
+                fragment: percent_decoded(fragment),
+                form: Form::Address,
+            });
+        }
         let is_local = !path.starts_with("//") && (path.is_empty() || super::is_literal(&path));
         is_local.then(|| Self { line, path, fragment: percent_decoded(fragment), form })
     }
@@ -117,6 +177,31 @@ pub fn headings(text: &str) -> Vec<String> {
 pub fn slug(heading: &str) -> String {
     let kept = heading.trim().chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
     kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
+
+/// The right fragment, if this one has a heading's letters and the wrong punctuation. Only for a
+/// heading of plain words do all site generators agree with the forge.
+pub fn respelt(text: &str, fragment: &str, on_forge: bool) -> Option<String> {
+    let explicit = [
+        format!("\"{fragment}\""),
+        format!("'{fragment}'"),
+        format!("={fragment}"),
+        format!("#{fragment}}}"),
+        format!("#{fragment} }}"),
+        format!("({fragment})="),
+    ];
+    if explicit.iter().any(|it| text.contains(it)) {
+        return None;
+    }
+    let mut alike = headings(text);
+    alike.retain(|it| letters(it) == letters(fragment));
+    let is_sure = |heading: &String| {
+        heading.is_ascii() && (on_forge || heading.chars().all(|c| c.is_alphanumeric() || c == ' '))
+    };
+    let differs = |heading: &String| {
+        slug(heading).trim_matches('-') != fragment.to_lowercase().trim_matches('-')
+    };
+    alike.first().filter(|_| alike.iter().all(|it| is_sure(it) && differs(it))).map(|it| slug(it))
 }
 
 /// What links can point at in one text.

@@ -2,6 +2,7 @@
 
 pub mod configured;
 pub mod markdown;
+pub mod published;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -202,6 +203,7 @@ mod tests {
         ) {
             markdown::links(&text);
             markdown::anchors(&text);
+            markdown::mistyped_links(&text);
             for path in ["Dockerfile", "a.html", "a.sh", "a.yml", "a.rs", "a.xml", "a.rst"] {
                 if let Some(kind) = configured::Kind::of(path, &text) {
                     text.lines().for_each(|line| drop(kind.inputs(line)));
