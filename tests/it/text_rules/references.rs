@@ -276,4 +276,7 @@ fn included_templates_and_styles_have_to_exist() {
         "{% extends \"base.html\" %}\n{% include \"row.html\" %}\n{% include \"admin/x.html\" %}\n";
     let files = [("t/a.html", page), ("t/base.html", "x\n"), ("a.css", "@import './b.css';\n")];
     assert_eq!(found("missing-path", &[], &files), ["a.css:1", "t/a.html:2"]);
+    let repo = staged(&[], &files);
+    repo.write("t/row.html", "x\n");
+    assert_eq!(in_staged(&repo, "missing-path"), ["a.css:1", "t/a.html:2"]);
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::references::configured::{Input, Kind, file_words};
+use super::references::configured::{Input, Kind, file_words, partial};
 use super::references::{self, Namesakes, ends_with, is_built, readings, resolves, tail};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
@@ -14,8 +14,8 @@ pub const RULE: Rule = Rule {
     summary: "A configured path that points at nothing",
     explanation: "Finds a file that CI, a Dockerfile, a manifest, a script, a page or a document \
         needs and the tree lacks. It blocks when the file is on disk and only its `git add` was \
-        forgotten. Paths that are ignored, built, tested for or written by the same file are left \
-        alone.",
+        forgotten, except for an included template or style sheet. Paths that are ignored, built, \
+        tested for or written by the same file are left alone.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -36,7 +36,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             for input in &inputs {
                 if let Some(path) = missing(change, file, input, &namesakes)? {
                     let message = format!("This needs {path}, which is not in the tree.");
-                    hits.push(Hit::absent(change, &file.path, number, &path, message));
+                    let hit = Hit::absent(change, &file.path, number, &path, message);
+                    // A package may supply a template of the same name.
+                    let blocks = hit.blocks.filter(|_| partial(line).is_none());
+                    hits.push(Hit { blocks, ..hit });
                 }
             }
             if inputs.is_empty() && change.extent.origin == Origin::Staged {

@@ -136,7 +136,7 @@ fn served(line: &str) -> Vec<Input<'_>> {
 }
 
 /// The template or style sheet that a line pulls in.
-fn partial(line: &str) -> Option<Input<'_>> {
+pub fn partial(line: &str) -> Option<Input<'_>> {
     let line = line.trim_start();
     let rest =
         ["{% include ", "{% extends ", "@import "].iter().find_map(|it| line.strip_prefix(it))?;
