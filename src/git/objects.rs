@@ -190,6 +190,16 @@ impl Repo {
         self.common_dir().join("shallow").exists()
     }
 
+    /// Whether objects may be missing because a remote has promised them.
+    pub(super) fn is_partial(&self) -> bool {
+        let packs = std::fs::read_dir(self.common_dir().join("objects/pack"));
+        packs
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|it| it.path().extension().is_some_and(|it| it == "promisor"))
+    }
+
     /// The tree with nothing in it, which git knows without storing it.
     pub fn empty_tree(&self) -> Oid {
         Oid(if self.sha256 {

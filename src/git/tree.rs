@@ -99,7 +99,8 @@ impl Tree {
             }
             let [path, line, found] = parts;
             let Some(path) = path.get(prefix..).filter(|path| !path.is_empty()) else {
-                if !matches!(child.wait()?.code(), Some(0 | 1)) {
+                // Git 2.39 stops at the first blob that a partial clone lacks; later ones skip it.
+                if !matches!(child.wait()?.code(), Some(0 | 1)) && !self.repo.is_partial() {
                     bail!("git grep could not search the tree");
                 }
                 return Ok(matches);

@@ -9,7 +9,6 @@ use std::thread::JoinHandle;
 
 #[derive(Clone, Debug)]
 pub struct Request {
-    pub method: String,
     /// With its query.
     pub path: String,
     pub body: String,
@@ -33,12 +32,11 @@ impl Request {
         let mut head =
             reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty());
         let first = head.next()?;
-        let mut words = first.split(' ').map(str::to_owned);
+        let path = first.split(' ').nth(1)?.to_owned();
         let header =
             |line: String| line.split_once(':').map(|(key, it)| (key.into(), it.trim().into()));
         let headers = head.filter_map(header).collect();
-        let mut request =
-            Self { method: words.next()?, path: words.next()?, body: String::new(), headers };
+        let mut request = Self { path, body: String::new(), headers };
         let length = request.header("content-length").map_or(Some(0), |it| it.parse().ok())?;
         reader.take(length).read_to_string(&mut request.body).ok()?;
         Some(request)
