@@ -27,8 +27,8 @@ fn reviews(repo: &Sandbox) -> usize {
     repo.list("events").iter().filter(|event| event["type"] == "REVIEW").count()
 }
 
-/// Commits everything with no hook at all.
+/// Commits everything with the hooks turned off.
 fn commit_unseen(repo: &Sandbox, message: &str) {
     repo.git("add -A").ok();
-    repo.git(&format!("-c core.hooksPath=/dev/null commit -q -m '{message}'")).ok();
+    repo.sh(&format!("JARVIS=0 git commit -q -m '{message}'")).ok();
 }
