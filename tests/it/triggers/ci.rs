@@ -134,18 +134,18 @@ fn sarif_is_valid_and_annotations_are_encoded() {
 
 /// The official schema, as the `serde-sarif` crate ships it.
 fn sarif_validator() -> jsonschema::Validator {
-    let cargo = |arguments: &[&str]| {
-        let mut command = std::process::Command::new(env!("CARGO"));
-        command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR"));
-        String::from_utf8(command.output().unwrap().stdout).unwrap()
-    };
-    let metadata =
-        cargo(&["metadata", "--offline", "--format-version=1", "--filter-platform=host-tuple"]);
-    let metadata: Value = serde_json::from_str(&metadata).unwrap();
-    let package =
-        metadata["packages"].as_array().unwrap().iter().find(|it| it["name"] == "serde-sarif");
-    let manifest = std::path::Path::new(package.unwrap()["manifest_path"].as_str().unwrap());
-    let schema = std::fs::read_to_string(manifest.with_file_name("src/schema.json")).unwrap();
+    // Beside this test lies rustc's list of that crate's sources, wherever cargo has put them.
+    let built = std::env::current_exe().unwrap().with_file_name("").read_dir().unwrap();
+    let is_list =
+        |name: &str| name.starts_with("serde_sarif-") && name.rsplit('.').next() == Some("d");
+    let lists = built.flatten().filter(|it| is_list(&it.file_name().to_string_lossy()));
+    let sources: String = lists.map(|it| std::fs::read_to_string(it.path()).unwrap()).collect();
+    let folder = sources
+        .lines()
+        .filter(|it| !it.contains(": "))
+        .find_map(|it| it.strip_suffix("lib.rs:"))
+        .unwrap();
+    let schema = std::fs::read_to_string(folder.replace("\\ ", " ") + "schema.json").unwrap();
     // Its pattern for language tags has a stray bracket, which a strict validator will not compile.
     let schema = schema.replace("{2}]?$", "{2}$");
     jsonschema::validator_for(&serde_json::from_str(&schema).unwrap()).unwrap()
