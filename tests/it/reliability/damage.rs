@@ -87,7 +87,9 @@ fn with_state_that_cannot_be_written_a_secret_still_blocks_and_a_clean_commit_pa
     repo.commit("Leak").fails().says("a.py:1");
     repo.write("a.py", "X = 1\n");
     repo.commit("Clean").ok().says("not recorded");
-    repo.sh("rm .git/jarvis && mv ../store .git/jarvis").ok();
+    // In one step, or the worker that the commit started could make a new folder in between.
+    repo.sh("ln -s ../../store .git/restored").ok();
+    std::fs::rename(repo.path(".git/restored"), repo.path(".git/jarvis")).unwrap();
     assert_caught_up(&repo, &names);
 }
 
