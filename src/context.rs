@@ -65,6 +65,13 @@ impl Context {
         Ok(Self::new(repo, self.trusts_everything))
     }
 
+    /// A context for this work tree in which `config` is in force, such as a merge target's.
+    pub fn under(&self, config: Config) -> Self {
+        let cx = Self::new(self.repo.clone(), self.trusts_everything);
+        cx.config.get_or_init(|| config);
+        cx
+    }
+
     /// See [`store_in`].
     pub fn store(&self) -> PathBuf {
         store_in(self.repo.common_dir())

@@ -122,10 +122,33 @@ impl Verdict {
     }
 }
 
+/// Why a review did not read something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkipKind {
+    /// On purpose: it is binary, excluded or generated.
+    #[default]
+    LeftOut,
+    /// It should have been read: a limit, a parse failure or a missing blob prevented that.
+    Incomplete,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
     pub path: String,
     pub reason: String,
+    #[serde(default)]
+    pub kind: SkipKind,
+}
+
+impl Skipped {
+    pub fn left_out(path: &str, reason: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), reason: reason.into(), kind: SkipKind::LeftOut }
+    }
+
+    pub fn incomplete(path: &str, reason: impl Into<String>) -> Self {
+        Self { kind: SkipKind::Incomplete, ..Self::left_out(path, reason) }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

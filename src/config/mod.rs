@@ -9,6 +9,7 @@ pub mod model;
 pub mod monitor;
 pub mod notes;
 pub mod proactive;
+pub mod redeploy;
 pub mod review;
 pub mod trust;
 pub mod watch;
@@ -44,7 +45,7 @@ pub struct Config {
     /// How the checkout that gates run in is prepared.
     pub checkout: gates::Checkout,
     /// What to run when a protected branch has a new tip that passed.
-    pub redeploy: Option<gates::Redeploy>,
+    pub redeploy: Option<redeploy::Redeploy>,
     /// The language model for reviews and questions. It only reads.
     pub model: Option<model::Model>,
     /// The coding agent that the loop supervises.

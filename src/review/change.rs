@@ -132,7 +132,7 @@ impl Change {
 
     /// Has the coverage say that a rule met one of its limits.
     pub fn cut_short(&self, path: &str, reason: impl Into<String>) {
-        let skipped = Skipped { path: path.to_owned(), reason: reason.into() };
+        let skipped = Skipped::incomplete(path, reason);
         let mut list = self.cut_short.lock().unwrap_or_else(PoisonError::into_inner);
         if !list.contains(&skipped) {
             list.push(skipped);

@@ -16,7 +16,7 @@ use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};
 use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{Coverage, Report, Severity, Skipped, Source};
+use crate::finding::{Coverage, Report, Skipped, Source};
 use crate::outcome::nearest;
 
 /// Room for rules that walk deeply nested code.
@@ -57,18 +57,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         findings.add(&author, Ok(matches_of(rule, change)));
     }
     if options.only.is_none() && !options.without_linters {
-        let mut copy = None;
-        for (id, linter) in &config.linters {
-            let files = linters::files_for(cx, change, linter);
-            if !files.is_empty() && wanted(id) {
-                let hits = match copy.get_or_insert_with(|| linters::Copy::of(cx, change)) {
-                    Ok(copy) => copy.lint(cx, change, linter, &files),
-                    Err(error) => Err(anyhow!("{error:#}")),
-                };
-                let (severity, blocks) = (Severity::Medium, linter.block);
-                findings.add(&Author { id, severity, blocks, source: Source::Linter }, hits);
-            }
-        }
+        linters::check(cx, change, &mut wanted, &mut findings);
     }
     let mut report = findings.into_report();
     skipped_rules.dedup();
@@ -118,7 +107,7 @@ fn matches_of(rule: &UserRule, change: &Change) -> Vec<Hit> {
 
 fn coverage(change: &Change, exclude: &Globs) -> Coverage {
     let mut coverage = Coverage::default();
-    let skip = |path: &str, reason: &str| Skipped { path: path.into(), reason: reason.into() };
+    let skip = |path: &str, reason: &str| Skipped::left_out(path, reason);
     for file in &change.files {
         match exclude.matches(&file.path).then_some("excluded").or(file.skipped) {
             Some(reason) => coverage.skipped.push(skip(&file.path, reason)),

@@ -2,14 +2,20 @@
 
 mod agents;
 mod code_rules;
+mod coverage;
+mod deploys;
 mod gates;
 mod install;
 mod layout;
+mod linters;
 mod model;
 mod monitor;
 mod notes;
+mod policy;
+mod privacy;
 mod proactive;
 mod reliability;
 mod support;
 mod text_rules;
 mod triggers;
+mod verdict;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::steps::Steps;
 use super::{failure_cause, hold_cause, is_open, record_for};
-use crate::config::gates::Redeploy;
+use crate::config::redeploy::Redeploy;
 use crate::context::Context;
 use crate::gate::report::{Basis, Verdict};
 use crate::gate::runner::{Outcome, Ran};

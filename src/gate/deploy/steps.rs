@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::clock::Span;
-use crate::config::gates::{Command, DEFAULT_TIMEOUT, Redeploy};
+use crate::config::gates::{Command, DEFAULT_TIMEOUT};
+use crate::config::redeploy::Redeploy;
 use crate::context::Context;
 use crate::gate::runner::{Outcome, Ran, new_log};
 use crate::git::Oid;

@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::diagnostics::{self, Diagnostic};
+use super::findings::{Author, Findings};
 use crate::config::review::Linter;
 use crate::context::Context;
 use crate::files::Lock;
+use crate::finding::{Severity, Source};
 use crate::git::{Checkout, Content, Overlay, Side};
 use crate::process::{End, Run};
 use crate::review::change::{Change, ChangedFile};
@@ -25,6 +27,27 @@ pub(super) struct Copy {
     checkout: Checkout,
     _overlay: Option<Overlay>,
     _lock: Lock,
+}
+
+/// Runs each linter that covers the change and is `wanted`.
+pub(super) fn check(
+    cx: &Context,
+    change: &Change,
+    wanted: &mut dyn FnMut(&str) -> bool,
+    findings: &mut Findings<'_>,
+) {
+    let mut copy = None;
+    for (id, linter) in &cx.config_or_default().linters {
+        let files = files_for(cx, change, linter);
+        if !files.is_empty() && wanted(id) {
+            let hits = match copy.get_or_insert_with(|| Copy::of(cx, change)) {
+                Ok(copy) => copy.lint(cx, change, linter, &files),
+                Err(error) => Err(anyhow!("{error:#}")),
+            };
+            let (severity, blocks) = (Severity::Medium, linter.block);
+            findings.add(&Author { id, severity, blocks, source: Source::Linter }, hits);
+        }
+    }
 }
 
 /// The changed files that a linter is to be given.

@@ -56,7 +56,7 @@ impl Pieces {
             match privacy.withholds_file(file) {
                 Some(reason) => {
                     let reason = format!("not sent to the model: {reason}");
-                    pieces.withheld.push(Skipped { path: file.path.clone(), reason });
+                    pieces.withheld.push(Skipped::left_out(&file.path, reason));
                 }
                 None => pieces.add(file),
             }

@@ -100,7 +100,7 @@ impl<'a> Reading<'a> {
         };
         let reason = format!("not read in full by the model: {reason}");
         let files_read = self.pieces.sheets.len() - unread.len();
-        let skipped = |path: &str| Skipped { path: path.to_owned(), reason: reason.clone() };
+        let skipped = |path: &str| Skipped::incomplete(path, &reason);
         let unread = unread.into_iter().map(skipped).collect();
         Ok(Outcome { findings, mended, files_read, unread, ..outcome })
     }

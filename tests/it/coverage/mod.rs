@@ -1,0 +1,1 @@
+//! What a review did not read, and the life of its findings.

@@ -1,0 +1,1 @@
+//! Only the gated tree is deployed, whatever is killed or switched meanwhile.

@@ -1,0 +1,1 @@
+//! A policy that is broken, changed or unapproved never falls back in silence.

@@ -1,0 +1,1 @@
+//! A blocking finding blocks on every route.
