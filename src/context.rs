@@ -40,7 +40,6 @@ pub struct Context {
     pub trusts_everything: bool,
     approvals: OnceCell<RefCell<Approvals>>,
     config: OnceCell<Config>,
-    fallback: OnceCell<Config>,
     journal: OnceCell<Journal>,
     state: OnceCell<State>,
 }
@@ -53,7 +52,6 @@ impl Context {
             trusts_everything,
             approvals: OnceCell::new(),
             config: OnceCell::new(),
-            fallback: OnceCell::new(),
             journal: OnceCell::new(),
             state: OnceCell::new(),
         }
@@ -92,52 +90,46 @@ impl Context {
         Ok(files::cache_home()?.join("jarvis").join(id))
     }
 
-    /// The settings in force, without whatever awaits approval.
+    /// The settings in force, without whatever awaits approval. It fails if a file has an error.
     pub fn config(&self) -> Result<&Config> {
-        once(&self.config, || Config::from_layers(&self.layers()?, |entry| self.is_approved(entry)))
+        let config = self.config_or_default();
+        config.check().map(|()| config)
     }
 
-    /// Like [`Context::config`], for work that must go on when the config is broken.
+    /// Like [`Context::config`], for work that must go on: a key that has an error is at its default.
     pub fn config_or_default(&self) -> &Config {
-        if let Some(fallback) = self.fallback.get() {
-            return fallback;
-        }
-        self.config().unwrap_or_else(|_| self.fallback.get_or_init(Config::default))
+        self.config.get_or_init(|| self.config_with(Layer::in_work_tree(&self.repo)))
     }
 
-    /// The settings as they would be with `text` for `jarvis.toml`. `name` is for error messages.
-    pub fn config_with(&self, name: &str, text: &str) -> Result<Config> {
-        let project = Layer::parse(Scope::Project, name, text)?;
-        Config::from_layers(&self.layers_around(Some(project))?, |entry| self.is_approved(entry))
+    /// The settings as they would be with another `jarvis.toml`, or with none.
+    pub fn config_with(&self, project: Option<Layer>) -> Config {
+        Config::from_layers(&self.layers_around(project), |entry| self.is_approved(entry))
     }
 
     /// The config files that exist, weakest first.
     pub fn layers(&self) -> Result<Vec<Layer>> {
-        let path = self.repo.root().join(PROJECT_FILE);
-        let mut project = Layer::read(Scope::Project, &path, PROJECT_FILE)?;
-        // With nothing checked out, the committed policy is the only one there is.
-        if project.is_none() && !self.repo.git_dir().join("index").exists() {
-            let committed = self.repo.file_text("HEAD", PROJECT_FILE)?;
-            project =
-                committed.map(|it| Layer::parse(Scope::Project, PROJECT_FILE, &it)).transpose()?;
-        }
-        self.layers_around(project)
+        self.layers_around(Layer::in_work_tree(&self.repo)).into_iter().map(Layer::whole).collect()
     }
 
-    fn layers_around(&self, mut project: Option<Layer>) -> Result<Vec<Layer>> {
-        let mut layers = Vec::new();
-        for (scope, path) in config_files(self.repo.root(), self.repo.common_dir()) {
-            layers.extend(match scope {
-                Scope::Project => project.take(),
-                _ => Layer::read(scope, &path, &path.display().to_string())?,
-            });
-        }
-        Ok(layers)
+    fn layers_around(&self, mut project: Option<Layer>) -> Vec<Layer> {
+        let read = |(scope, path): (Scope, PathBuf)| match scope {
+            Scope::Project => project.take(),
+            _ => Layer::read(scope, &path, &path.display().to_string()),
+        };
+        config_files(self.repo.root(), self.repo.common_dir())
+            .into_iter()
+            .filter_map(read)
+            .collect()
     }
 
     fn approvals(&self) -> &RefCell<Approvals> {
-        let load = || Approvals::load(&self.store().join("approvals"), self.trusts_everything);
-        self.approvals.get_or_init(|| load().into())
+        self.approvals.get_or_init(|| {
+            let mut approvals =
+                Approvals::load(&self.store().join("approvals"), self.trusts_everything);
+            // Until it succeeds, each old approval still covers exactly what it did.
+            let _ = approvals.migrate(|| Layer::every_version(&self.repo));
+            approvals.into()
+        })
     }
 
     pub fn is_approved(&self, entry: &Entry) -> bool {

@@ -29,6 +29,9 @@ pub struct Args {
     /// With --once: run this branch's gates [default: the CI run's target, or the current branch]
     #[arg(long, value_name = "BRANCH", requires = "once")]
     into: Option<String>,
+    /// With --once: review and gate the range by its own jarvis.toml, and not by the target's
+    #[arg(long, requires = "once")]
+    accept_policy: bool,
     /// How to print the result; sarif and github need --once
     #[arg(
         long,
@@ -55,6 +58,7 @@ pub fn run(launch: &Launch, ui: Ui, args: Args) -> Result<Exit> {
             since: args.since,
             into: args.into,
             with_model: !args.no_model,
+            accept_policy: args.accept_policy,
             settings: args.settings,
         };
         return once(launch.context()?, ui, &request, args.format);
@@ -71,6 +75,7 @@ struct Once {
     #[serde(flatten)]
     review: Reviewed,
     gate: Option<gate::Report>,
+    policy_changed: bool,
 }
 
 fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit> {
@@ -80,6 +85,7 @@ fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit>
         action: Action::Reviewed,
         review: Reviewed::new(pass.subject + &summary.unwrap_or_default(), pass.review),
         gate: pass.gates,
+        policy_changed: pass.policy_change.is_some(),
     };
     let (reviewed, gated) =
         (once.review.verdict.exit(), once.gate.as_ref().map_or(Exit::Passed, gate::Report::exit));

@@ -7,9 +7,10 @@ use globset::Glob;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Globs;
 use super::list::Patterns;
+use super::{Globs, Subfolder};
 use crate::clock::Span;
+use crate::text::shell_quote;
 
 /// For a gate, a setup command or a deploy step that names no limit of its own.
 pub const DEFAULT_TIMEOUT: Span = Span::minutes(10);
@@ -19,6 +20,8 @@ pub const DEFAULT_TIMEOUT: Span = Span::minutes(10);
 pub struct Gate {
     /// The shell command. Exit 0 is a pass.
     pub run: Command,
+    /// The folder that it runs in. The top of the repository by default.
+    pub dir: Option<Subfolder>,
     /// How long it may take. 10m by default.
     pub timeout: Option<Span>,
     /// Run it only when one of these paths changed.
@@ -35,6 +38,19 @@ pub struct Gate {
     pub guessed: bool,
     /// Set to false to run in the work tree instead of the checkout.
     pub isolate: Option<bool>,
+    /// Fail if it changes a tracked file. `init` sets this.
+    #[serde(default)]
+    pub frozen: bool,
+}
+
+impl Gate {
+    /// The command as it would be typed at the top of the repository.
+    pub fn line(&self) -> String {
+        match self.dir.as_ref().map(Subfolder::as_str).filter(|dir| !dir.is_empty()) {
+            Some(dir) => format!("cd ./{} || exit; {}", shell_quote(dir), self.run.as_str()),
+            None => self.run.as_str().to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

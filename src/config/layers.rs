@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::Config;
+use super::salvage::{self, Fault};
 use super::trust::{self, Entry};
+use super::version::MinVersion;
 use crate::outcome::{nearest, problem};
 use crate::text;
 
@@ -26,33 +28,62 @@ pub struct Layer {
     /// The file as messages name it.
     pub name: String,
     pub text: String,
+    /// What can be used of it: all, unless there is a `fault`.
     pub table: Table,
+    pub fault: Option<Fault>,
+    pub(super) is_toml: bool,
 }
 
 impl Layer {
     /// `None` means that there is no such file.
-    pub fn read(scope: Scope, path: &Path, name: &str) -> Result<Option<Self>> {
+    pub fn read(scope: Scope, path: &Path, name: &str) -> Option<Self> {
         let text = text::read_typed(path).map_err(|error| {
-            problem(format!("cannot read {name}: {error}"), format!("mend or remove {name}"))
-        })?;
-        text.map(|text| Self::parse(scope, name, &text)).transpose()
+            problem(format!("cannot read {name}: {error}"), format!("fix or remove {name}"))
+        });
+        Some(Self::new(scope, name, text.transpose()?))
     }
 
+    /// A layer that has to be free of errors.
     pub fn parse(scope: Scope, name: &str, text: &str) -> Result<Self> {
-        let table = parse_typed(name, text)?;
-        // One layer may set part of a section that another completes.
-        if let Err(error) = toml::from_str::<Config>(text)
-            && !error.message().starts_with("missing field")
-        {
-            return Err(explain(name, text, &error));
-        }
-        Ok(Self { scope, name: name.to_owned(), text: text.to_owned(), table })
+        Self::new(scope, name, Ok(text.to_owned())).whole()
     }
+
+    pub fn whole(self) -> Result<Self> {
+        self.fault.as_ref().map(Fault::error).map_or(Ok(self), Err)
+    }
+
+    pub(super) fn new(scope: Scope, name: &str, text: Result<String>) -> Self {
+        let parsed = text.and_then(|text| Ok((parse_typed::<Table>(name, &text)?, text)));
+        let (is_toml, (mut table, text), fault) = match parsed {
+            Ok((table, text)) => {
+                let fault = fault_in(name, &text, &table);
+                (true, (table, text), fault)
+            }
+            Err(error) => (false, Default::default(), Some(Fault::of(&error))),
+        };
+        if fault.is_some() {
+            salvage::drop_wrong(&mut table);
+        }
+        Self { scope, name: name.to_owned(), text, table, fault, is_toml }
+    }
+}
+
+fn fault_in(name: &str, text: &str, table: &Table) -> Option<Fault> {
+    // First, since the keys of a newer jarvis are unknown to this one.
+    let least = table.get("min_version").and_then(|it| it.clone().try_into::<MinVersion>().ok());
+    if let Some(Err(error)) = least.map(|it| it.check(name)) {
+        return Some(Fault::of_version(&error));
+    }
+    // One layer may set part of a section that another completes.
+    let error = toml::from_str::<Config>(text).err()?;
+    (!error.message().starts_with("missing field")).then(|| Fault::of(&explain(name, text, &error)))
 }
 
 impl Config {
     /// Lays the layers over each other, without the project's entries that are not `approved`.
-    pub fn from_layers(layers: &[Layer], approved: impl Fn(&Entry) -> bool) -> Result<Self> {
+    ///
+    /// Whatever has an error is left out too, and [`Config::check`] reports it.
+    pub fn from_layers(layers: &[Layer], approved: impl Fn(&Entry) -> bool) -> Self {
         let project = layers.iter().filter(|layer| layer.scope == Scope::Project);
         let entries = project.flat_map(|layer| trust::entries(&layer.table));
         let withheld: Vec<Entry> = entries.filter(|entry| !approved(entry)).collect();
@@ -67,14 +98,18 @@ impl Config {
                 }
                 overlay(&mut merged, table);
             }
-            Value::Table(merged).try_into::<Self>()
+            merged
         };
+        let faults = layers.iter().filter_map(|layer| layer.fault.clone());
+        let mut fault = faults.min_by_key(|fault| !fault.needs_upgrade);
         // A part of an entry, set in one's own file, means nothing while the rest is withheld.
         let everywhere = [Scope::Personal, Scope::Project, Scope::Local];
-        match combine(&[Scope::Project]).or_else(|_| combine(&everywhere)) {
-            Ok(config) => Ok(Self { withheld, ..config }),
-            Err(error) => Err(locate(layers, &error)),
-        }
+        let read = combine(&[Scope::Project]).try_into::<Self>();
+        let config = read.or_else(|_| combine(&everywhere).try_into()).unwrap_or_else(|error| {
+            fault.get_or_insert_with(|| Fault::of(&locate(layers, &error)));
+            salvage::usable(combine(&[Scope::Project]))
+        });
+        Self { withheld, fault, ..config }
     }
 }
 
@@ -139,9 +174,9 @@ fn explain(name: &str, text: &str, error: &toml::de::Error) -> anyhow::Error {
         _ if let Some(cause) = message.strip_prefix("invalid type: ") => {
             let key = written.split('=').next().unwrap_or_default().trim();
             let cause = cause.replace("a sequence", "a list in [brackets]").replace("a map", "a table");
-            (format!("{key} has the wrong kind of value: {cause}"), format!("mend line {line} of {name}"))
+            (format!("{key} has the wrong kind of value: {cause}"), format!("fix line {line} of {name}"))
         }
-        _ => (message.replace('\n', "; "), format!("mend line {line} of {name}")),
+        _ => (message.replace('\n', "; "), format!("fix line {line} of {name}")),
     };
     problem(format!("{name}:{line}: {cause}"), remedy)
 }
@@ -175,7 +210,7 @@ mod tests {
     #[test]
     fn one_string_serves_as_a_list_of_patterns_and_other_wrong_kinds_name_their_key() {
         let text = "watch.risk = 'a, *.{b,c}'\n[[merge]]\ninto = 'main'";
-        let config = Config::from_layers(&[layer(Scope::Project, text)], |_| true).unwrap();
+        let config = Config::from_layers(&[layer(Scope::Project, text)], |_| true);
         assert_eq!(config.watch.risk.patterns(), ["a", "*.{b,c}"]);
         assert!(config.merge[0].into.matches("main"));
         let error = |text| Layer::parse(Scope::Project, "f", text).unwrap_err();
@@ -191,11 +226,11 @@ mod tests {
             layer(Scope::Project, "[gates.tests]\nrun = \"make\"\ntimeout = \"1m\""),
             layer(Scope::Local, "[gates.tests]\ntimeout = \"9m\""),
         ];
-        let approved = serde_json::to_value(Config::from_layers(&layers, |_| true).unwrap());
+        let approved = serde_json::to_value(Config::from_layers(&layers, |_| true));
         let gate = &approved.unwrap()["gates"]["tests"];
         assert_eq!((&gate["run"], &gate["timeout"]), (&"make".into(), &"9m".into()));
 
-        let unapproved = Config::from_layers(&layers, |_| false).unwrap();
+        let unapproved = Config::from_layers(&layers, |_| false);
         assert!(unapproved.gates.is_empty() && unapproved.is_withheld("gates.tests"));
     }
 }

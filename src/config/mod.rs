@@ -9,19 +9,27 @@ pub mod model;
 pub mod monitor;
 pub mod notes;
 pub mod proactive;
+mod project;
 pub mod redeploy;
 pub mod review;
+mod salvage;
+mod subfolder;
 pub mod trust;
+mod version;
 pub mod watch;
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use globs::Globs;
 pub use layers::{Layer, Scope, parse_typed};
 pub use list::Patterns;
+pub use project::committed_text;
+pub use salvage::Fault;
+pub use subfolder::Subfolder;
 
 /// The name of the committed policy file.
 pub const PROJECT_FILE: &str = "jarvis.toml";
@@ -30,11 +38,13 @@ pub const PROJECT_FILE: &str = "jarvis.toml";
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The oldest jarvis that may read this config, such as "0.2". An older one says so.
+    pub min_version: Option<version::MinVersion>,
     /// The built-in reviewer.
     pub review: review::Review,
     /// The project's own rules.
     pub rules: Vec<review::UserRule>,
-    /// Linters whose output is kept to the changed lines, by name.
+    /// Linters whose new diagnostics become findings, by name.
     pub linters: BTreeMap<String, review::Linter>,
     /// The cadence and scope of the timer's review.
     pub watch: watch::Watch,
@@ -69,9 +79,17 @@ pub struct Config {
     /// The project's entries that were left out because this clone has not approved them.
     #[serde(skip)]
     pub withheld: Vec<trust::Entry>,
+    /// The error in a config file, if these settings are only what could be read around it.
+    #[serde(skip)]
+    pub fault: Option<Fault>,
 }
 
 impl Config {
+    /// Fails if a config file has an error.
+    pub fn check(&self) -> Result<()> {
+        self.fault.as_ref().map_or(Ok(()), |fault| Err(fault.error()))
+    }
+
     /// Whether an entry such as `gates.tests` or `redeploy` exists but lacks approval.
     pub fn is_withheld(&self, name: &str) -> bool {
         self.withheld.iter().any(|entry| entry.name == name)

@@ -15,19 +15,47 @@ use crate::digest;
 const BY_MEMBER: [&str; 4] = ["gates", "linters", "services", "jobs"];
 /// Sections that are approved whole.
 const WHOLE: [&str; 7] = ["checkout", "redeploy", "model", "agent", "plan", "notify", "proactive"];
+/// In place of a digest: the approvals of the first format have been brought over.
+const MIGRATED: &str = "format-2";
 
 /// Something in the repository that would run a command, reach an endpoint or spend quota.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Entry {
     /// What a person types after `jarvis trust`, such as `gates.tests`.
     pub name: String,
-    /// What the person is shown, and what is approved.
+    /// What the person is shown.
     pub content: String,
 }
 
 impl Entry {
+    /// What an approval is recorded under.
     fn digest(&self) -> String {
+        digest::of([&self.name, &self.essence()])
+    }
+
+    /// What the first format recorded, in which every key counted.
+    fn whole_digest(&self) -> String {
         digest::of([&self.name, &self.content])
+    }
+
+    /// The content without the keys that have no say in what runs or where anything goes.
+    fn essence(&self) -> String {
+        let section = self.name.split('.').next().unwrap_or_default();
+        let free: &[&str] = match section {
+            "linters" => &["timeout", "severity", "scope"],
+            _ if BY_MEMBER.contains(&section) || WHOLE.contains(&section) => {
+                &["timeout", "severity"]
+            }
+            _ => &[],
+        };
+        // Parsed, because a line of a script may look like a key.
+        match self.content.parse::<Table>() {
+            Ok(mut table) if free.iter().any(|key| table.contains_key(*key)) => {
+                table.retain(|key, _| !free.contains(&key));
+                canonical(&Value::Table(table))
+            }
+            _ => self.content.clone(),
+        }
     }
 }
 
@@ -75,15 +103,39 @@ impl Approvals {
     }
 
     pub fn cover(&self, entry: &Entry) -> bool {
-        self.everything || self.digests.contains(&entry.digest())
+        self.everything
+            || self.digests.contains(&entry.whole_digest())
+            || self.digests.contains(&entry.digest())
+            // With nothing but a timeout it is the same as no `[checkout]`.
+            || (entry.name == "checkout" && entry.essence().is_empty())
     }
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
-        if !self.digests.insert(entry.digest()) {
+        if self.digests.is_empty() {
+            self.append(MIGRATED, "")?;
+        }
+        self.append(&entry.digest(), &entry.name)
+    }
+
+    /// Records the first format's approvals again, by their essence. It does so once.
+    ///
+    /// Those are digests alone, so what they approved is sought among the `versions` of the file.
+    pub fn migrate(&mut self, versions: impl FnOnce() -> Result<Vec<Table>>) -> Result<()> {
+        if self.everything || self.digests.is_empty() || self.digests.contains(MIGRATED) {
+            return Ok(());
+        }
+        let mut approved: Vec<Entry> = versions()?.iter().flat_map(entries).collect();
+        approved.retain(|entry| self.digests.contains(&entry.whole_digest()));
+        approved.iter().try_for_each(|entry| self.add(entry))?;
+        self.append(MIGRATED, "")
+    }
+
+    fn append(&mut self, key: &str, name: &str) -> Result<()> {
+        if !self.digests.insert(key.to_owned()) {
             return Ok(());
         }
         // The leading line break keeps this record whole after one that was cut short.
-        let line = format!("\n{} {}\n", entry.digest(), entry.name.escape_default());
+        let line = format!("\n{key} {}\n", name.escape_default());
         let append = || {
             fs::create_dir_all(self.path.parent().unwrap_or(Path::new(".")))?;
             File::options().create(true).append(true).open(&self.path)?.write_all(line.as_bytes())

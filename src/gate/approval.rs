@@ -23,7 +23,7 @@ pub fn note_entries(cx: &Context) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     let mut sources: Vec<Oid> = cx.repo.head()?.into_iter().collect();
     if let Some(head) = sources.first() {
-        let config = policy::config_at(cx, head).unwrap_or_default();
+        let config = policy::usable_at(cx, head);
         entries.extend(notes::all(&cx.repo, head, &config)?.iter().map(notes::Note::entry));
     }
     if let Some(journal) = cx.existing_journal() {

@@ -10,7 +10,7 @@ use super::report::Report;
 use super::trial::{Asker, Subject, Trial};
 use super::verdicts::{self, Route};
 use super::{approval, owed};
-use crate::config::PROJECT_FILE;
+use crate::config::{PROJECT_FILE, committed_text};
 use crate::context::Context;
 use crate::git::{Commit, Oid};
 use crate::outcome::problem;
@@ -46,15 +46,15 @@ pub struct Request<'a> {
 
 /// Runs the gates of `target` on a commit, for `tick --once`. It queues nothing.
 ///
-/// `base` is the target's tip from before the change, whose policy applies. With no `target`, as
-/// on a detached HEAD outside CI, the first `[[merge]]` rule is used.
+/// The policy is that of `source`, and `base` is the target's tip from before the change. With no
+/// `target`, as on a detached HEAD outside CI, the first `[[merge]]` rule is used.
 pub fn check(
     cx: &Context,
     commit: &Oid,
+    source: &Oid,
     target: Option<&str>,
     base: Option<&Oid>,
 ) -> Result<Report> {
-    let source = base.unwrap_or(commit);
     let target = target.map_or_else(|| first_target(cx, source), |it| Ok(it.to_owned()))?;
     let policy = Policy::at(cx, source, &target)?;
     approval::remember(cx, &policy);
@@ -139,7 +139,7 @@ fn case(cx: &Context, commit: &Commit, tip: &Oid, merged: bool) -> Result<(Oid, 
 
 /// Someone who is trying out an edit to the policy would otherwise wonder why it has no effect.
 fn mention_uncommitted_policy(cx: &Context, source: &Oid) -> Result<()> {
-    let committed = policy::committed_text(&cx.repo, source, PROJECT_FILE)?;
+    let committed = committed_text(&cx.repo, source, PROJECT_FILE)?;
     let typed = text::read_typed(&cx.repo.root().join(PROJECT_FILE)).ok().flatten();
     if committed.zip(typed).is_some_and(|(committed, typed)| committed != typed) {
         ui::note(&format!(

@@ -24,6 +24,6 @@ pub mod workspace;
 
 pub use approval::note_entries;
 pub use manual::check;
-pub use policy::validate;
+pub use policy::{has_gates, review_config, validate};
 pub use report::{Report, Verdict};
 pub use trial::Asker;

@@ -5,11 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::policy::committed_text;
 use crate::clock::Span;
 use crate::config::gates::{Branches, Command, Gate};
 use crate::config::trust::Entry;
-use crate::config::{Config, Globs};
+use crate::config::{Config, Globs, committed_text};
 use crate::frontmatter;
 use crate::git::{Oid, Repo, Side, Tree};
 use crate::outcome::problem;
@@ -65,12 +64,14 @@ impl Note {
             let number = if self.tests.len() > 1 { format!(":{}", at + 1) } else { String::new() };
             let gate = Gate {
                 run: run.clone(),
+                dir: None,
                 timeout: self.timeout,
                 paths: Globs::default(),
                 needs: Vec::new(),
                 warn: false,
                 guessed: false,
                 isolate: None,
+                frozen: false,
             };
             (format!("note:{}{number}", self.name()), gate)
         })
@@ -100,8 +101,11 @@ fn candidates(repo: &Repo, source: &Oid, names: Option<&Globs>) -> Result<Vec<(S
         let cause = format!("over {MOST_NOTES} files have the name of a project note");
         return Err(problem(cause, "narrow `notes` in the [[merge]] rule"));
     }
-    let read =
-        |path: &String| Ok((path.clone(), committed_text(repo, source, path)?.unwrap_or_default()));
+    let read = |path: &String| match committed_text(repo, source, path) {
+        // A binary file is no note, but one that the clone lacks may be.
+        Err(error) if repo.resolve(&format!("{source}:{path}"))?.is_none() => Err(error),
+        text => Ok((path.clone(), text.ok().flatten().unwrap_or_default())),
+    };
     paths.into_iter().filter(|path| !path.contains('\n')).map(read).collect()
 }
 
@@ -114,20 +118,29 @@ pub fn for_branch(
 ) -> Result<Vec<Note>> {
     let mut notes = Vec::new();
     for (path, text) in candidates(repo, source, names)? {
-        let names_it =
-            |line: &str| line.trim_start().starts_with("branch") && line.contains(branch);
         match Note::parse(&path, &text) {
             Ok(note) => notes.extend(note.filter(|note| note.branches.matches(branch))),
-            Err(cause) if text.lines().any(names_it) => {
+            Err(cause) if seems_to_name(&text, branch) => {
                 return Err(problem(
                     format!("{path}: {cause}"),
-                    format!("mend the frontmatter of {path}"),
+                    format!("fix the frontmatter of {path}"),
                 ));
             }
             Err(_) => {}
         }
     }
     Ok(notes)
+}
+
+/// Whether frontmatter that cannot be read has a `branch` whose value, or list, fits this one.
+fn seems_to_name(text: &str, branch: &str) -> bool {
+    let is_key = |line: &str| line.to_lowercase().starts_with("branch");
+    let mut lines = text.lines().map(str::trim_start).skip_while(|line| !is_key(line));
+    let first = lines.next();
+    let value = first.into_iter().chain(lines.take_while(|line| line.starts_with("- ")));
+    let mut words = value.flat_map(|line| line.split([' ', ':', ',', '[', ']', '"', '\'']));
+    let fits = |word: &str| Branches::try_from(crate::config::Patterns(vec![word.to_owned()]));
+    words.any(|word| fits(word).is_ok_and(|it| it.matches(branch)))
 }
 
 /// Every readable note that any rule could use.

@@ -15,10 +15,12 @@ use crate::git::{Branch, Oid, Worktree};
 use crate::journal::Journal;
 use crate::journal::gates::{BranchGate, GateState};
 use crate::journal::queue::{Lane, Order, Progress, Queued};
-use crate::{digest, files, process};
+use crate::{digest, files, outcome, process};
 
 /// How long a branch must stay put before a gate that nothing waits for starts.
 const QUIET: Span = Span::minutes(2);
+/// How the reason starts for which a tip with an unreadable policy stays in the queue.
+const UNREADABLE: &str = "could not judge: ";
 /// A digest of all that the last [`reconcile`] went by.
 const SITUATION: &str = "gates.situation";
 
@@ -66,7 +68,7 @@ pub fn reconcile(
     for Branch { name, tip } in branches {
         let at_rest =
             known.remove(name).is_some_and(|it| it.tip == *tip && it.state != GateState::Undecided);
-        if !at_rest || home_of(name, worktrees).is_some() {
+        if !at_rest || home_of(name, worktrees).is_some() || cx.config_or_default().protects(name) {
             let pulled =
                 moved.iter().any(|it| it.branch == *name && it.to == *tip && !it.made_here);
             catch_up(cx, name, !pulled, worktrees)?;
@@ -116,9 +118,7 @@ pub(super) fn catch_up(
     let home = home_of(branch, worktrees);
     at_home(cx, home, |cx| {
         cx.journal()?.atomically(|| match cx.repo.branch_tip(branch)? {
-            Some(tip) => {
-                observe(cx, &Branch { name: branch.to_owned(), tip }, made_here, home.is_some())
-            }
+            Some(tip) => observe(cx, &Branch { name: branch.to_owned(), tip }, made_here),
             None => forget(cx.journal()?, branch),
         })
     })
@@ -131,12 +131,7 @@ fn forget(journal: &Journal, branch: &str) -> Result<()> {
     journal.forget_branch_gates(branch)
 }
 
-fn observe(
-    cx: &Context,
-    Branch { name, tip }: &Branch,
-    made_here: bool,
-    is_checked_out: bool,
-) -> Result<()> {
+fn observe(cx: &Context, Branch { name, tip }: &Branch, made_here: bool) -> Result<()> {
     let journal = cx.journal()?;
     let before = journal.branch_gate(name)?;
     let moved = before.as_ref().is_none_or(|it| it.tip != *tip);
@@ -146,17 +141,28 @@ fn observe(
         journal.set_branch_gate(&gate)?;
         journal.withdraw(Lane::Gate, name)?;
     }
-    // A config that cannot be read is reported by the gates, on the branches that usually have them.
-    let config = policy::config_at(cx, tip).unwrap_or_default();
-    let deploys = is_checked_out && config.redeploy.is_some() && config.protects(name);
+    let stated = policy::usable_at(cx, tip);
+    let is_broken = stated.fault.is_some();
+    let earlier = is_broken.then(|| policy::last_readable(cx, tip));
+    // Without its history, nothing shows that the branch was not watched.
+    let is_watched = policy::is_watched(&stated, name)
+        || (earlier.as_ref())
+            .is_some_and(|it| it.as_ref().ok().is_none_or(|it| policy::is_watched(it, name)));
+    let config = earlier.and_then(Result::ok).unwrap_or(stated);
+    let deploys = config.redeploy.is_some() && config.protects(name);
     let awaited = deploy::observe(journal, name, tip, deploys)?;
     let unresolved = before.is_some_and(|it| {
         matches!(it.state, GateState::Pending | GateState::Failed | GateState::Undecided)
     }) || verdicts::refused_on(journal, name)?.is_some();
-    let queued = journal.queued(Lane::Gate, name)?;
+    let mut queued = journal.queued(Lane::Gate, name)?;
+    let was_unreadable =
+        |it: &mut Queued| it.held.as_ref().is_some_and(|it| it.starts_with(UNREADABLE));
+    if !is_broken && queued.take_if(was_unreadable).is_some() {
+        journal.withdraw(Lane::Gate, name)?;
+    }
     let is_owed = match gate.state {
         GateState::Untested => {
-            awaited || (moved && (unresolved || (made_here && policy::is_watched(&config, name))))
+            awaited || (moved && (unresolved || (is_watched && (made_here || is_broken))))
         }
         GateState::Pending => queued.is_none_or(|item| item.heavy && awaited),
         GateState::Undecided => queued.is_none(),
@@ -193,12 +199,16 @@ fn successor(before: Option<&BranchGate>, branch: &str, tip: &Oid) -> BranchGate
 
 /// Settles a tip from what is known, or else queues its gates.
 pub(super) fn demand(cx: &Context, gate: BranchGate, at_once: bool) -> Result<()> {
+    let journal = cx.journal()?;
+    let order = Order::new(Lane::Gate, &gate.branch, &cx.repo.worktree_id(), &())?;
     match recall(cx, &gate) {
         Ok(Some(report)) => verdicts::conclude_tip(cx, &report, Route::Background),
-        Err(error) => verdicts::conclude_unreadable(cx, gate, &error),
+        Err(error) => {
+            // It stays pending, so `wait` names it and a passing fault is tried again.
+            journal.enqueue(&order)?;
+            verdicts::conclude_unreadable(cx, gate, &error)
+        }
         Ok(None) => {
-            let journal = cx.journal()?;
-            let order = Order::new(Lane::Gate, &gate.branch, &cx.repo.worktree_id(), &())?;
             journal.enqueue(&if at_once { order } else { order.after(QUIET).heavy() })?;
             journal.set_branch_gate(&BranchGate {
                 state: GateState::Pending,
@@ -251,7 +261,9 @@ fn judge(cx: &Context, gate: BranchGate) -> Result<Progress> {
     let (policy, subject) = match case_of(cx, &gate) {
         Ok(case) => case,
         Err(error) => {
-            return verdicts::conclude_unreadable(cx, gate, &error).map(|()| Progress::Done);
+            verdicts::conclude_unreadable(cx, gate, &error)?;
+            let why = format!("{UNREADABLE}{}", outcome::in_one_line(&error));
+            return Ok(Progress::Held { why, retry: Span::hours(1) });
         }
     };
     let journal = cx.journal()?;

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::notes;
 use crate::config::gates::{Gate, MergeRule, Tier};
 use crate::config::trust::Entry;
-use crate::config::{Config, PROJECT_FILE};
+use crate::config::{Config, Layer, PROJECT_FILE, Scope};
 use crate::context::Context;
-use crate::git::{Oid, Repo};
+use crate::git::Oid;
 use crate::outcome::{nearest, problem};
 
 #[derive(Clone, Debug)]
@@ -40,15 +40,38 @@ pub struct Policy {
 
 /// The settings under a commit's or tree's `jarvis.toml`, or the work tree's if it has none.
 pub fn config_at(cx: &Context, source: &Oid) -> Result<Config> {
-    match committed_text(&cx.repo, source, PROJECT_FILE)? {
-        Some(text) => cx.config_with(&format!("{}:{PROJECT_FILE}", source.short()), &text),
-        None => cx.config().cloned(),
+    let config = usable_at(cx, source);
+    config.check().map(|()| config)
+}
+
+/// Like [`config_at`], with whatever has an error left out.
+pub(super) fn usable_at(cx: &Context, source: &Oid) -> Config {
+    match Layer::committed(&cx.repo, source) {
+        Some(layer) => cx.config_with(Some(layer)),
+        None => cx.config_or_default().clone(),
     }
 }
 
-/// A committed file as [`crate::text::read_typed`] would read it, so that one approval fits both.
-pub fn committed_text(repo: &Repo, source: &Oid, path: &str) -> Result<Option<String>> {
-    Ok(repo.file_text(source.as_str(), path)?.map(|text| text.replace('\r', "\n")))
+/// The settings by which a change is reviewed on its way onto `target`, for [`Context::under`].
+///
+/// A `jarvis.toml` in the work tree stands in for a missing one only if it is untracked: any other
+/// may have come with the change.
+pub fn review_config(cx: &Context, target: &Oid) -> Config {
+    let is_untracked = || cx.repo.tracked_under(PROJECT_FILE).is_ok_and(|it| it.is_empty());
+    let own = || Layer::read(Scope::Project, &cx.repo.root().join(PROJECT_FILE), PROJECT_FILE);
+    cx.config_with(Layer::committed(&cx.repo, target).or_else(|| own().filter(|_| is_untracked())))
+}
+
+/// The settings at a tip or, if they cannot be read, the last that could.
+///
+/// They say what is expected of a branch. Only [`config_at`] may let anything pass or run.
+pub fn last_readable(cx: &Context, tip: &Oid) -> Result<Config> {
+    let now = usable_at(cx, tip);
+    if now.fault.is_none() {
+        return Ok(now);
+    }
+    let mut earlier = Layer::history(&cx.repo, &[tip.as_str()])?.map(|it| cx.config_with(Some(it)));
+    Ok(earlier.find(|config| config.fault.is_none()).unwrap_or(now))
 }
 
 fn rule_for<'a>(config: &'a Config, branch: &str) -> (Option<&'a MergeRule>, Tier) {
@@ -130,6 +153,12 @@ impl Policy {
         }
         names
     }
+}
+
+/// Whether a branch has gates by the policy at `tip`, and whether it has by the work tree's.
+pub fn has_gates(cx: &Context, tip: &Oid, branch: &str) -> Result<(bool, bool)> {
+    let typed = Policy::of(cx.config()?.clone(), branch)?;
+    Ok((!Policy::at(cx, tip, branch)?.gates.is_empty(), !typed.gates.is_empty()))
 }
 
 /// Fails for a gate that is named and not defined, and for gates that need each other.

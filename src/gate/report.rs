@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::runner::{Outcome, Ran};
+use super::trial::describe_rewrites;
 use crate::config::gates::Tier;
 use crate::git::Oid;
 use crate::outcome::Exit;
@@ -71,9 +72,20 @@ impl Judged {
         }
     }
 
+    /// Its name, with the files that it rewrote.
+    fn label(&self) -> String {
+        let Ran { name, rewrote, .. } = &self.ran;
+        if rewrote.is_empty() {
+            name.clone()
+        } else {
+            format!("{name} ({})", describe_rewrites(rewrote))
+        }
+    }
+
     fn row(&self) -> [(anstyle::Style, String); 4] {
         let (style, mark) = match self.verdict() {
             Verdict::Pass if self.basis == Basis::Paths => (DIM, "-"),
+            Verdict::Pass if !self.ran.rewrote.is_empty() => (WARN, "!"),
             Verdict::Pass => (GOOD, "✓"),
             Verdict::Fail | Verdict::Error => (BAD, "✗"),
             _ => (WARN, "!"),
@@ -141,14 +153,14 @@ impl Report {
     /// One line: what went wrong, or else what passed.
     pub fn summary(&self) -> String {
         let trouble = |gate: &Judged| match gate.ran.outcome {
-            Outcome::Failed => format!("{} failed", gate.ran.name),
+            Outcome::Failed => format!("{} failed", gate.label()),
             Outcome::Skipped => format!("{} was skipped ({})", gate.ran.name, gate.ran.detail),
             _ => format!("{} {}", gate.ran.name, gate.ran.detail),
         };
         let troubles: Vec<String> =
             self.gates.iter().filter(|it| !it.is_satisfied()).map(trouble).collect();
         let passed = self.gates.iter().filter(|gate| gate.ran.outcome == Outcome::Passed);
-        let passed: Vec<&str> = passed.map(|gate| gate.ran.name.as_str()).collect();
+        let passed: Vec<String> = passed.map(Judged::label).collect();
         match self.verdict {
             Verdict::Ungated => "ungated".to_owned(),
             _ if !troubles.is_empty() => troubles.join(", "),
@@ -171,6 +183,10 @@ impl Report {
             (
                 cannot_start,
                 "install the program or put it on PATH, or change the command in jarvis.toml",
+            ),
+            (
+                self.gates.iter().any(|gate| !gate.ran.rewrote.is_empty()),
+                "a gate that rewrites files has not judged this tree: commit its changes, or make the command only check",
             ),
             (
                 self.has(Basis::Displaced),

@@ -7,11 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::environment::Variables;
 use crate::clock::{self, Span};
+use crate::config::Subfolder;
 pub use crate::journal::gates::Outcome;
 use crate::process::{self, End, Finished, Interruptible, Run};
 use crate::ui::progress::Progress;
@@ -27,6 +28,8 @@ pub struct Task {
     /// A line for `sh -c`.
     pub run: String,
     pub folder: PathBuf,
+    /// Where below `folder` it runs. It is looked for last, since an earlier task may make it.
+    pub dir: Option<Subfolder>,
     pub timeout: Span,
     /// Tasks that must pass first. A name that is not among those given counts as passed.
     pub needs: Vec<String>,
@@ -42,6 +45,7 @@ impl Task {
             name,
             run,
             folder,
+            dir: None,
             timeout,
             needs: Vec::new(),
             optional: false,
@@ -61,6 +65,9 @@ pub struct Ran {
     /// The last lines that it printed, with secrets masked.
     pub tail: String,
     pub log: Option<PathBuf>,
+    /// The tracked files that a gate changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rewrote: Vec<String>,
     /// Whether it was interrupted or cancelled, which says nothing about the tree.
     #[serde(skip)]
     pub stopped: bool,
@@ -69,7 +76,8 @@ pub struct Ran {
 impl Ran {
     pub fn without_running(name: &str, outcome: Outcome, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.to_owned(), detail.into());
-        Self { name, outcome, detail, millis: 0, tail: String::new(), log: None, stopped: false }
+        let (tail, rewrote) = (String::new(), Vec::new());
+        Self { name, outcome, detail, millis: 0, tail, log: None, rewrote, stopped: false }
     }
 
     pub fn from_finished(name: &str, done: &Finished, timeout: Span, log: &Path) -> Self {
@@ -131,7 +139,7 @@ impl Runner<'_> {
                             Ran::without_running(&task.name, Outcome::Error, format!("{error:#}"))
                         });
                         drop(line);
-                        sender.send((at, ran))
+                        let _ = sender.send((at, ran));
                     });
                     running += 1;
                 }
@@ -162,7 +170,11 @@ impl Runner<'_> {
 }
 
 /// The first need that keeps a task from starting.
-fn unmet<'a>(task: &Task, tasks: &'a [Task], results: &[Option<Ran>]) -> Option<&'a str> {
+pub(super) fn unmet<'a>(
+    task: &Task,
+    tasks: &'a [Task],
+    results: &[Option<Ran>],
+) -> Option<&'a str> {
     let is_met = |need: &Task, ran: &Ran| need.optional || ran.outcome == Outcome::Passed;
     let mut needed = tasks.iter().zip(results).filter(|(it, _)| task.needs.contains(&it.name));
     needed
@@ -171,10 +183,11 @@ fn unmet<'a>(task: &Task, tasks: &'a [Task], results: &[Option<Ran>]) -> Option<
 }
 
 fn run_one(task: &Task, logs: &Path, stop: &AtomicBool) -> Result<Ran> {
+    let folder = task.dir.as_ref().map_or(Ok(task.folder.clone()), |dir| dir.inside(&task.folder));
+    let folder = folder.context("could not run")?;
     let log = new_log(logs, &task.name)?;
     let stopped = || stop.load(Ordering::Relaxed) && !process::interrupted();
-    let run =
-        Run::shell(&task.run, &task.folder).timeout(task.timeout).log(&log).cancel_when(&stopped);
+    let run = Run::shell(&task.run, &folder).timeout(task.timeout).log(&log).cancel_when(&stopped);
     let run = task.variables.iter().fold(run, |run, (name, value)| match value {
         Some(value) => run.env(name, value),
         None => run.env_remove(name),

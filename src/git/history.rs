@@ -42,6 +42,12 @@ impl Repo {
         files::write_atomically(saved, &[format!("{tip}\n").as_bytes(), &log].concat())
     }
 
+    /// Up to `most` commits that changed a file on the way to `tips`, newest first.
+    pub fn versions_of(&self, path: &str, tips: &[&str], most: usize) -> Result<Vec<Oid>> {
+        let git = self.git(["rev-list", "--ignore-missing", &format!("--max-count={most}")]);
+        git.args(tips).args(["--", path]).env("GIT_LITERAL_PATHSPECS", "1").oids()
+    }
+
     /// A `/` for each commit and then its files, as `-z` fields.
     fn log(&self, tip: &Oid, paths: &[&str], most: usize) -> Result<Vec<u8>> {
         self.git(["log", "--first-parent", "--diff-merges=first-parent", "--full-diff", "--root"])

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::DirtyFile;
-use super::{Oid, Repo, WorkStatus};
+use super::{Branch, Oid, Repo, WorkStatus};
 use crate::clock::Timestamp;
 use crate::{digest, files, text};
 
@@ -63,6 +63,31 @@ pub enum SubmoduleState {
 }
 
 impl Repo {
+    /// The default branch of `origin`, or else of another remote, with its last known tip.
+    ///
+    /// Only a clone records it. After `git remote add` it is inferred from the remote's branches.
+    pub fn remote_default_branch(&self) -> Result<Option<Branch>> {
+        let remotes = self.git(["remote"]).text()?;
+        let remote = remotes.lines().find(|it| *it == "origin").or(remotes.lines().next());
+        let Some(prefix) = remote.map(|it| format!("refs/remotes/{it}/")) else { return Ok(None) };
+        let format = "--format=%(objectname) %(refname) %(symref)";
+        let listing = self.git(["for-each-ref", format, &prefix]).text()?;
+        let (mut branches, mut recorded) = (Vec::new(), None);
+        for line in listing.lines() {
+            let mut words = line.split(' ').map(|it| it.strip_prefix(&prefix).unwrap_or(it));
+            match (words.next(), words.next()) {
+                (_, Some("HEAD")) => recorded = words.next(),
+                (Some(tip), Some(name)) => {
+                    branches.push(Branch { name: name.to_owned(), tip: tip.parse()? });
+                }
+                _ => {}
+            }
+        }
+        let mut names = recorded.into_iter().chain(["main", "master", "trunk", "develop"]);
+        let found = names.find_map(|name| branches.iter().find(|it| it.name == name));
+        Ok(found.or(branches.first().filter(|_| branches.len() == 1)).cloned())
+    }
+
     /// `known` saves a second `git status`.
     pub fn overview(&self, known: Option<&WorkStatus>) -> Result<Overview> {
         let stamp = self.activity_stamp();

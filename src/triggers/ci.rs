@@ -10,6 +10,8 @@ use crate::outcome::problem;
 pub struct Run {
     /// `None` for a new branch, and for an event that names no range.
     pub base: Option<Oid>,
+    /// The tip of the branch that a pull request offers.
+    pub offered: Option<Oid>,
     pub target: Option<String>,
     pub default_branch: Option<String>,
     /// Whether the run is for a push, as opposed to a schedule or a button.
@@ -37,6 +39,7 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
                     .or(field("/merge_group/base_sha"))
                     .or(field("/before")),
             ),
+            offered: commit(field("/pull_request/head/sha")),
             target: target
                 .or_else(pushed)
                 .map(|it| it.trim_start_matches("refs/heads/").to_owned())
@@ -45,10 +48,15 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
             is_push: field("/before").is_some(),
         }));
     }
-    let (merge_base, before) =
-        (variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"), variable("CI_COMMIT_BEFORE_SHA"));
-    Ok((variable("GITLAB_CI").is_some() || merge_base.is_some() || before.is_some()).then(|| Run {
-        base: commit(merge_base.or(before)),
+    let bases = [
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA",
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+        "CI_COMMIT_BEFORE_SHA",
+    ];
+    let bases: Vec<String> = bases.into_iter().filter_map(variable).collect();
+    Ok((variable("GITLAB_CI").is_some() || !bases.is_empty()).then(|| Run {
+        base: bases.into_iter().find_map(|it| commit(Some(it))),
+        offered: commit(variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")),
         target: ["CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_COMMIT_BRANCH", "CI_COMMIT_REF_NAME"]
             .into_iter()
             .find_map(variable),

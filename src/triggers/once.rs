@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::commits::Owed;
 use super::{ci, reconcile};
+use crate::config::PROJECT_FILE;
 use crate::context::{self, Context};
 use crate::files::Lock;
 use crate::finding::Report;
@@ -21,6 +22,8 @@ pub struct Request {
     /// The branch whose gates to run.
     pub into: Option<String>,
     pub with_model: bool,
+    /// Judges a range by its own policy, and not by the target's.
+    pub accept_policy: bool,
     /// `key=value` settings, for this pass alone.
     pub settings: Vec<String>,
 }
@@ -29,61 +32,107 @@ pub struct Pass {
     pub subject: String,
     pub review: Report,
     pub gates: Option<gate::Report>,
+    /// A remark, if the range changes the policy.
+    pub policy_change: Option<String>,
 }
 
 pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
     let _lock = Lock::take(&cx.lock_file("tick"))?;
-    let ci = ci::detect(|name| std::env::var(name).ok())
-        .or_else(|error| request.since.as_ref().map(|_| None).ok_or(error))?;
+    let ci = match ci::detect(|name| std::env::var(name).ok()) {
+        Err(error) if request.since.is_none() => return Err(error),
+        Err(error) => {
+            ui::warn(&format!("the CI run's target branch is unknown: {error:#}"));
+            None
+        }
+        Ok(ci) => ci,
+    };
     let head = cx.repo.head()?;
     let target = request
         .into
         .clone()
         .or(ci.as_ref().and_then(|ci| ci.target.clone()))
         .or(cx.repo.current_branch()?);
+    let range = range_of(cx, request, ci)?;
+    let base = range.as_ref().and_then(|(base, _)| base.as_ref());
+    let policy_from = base.filter(|_| !request.accept_policy);
+    let under_target = policy_from.map(|it| cx.under(gate::review_config(cx, it)));
+    let judge = under_target.as_ref().unwrap_or(cx);
+    // The change's own config may have a misspelt `exclude`, too.
+    let with_model = request.with_model && cx.config().is_ok() && judge.config().is_ok();
+    let once = Once { cx: judge, with_model, options: options(judge, request) };
+
+    let (subject, mut review, policy_change) = if let Some((base, head)) = &range {
+        let extent = range::extent(&cx.repo, base.as_ref(), head)?;
+        let subject = format!("{}..{}", base.as_ref().map_or("", Oid::short), head.short());
+        (subject, once.review(&extent, Some(head))?, policy_change(&extent, head, policy_from)?)
+    } else {
+        ("new commits and uncommitted work".to_owned(), once.local(head.as_ref())?, None)
+    };
+    review.remarks.extend(policy_change.clone());
+    let gates = match (cx.config().and(judge.config()), &head) {
+        (Err(error), _) => {
+            let is_repaired = cx.config().is_ok();
+            let way = if is_repaired { "; --accept-policy uses the change's own" } else { "" };
+            review.errors.push(outcome::in_one_line(&error) + way);
+            None
+        }
+        (Ok(_), Some(head)) => {
+            Some(gate::check(cx, head, policy_from.unwrap_or(head), target.as_deref(), base)?)
+        }
+        (Ok(_), None) => None,
+    };
+    Ok(Pass { subject, review, gates, policy_change })
+}
+
+fn options(cx: &Context, request: &Request) -> Options {
     let given = cx.config_or_default().watch.settings(&request.settings);
     given.warnings.iter().for_each(|warning| ui::warn(warning));
     if given.plan != cx.config_or_default().watch.plan {
         ui::warn("--once saves no plan: run `jarvis plan SOURCE` first");
     }
     let risk = if request.settings.is_empty() { cx.risk() } else { given.risk };
-    let once = Once {
-        cx,
-        request,
-        options: Options { risk, skip: context::skipped_by_user(), ..Options::default() },
-    };
+    Options { risk, skip: context::skipped_by_user(), ..Options::default() }
+}
 
-    let (subject, base, mut review) = if request.since.is_some() || ci.is_some() {
-        let head = cx.repo.commit("HEAD")?.id;
-        let base = match &request.since {
-            Some(since) if !since.parse::<Oid>().is_ok_and(|it| it.is_null()) => {
-                Some(cx.repo.commit(since)?.id)
-            }
-            _ => base_in_ci(
-                cx,
-                &ci.unwrap_or(ci::Run { is_push: true, ..ci::Run::default() }),
-                &head,
-            )?,
-        };
-        let extent = range::extent(&cx.repo, base.as_ref(), &head)?;
-        let subject = format!("{}..{}", base.as_ref().map_or("", Oid::short), head.short());
-        (subject, base, once.review(&extent, Some(&head))?)
-    } else {
-        ("new commits and uncommitted work".to_owned(), None, once.local(head.as_ref())?)
-    };
-    let gates = match (cx.config(), head) {
-        (Err(error), _) => {
-            review.errors.push(outcome::in_one_line(&error));
-            None
+/// The base and the head of the commits to review. `None` outside CI, unless a base is named.
+fn range_of(
+    cx: &Context,
+    request: &Request,
+    ci: Option<ci::Run>,
+) -> Result<Option<(Option<Oid>, Oid)>> {
+    if request.since.is_none() && ci.is_none() {
+        return Ok(None);
+    }
+    let head = cx.repo.commit("HEAD")?.id;
+    let base = match &request.since {
+        Some(since) if !since.parse::<Oid>().is_ok_and(|it| it.is_null()) => {
+            Some(cx.repo.commit(since)?.id)
         }
-        (Ok(_), Some(head)) => Some(gate::check(cx, &head, target.as_deref(), base.as_ref())?),
-        (Ok(_), None) => None,
+        _ => base_in_ci(cx, &ci.unwrap_or(ci::Run { is_push: true, ..ci::Run::default() }), &head)?,
     };
-    Ok(Pass { subject, review, gates })
+    Ok(Some((base, head)))
+}
+
+/// Says so if the range changes the files that decide how it is judged, and whose were used.
+fn policy_change(extent: &Extent, head: &Oid, from: Option<&Oid>) -> Result<Option<String>> {
+    let Some(base) = &extent.base else { return Ok(None) };
+    let mut files = extent.repo.paths_between(base, head)?;
+    files.retain(|it| it == PROJECT_FILE || it.rsplit('/').next() == Some(".gitattributes"));
+    let outcome = from.map_or("The new one was used.".to_owned(), |it| {
+        format!("The target's, at {}, was used; --accept-policy uses the new one.", it.short())
+    });
+    Ok((!files.is_empty())
+        .then(|| format!("The policy changed in {}. {outcome}", files.join(", "))))
 }
 
 /// Where the run's change starts. `None` means that all of history is new.
 fn base_in_ci(cx: &Context, run: &ci::Run, head: &Oid) -> Result<Option<Oid>> {
+    // The service merges onto the target as it is now, which may be newer than the event's base.
+    if let [first, second, ..] = &cx.repo.commit(head.as_str())?.parents[..]
+        && Some(second) == run.offered.as_ref()
+    {
+        return Ok(Some(cx.repo.commit(first.as_str())?.id));
+    }
     if let Some(base) = &run.base {
         // After a forced push the old tip is in no clone, however deep.
         if cx.repo.is_shallow() || !run.is_push || cx.repo.find_commit(base.as_str())?.is_some() {
@@ -117,7 +166,7 @@ fn base_in_ci(cx: &Context, run: &ci::Run, head: &Oid) -> Result<Option<Oid>> {
 
 struct Once<'a> {
     cx: &'a Context,
-    request: &'a Request,
+    with_model: bool,
     options: Options,
 }
 
@@ -129,7 +178,7 @@ impl Once<'_> {
         if let Some(tip) = tip.filter(|_| extent.merged.is_empty()) {
             range::add_passing_secrets(cx, extent, tip, &self.options, &mut report)?;
         }
-        if self.request.with_model && cx.config().is_ok() {
+        if self.with_model {
             report.absorb(navigator::review(cx, &change, &report.findings));
         }
         ledger::record(cx.journal()?, "once", &report, &ledger::sighting(cx, extent, tip))?;
@@ -162,16 +211,16 @@ impl Once<'_> {
         report
             .findings
             .retain(|it| it.rule == "secret" || open.iter().any(|open| open.finding.id == it.id));
-        let in_head = |commit: &Oid| {
-            head.is_some_and(|head| cx.repo.is_ancestor(commit, head).unwrap_or(false))
-        };
-        let standing = open
-            .into_iter()
-            .filter(|it| it.finding.blocking && it.seen.commit.as_ref().is_some_and(in_head));
-        report.absorb(Report {
-            findings: standing.map(|it| it.finding).collect(),
-            ..Report::default()
-        });
+        let mut findings = Vec::new();
+        for stored in open.into_iter().filter(|it| it.finding.blocking) {
+            if let (Some(commit), Some(head)) = (&stored.seen.commit, head)
+                && cx.repo.find_commit(commit.as_str())?.is_some()
+                && cx.repo.is_ancestor(commit, head)?
+            {
+                findings.push(stored.finding);
+            }
+        }
+        report.absorb(Report { findings, ..Report::default() });
         Ok(report)
     }
 }

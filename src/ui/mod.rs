@@ -85,7 +85,9 @@ pub fn print_json(fields: &impl Serialize) -> Result<()> {
         #[serde(flatten)]
         fields: &'a T,
     }
-    print_verbatim(&(serde_json::to_string(&Versioned { schema: 1, fields })? + "\n"));
+    let json = serde_json::to_string(&Versioned { schema: 1, fields })? + "\n";
+    // The same strings, spelled so that a CI service does not take them for its commands.
+    print_verbatim(&json.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b"));
     Ok(())
 }
 

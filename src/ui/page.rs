@@ -1,4 +1,5 @@
-//! Styled text for a terminal. Whatever is put on a page stays text: it cannot carry escape codes.
+//! Styled text for a terminal. Whatever is put on a page stays text: it cannot carry escape codes,
+//! or commands to a CI service that reads the log.
 
 use std::fmt::Write;
 
@@ -27,8 +28,22 @@ impl Page {
 
     /// One line made of differently styled parts.
     pub fn parts(&mut self, parts: &[(Style, &str)]) {
+        let mut line = String::new();
         for (style, text) in parts {
-            let _ = write!(self.0, "{style}{}{style:#}", printable(text));
+            let _ = write!(self.0, "{style}");
+            for c in printable(text).chars() {
+                if opens_ci_command(&line, c) {
+                    line.push(' ');
+                    self.0.push(' ');
+                }
+                if c == '\n' {
+                    line.clear();
+                } else {
+                    line.push(c);
+                }
+                self.0.push(c);
+            }
+            let _ = write!(self.0, "{style:#}");
         }
         self.0.push('\n');
     }
@@ -54,5 +69,14 @@ impl Page {
 
     pub(super) fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+/// A runner obeys `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in it.
+fn opens_ci_command(line: &str, next: char) -> bool {
+    match next {
+        '[' => line.ends_with("##") || line.ends_with("##vso"),
+        ':' => line.trim_start() == ":",
+        _ => false,
     }
 }

@@ -1,5 +1,6 @@
 //! Guessing a project's gates from the tools that it uses.
 
+mod fixing;
 mod node;
 mod python;
 
@@ -104,9 +105,12 @@ impl Project {
 
     /// Beside another tool a Makefile mostly wraps it, so it only fills the gaps.
     fn add_make(&mut self, makefile: &str) {
-        let targets = make_targets(makefile);
-        let wanted =
-            [(Purpose::Tests, &["test", "tests", "check"][..]), (Purpose::Lint, &["lint"])];
+        let mut targets = make_targets(makefile);
+        targets.retain(|target| !fixing::rewrites(target, |name| make_body(makefile, name)));
+        let wanted = [
+            (Purpose::Tests, &["test", "tests", "check"][..]),
+            (Purpose::Lint, &["lint", "lint-check"]),
+        ];
         let mut checks: Vec<(Purpose, String)> = wanted
             .into_iter()
             .filter(|(purpose, _)| !self.covers(*purpose))
@@ -122,7 +126,7 @@ impl Project {
         self.add("Make", checks);
     }
 
-    fn sections(&self) -> Result<String> {
+    fn sections(&self, default_branch: Option<&str>) -> Result<String> {
         let names = |wanted: fn(&&Check) -> bool| {
             Value::from(self.checks.iter().filter(wanted).map(|it| &*it.name).collect::<Vec<_>>())
         };
@@ -134,9 +138,14 @@ impl Project {
             toml.push_str(
                 "# A guessed gate only warns until it has passed once: try `jarvis gate`.\n",
             );
+            toml.push_str("# A frozen gate fails if it changes a tracked file.\n");
         }
         for Check { name, run, .. } in &self.checks {
-            writeln!(toml, "[gates.{name}]\nrun = {}\nguessed = true\n", Value::from(&**run))?;
+            writeln!(
+                toml,
+                "[gates.{name}]\nrun = {}\nguessed = true\nfrozen = true\n",
+                Value::from(&**run)
+            )?;
         }
         if !self.setup.is_empty() {
             toml.push_str(
@@ -149,14 +158,33 @@ impl Project {
             )?;
         }
         let tests = names(|check| check.purpose == Purpose::Tests).to_string();
-        toml.push_str(&include_str!("starter.toml").replace("@TESTS@", &tests));
+        let default_branch = globset::escape(default_branch.unwrap_or("main"));
+        let mut gated = vec!["main", "master"];
+        if !gated.contains(&&*default_branch) {
+            gated.insert(0, &default_branch);
+        }
+        let rules = include_str!("starter.toml")
+            .replace("@TESTS@", &tests)
+            .replace("@GATED@", &Value::from(gated).to_string())
+            .replace("@DEPLOYED@", &Value::from(vec![default_branch]).to_string());
+        toml.push_str(&rules);
         Ok(toml)
     }
 }
 
 pub fn starter(cx: &Context) -> Result<Starter> {
     let project = Project::at(cx.repo.root());
-    Ok(Starter { sections: project.sections()?, tools: project.tools })
+    let sections = project.sections(default_branch(cx)?.as_deref())?;
+    Ok(Starter { sections, tools: project.tools })
+}
+
+/// The remote's or, where none is known, the one branch that there is.
+fn default_branch(cx: &Context) -> Result<Option<String>> {
+    match cx.repo.remote_default_branch()? {
+        Some(branch) => Ok(Some(branch.name)),
+        None if cx.repo.branches()?.len() <= 1 => cx.repo.current_branch(),
+        None => Ok(None),
+    }
 }
 
 /// The top folder of a project.
@@ -185,6 +213,35 @@ fn make_targets(makefile: &str) -> Vec<&str> {
         .collect()
 }
 
+/// A target's recipe with the variables filled in, and the names that it may pass on to.
+fn make_body(makefile: &str, target: &str) -> (String, Vec<String>) {
+    let makefile = makefile.replace("\\\n", " ");
+    let (mut recipe, mut called, mut is_inside) = (String::new(), Vec::new(), false);
+    for line in makefile.lines().filter(|it| !it.trim().is_empty() && !it.trim().starts_with('#')) {
+        let mut commands = line;
+        if !line.starts_with('\t') {
+            // Conditionals stand inside a recipe without ending it.
+            let Some((_, rest)) = line.split_once(':') else { continue };
+            is_inside = make_targets(line).contains(&target);
+            let rest = rest.split('#').next().unwrap_or_default();
+            let (needed, inline) = rest.split_once(';').unwrap_or((rest, ""));
+            called.extend(fixing::words(needed).filter(|_| is_inside).map(str::to_owned));
+            commands = inline;
+        }
+        if is_inside {
+            recipe.extend([commands, "\n"]);
+        }
+    }
+    for (name, value) in makefile.lines().filter_map(|line| line.split_once('=')) {
+        let name = name.trim_end_matches([':', '?', '+', ' ', '\t']);
+        recipe =
+            recipe.replace(&format!("$({name})"), value).replace(&format!("${{{name}}}"), value);
+    }
+    let calls = recipe.lines().filter(|line| line.to_lowercase().contains("make"));
+    called.extend(calls.flat_map(fixing::words).map(str::to_owned));
+    (recipe, called)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -197,7 +254,7 @@ mod tests {
             std::fs::write(folder.path().join(name), content).unwrap();
         }
         let project = Project::at(folder.path());
-        let config: Config = parse_typed("jarvis.toml", &project.sections().unwrap()).unwrap();
+        let config: Config = parse_typed("jarvis.toml", &project.sections(None).unwrap()).unwrap();
         assert_eq!((config.gates.len(), config.merge.len()), (project.checks.len(), 3));
         project.setup.into_iter().chain(project.checks.into_iter().map(|it| it.run)).collect()
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Project, Purpose, Top};
+use super::{Project, Purpose, Top, fixing};
 
 const MANAGERS: [(&str, &str, &str); 6] = [
     ("pnpm", "pnpm-lock.yaml", "pnpm install --frozen-lockfile"),
@@ -13,8 +13,8 @@ const MANAGERS: [(&str, &str, &str); 6] = [
     ("npm", "npm-shrinkwrap.json", "npm ci"),
 ];
 const SCRIPTS: [(Purpose, &[&str]); 4] = [
-    (Purpose::Tests, &["test"]),
-    (Purpose::Lint, &["lint"]),
+    (Purpose::Tests, &["test", "test:ci"]),
+    (Purpose::Lint, &["lint", "lint:check", "lint:ci"]),
     (Purpose::Types, &["typecheck", "type-check", "check-types"]),
     (Purpose::Build, &["build"]),
 ];
@@ -33,6 +33,7 @@ pub(super) fn detect(top: Top<'_>, project: &mut Project) {
     // `npm init` writes a test script that only fails.
     let is_real = |name: &&&str| {
         package["scripts"][**name].as_str().is_some_and(|it| !it.contains("no test specified"))
+            && !fixing::rewrites(name, |name| script_body(&package["scripts"], name))
     };
     let mut checks: Vec<(Purpose, String)> = SCRIPTS
         .into_iter()
@@ -54,6 +55,27 @@ pub(super) fn detect(top: Top<'_>, project: &mut Project) {
         });
     }
     project.add(manager, checks);
+}
+
+/// A script's commands, and the scripts that run with it: those that it names, and its hooks.
+fn script_body(scripts: &Value, name: &str) -> (String, Vec<String>) {
+    let body = scripts[name].as_str().unwrap_or_default();
+    // `run-s lint:*` and `concurrently npm:lint` name scripts too.
+    let names_it = |word: &str, script: &str| {
+        let word = word.trim_start_matches("npm:");
+        word == script
+            || word
+                .split_once('*')
+                .is_some_and(|(start, _)| !start.is_empty() && script.starts_with(start))
+    };
+    let has_runner =
+        ["npm", "yarn", "bun", "run", "concurrently"].iter().any(|it| body.contains(it));
+    let is_called = |script: &&String| {
+        ["pre", "post"].iter().any(|hook| script.strip_prefix(hook) == Some(name))
+            || (has_runner && fixing::words(body).any(|word| names_it(word, script)))
+    };
+    let all = scripts.as_object().into_iter().flat_map(|it| it.keys());
+    (body.to_owned(), all.filter(is_called).cloned().collect())
 }
 
 #[cfg(test)]

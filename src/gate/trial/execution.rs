@@ -1,9 +1,13 @@
 //! Running the gates that are due, each in the checkout or in the work tree.
 
+use std::path::Path;
+
 use anyhow::Result;
 
+use super::batch::{Batch, Job};
 use super::{Asker, Trial, is_isolated};
 use crate::config::gates::{DEFAULT_TIMEOUT, Gate};
+use crate::gate::environment::Variables;
 use crate::gate::report::{Basis, Weight};
 use crate::gate::runner::{Outcome, Ran, Runner, Task};
 use crate::gate::workspace::Workspace;
@@ -28,32 +32,17 @@ impl Trial<'_> {
         let in_place = due.iter().any(|(_, gate)| !is_isolated(gate));
         let work_tree = || if in_place { self.work_tree_basis() } else { Ok(Basis::Ran) };
         let before = work_tree()?;
-        let mut tasks = Vec::new();
+        let mut jobs = Vec::new();
         for (name, gate) in due.iter().filter(|it| is_isolated(it.1) || before != Basis::Displaced)
         {
-            let (folder, mut variables) = if is_isolated(gate) {
+            let (top, variables) = if is_isolated(gate) {
                 (folder.as_path(), workspace.variables())
             } else {
                 (self.cx.repo.root(), Vec::new())
             };
-            variables.push(("JARVIS_BRANCH".into(), Some(self.policy.branch.as_str().into())));
-            variables.push((
-                "JARVIS_BASE".into(),
-                self.subject.base.as_ref().map(|it| it.as_str().into()),
-            ));
-            tasks.push(Task {
-                needs: gate.needs.clone(),
-                optional: self.weight(name, gate)? != Weight::Blocking,
-                variables,
-                ..Task::new(
-                    name,
-                    gate.run.as_str(),
-                    folder,
-                    gate.timeout.unwrap_or(DEFAULT_TIMEOUT),
-                )
-            });
+            jobs.push(Job { gate, task: self.task(name, gate, top, variables)? });
         }
-        let results = runner.run(&tasks);
+        let results = Batch { trial: self, checkout: &folder, runner }.run(&jobs, &workspace);
         let in_place = if before == Basis::Ran { work_tree()? } else { before };
         let result = |(name, gate): &(&str, &Gate)| {
             let basis = if is_isolated(gate) { Basis::Ran } else { in_place };
@@ -64,8 +53,21 @@ impl Trial<'_> {
         Ok(due.iter().map(result).collect())
     }
 
+    fn task(&self, name: &str, gate: &Gate, top: &Path, mut variables: Variables) -> Result<Task> {
+        let base = self.subject.base.as_ref().map(|it| it.as_str().into());
+        variables.push(("JARVIS_BRANCH".into(), Some(self.policy.branch.as_str().into())));
+        variables.push(("JARVIS_BASE".into(), base));
+        Ok(Task {
+            needs: gate.needs.clone(),
+            optional: self.weight(name, gate)? != Weight::Blocking,
+            variables,
+            dir: gate.dir.clone(),
+            ..Task::new(name, gate.run.as_str(), top, gate.timeout.unwrap_or(DEFAULT_TIMEOUT))
+        })
+    }
+
     /// What kept the checkout from being ready, as the outcome of each gate that was to run.
-    fn prepare(&self, workspace: &Workspace<'_>, runner: &Runner<'_>) -> Option<Ran> {
+    pub(super) fn prepare(&self, workspace: &Workspace<'_>, runner: &Runner<'_>) -> Option<Ran> {
         let error = |why: &str| Ran::without_running("", Outcome::Error, why);
         if (runner.cancelled)() {
             return Some(Ran { stopped: true, ..error("was not started") });

@@ -1,12 +1,15 @@
 //! Judging one tree: what is known already, what has to run, and keeping what comes of it.
 
+mod batch;
 mod execution;
+mod rewrites;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
+pub(super) use self::rewrites::describe as describe_rewrites;
 use super::policy::{Planned, Policy};
 use super::report::{Basis, Judged, Report, Weight, verdict_of};
 use super::runner::{Outcome, Ran, Runner};
@@ -135,7 +138,12 @@ impl Trial<'_> {
         if let Some(run) = last.filter(stands) {
             let detail = if run.outcome == Outcome::Error { "could not run" } else { "" };
             let (millis, log) = (run.millis, run.log.as_ref().map(PathBuf::from));
-            let ran = Ran { millis, log, ..Ran::without_running(name, run.outcome, detail) };
+            let mut ran = Ran { millis, log, ..Ran::without_running(name, run.outcome, detail) };
+            let last =
+                self.cx.journal()?.fact::<(Oid, Vec<String>)>(&rewrites_key(&run.definition))?;
+            if let Some((_, files)) = last.filter(|(tree, _)| *tree == self.subject.tree) {
+                (ran.detail, ran.rewrote) = (rewrites::describe(&files), files);
+            }
             return Ok(Some(Judged { ran, basis: Basis::Cached, weight, flaky: run.flaky }));
         }
         let untouched = |changed: &[String]| {
@@ -166,7 +174,10 @@ impl Trial<'_> {
     fn definition(&self, name: &str, gate: &Gate) -> Result<String> {
         let checkout = Some(&self.policy.config.checkout).filter(|_| is_isolated(gate));
         let parts = (name, &gate.run, gate.timeout, &gate.needs, checkout);
-        Ok(digest::short(32, [serde_json::to_string(&parts)?]))
+        // Only where they are set, so that the results of all other gates stay valid.
+        let dir = gate.dir.as_ref().map(|dir| format!("dir {}", dir.as_str()));
+        let added = dir.into_iter().chain(gate.frozen.then(|| "frozen".to_owned()));
+        Ok(digest::short(32, [serde_json::to_string(&parts)?].into_iter().chain(added)))
     }
 
     fn run_the_rest(&self, runner: &Runner<'_>) -> Result<Report> {
@@ -198,7 +209,12 @@ impl Trial<'_> {
             return Ok(judged);
         }
         let journal = self.cx.journal()?;
-        let earlier = journal.gate_runs(&self.subject.tree, &self.definition(name, gate)?)?;
+        let definition = self.definition(name, gate)?;
+        let earlier = journal.gate_runs(&self.subject.tree, &definition)?;
+        if !judged.ran.rewrote.is_empty() {
+            journal
+                .set_fact(&rewrites_key(&definition), &(&self.subject.tree, &judged.ran.rewrote))?;
+        }
         let contradicts = |run: &GateRun| {
             matches!(
                 (run.outcome, outcome),
@@ -251,5 +267,10 @@ fn is_isolated(gate: &Gate) -> bool {
 }
 
 fn proof_key(name: &str, gate: &Gate) -> String {
-    format!("gates.proven.{}", digest::short(16, [name, gate.run.as_str()]))
+    format!("gates.proven.{}", digest::short(16, [name, &gate.line()]))
+}
+
+/// The last tree in which a gate rewrote files, and those files: a cached result names them too.
+fn rewrites_key(definition: &str) -> String {
+    format!("gates.rewrote.{definition}")
 }

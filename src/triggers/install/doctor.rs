@@ -7,7 +7,7 @@ use super::{hooks, program, timer};
 use crate::clock::{self, Span};
 use crate::config::PROJECT_FILE;
 use crate::context::Context;
-use crate::git::{GitVersion, LAUNCHERS};
+use crate::git::{Branch, GitVersion, LAUNCHERS};
 use crate::journal::Journal;
 use crate::journal::installation::{Fault, InstalledHooks, InstalledTimer, Scheduler};
 use crate::outcome;
@@ -54,6 +54,7 @@ pub fn examine(cx: &Context) -> Vec<Check> {
         ("hooks", hooks(cx)),
         ("timer", timer(cx).map(|it| vec![it])),
         ("config", config(cx)),
+        ("gates", default_branch(cx).map(Vec::from_iter)),
         ("trust", Ok(trust(cx))),
     ];
     let checks = subjects.into_iter().flat_map(|(name, verdicts)| {
@@ -165,6 +166,29 @@ fn config(cx: &Context) -> Result<Vec<Verdict>> {
     let unclear =
         settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
     Ok([ok(valid)].into_iter().chain(unclear).collect())
+}
+
+/// Whether the branch that the team merges into has gates.
+fn default_branch(cx: &Context) -> Result<Option<Verdict>> {
+    let remote = cx.repo.remote_default_branch()?;
+    let is_valid = || cx.config().and_then(crate::gate::validate).is_ok();
+    let Some(Branch { name, tip }) = remote.filter(|_| is_valid()) else { return Ok(None) };
+    let tip = cx.repo.branch_tip(&name)?.unwrap_or(tip);
+    let branch = format!("{name}, the remote's default branch,");
+    Ok(Some(match crate::gate::has_gates(cx, &tip, &name) {
+        Ok((true, _)) => ok(format!("{branch} is gated")),
+        Ok((false, true)) => warning(
+            format!("{branch} is gated only by the work tree's {PROJECT_FILE}"),
+            format!("commit it to {name}"),
+        ),
+        Ok((false, false)) => warning(
+            format!("{branch} has no gates"),
+            format!(
+                "give {PROJECT_FILE} a gate, and first a [[merge]] rule with into = [\"{name}\"] and tier = 3"
+            ),
+        ),
+        Err(error) => return Err(error.context(format!("{branch} cannot be gated"))),
+    }))
 }
 
 /// A broken config has its own line, and nothing can be said of its entries.
