@@ -13,6 +13,7 @@ mod git;
 mod http;
 mod journal;
 mod llm;
+mod model_review;
 mod monitor;
 mod notes;
 mod outcome;

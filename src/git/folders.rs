@@ -38,8 +38,11 @@ impl Repo {
         Ok(children)
     }
 
-    /// Whether git ignores this path of the work tree.
+    /// Whether git ignores this untracked path of the work tree, or hides all such paths.
     pub fn ignores(&self, path: &str) -> Result<bool> {
+        if self.hides_untracked()? {
+            return Ok(true);
+        }
         let git = self.git(["check-ignore", "--no-index", "-z", "--stdin"]);
         Ok(git.stdin(format!("./{path}\0")).answer()?.is_some_and(|it| fields(&it).count() > 0))
     }

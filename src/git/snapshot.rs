@@ -47,7 +47,8 @@ impl Repo {
     pub fn status(&self) -> Result<WorkStatus> {
         self.work_tree()?;
         let git = self.git(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        let git = git.args(["--untracked-files=all", "--no-renames", "--ignore-submodules=dirty"]);
+        let untracked = if self.hides_untracked()? { "-uno" } else { "-uall" };
+        let git = git.args([untracked, "--no-renames", "--ignore-submodules=dirty"]);
         let mut status = WorkStatus::default();
         for record in fields(&git.bytes()?) {
             if let Some(id) = record.strip_prefix(b"# branch.oid ") {
@@ -125,12 +126,14 @@ impl Repo {
         Ok(fields(&git.bytes()?).map(path_text).collect())
     }
 
-    /// The files of the work tree that git does not ignore, tracked or not.
+    /// The files of the work tree that git neither ignores nor hides, tracked or not.
     pub fn visible_files(&self) -> Result<Vec<String>> {
         let listing = |options: &[&str]| {
             self.git(["ls-files", "-z", "--exclude-standard"]).args(options).bytes()
         };
-        let (all, deleted) = (listing(&["--cached", "--others"])?, listing(&["--deleted"])?);
+        let kinds: &[&str] =
+            if self.hides_untracked()? { &["--cached"] } else { &["--cached", "--others"] };
+        let (all, deleted) = (listing(kinds)?, listing(&["--deleted"])?);
         let deleted: std::collections::HashSet<&[u8]> = fields(&deleted).collect();
         Ok(fields(&all).filter(|path| !deleted.contains(path)).map(path_text).collect())
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::transcript::Transcript;
-use super::{Usage, programs, schema};
+use super::{Sendable, Usage, programs, schema};
 use crate::clock::{self, Span, Timestamp};
 use crate::config::model::{Agent, Program};
 use crate::journal::Journal;
@@ -29,7 +29,7 @@ const LAST_WORDS_LIMIT: usize = 4000;
 
 pub struct Assignment<'a> {
     /// It is redacted, and arrives on stdin.
-    pub prompt: &'a str,
+    pub prompt: &'a Sendable,
     pub folder: &'a Path,
     /// Both output streams are appended here as they come. Give each concurrent turn its own.
     pub log: &'a Path,
@@ -77,7 +77,7 @@ pub fn run(agent: &Agent, assignment: &Assignment) -> Result<Turn> {
     let logged_before = std::fs::metadata(assignment.log).map_or(0, |log| log.len());
     let run = command(agent, assignment)?.env("JARVIS", "0");
     let done = (assignment.variables.iter().fold(run, |run, (name, value)| run.env(name, value)))
-        .stdin(secrets::redact(assignment.prompt).into_owned())
+        .stdin(secrets::redact(assignment.prompt.as_str()).into_owned())
         .timeout(agent.timeout.unwrap_or(Span::minutes(30)))
         .log(assignment.log)
         .cancel_when(assignment.cancelled)

@@ -10,6 +10,7 @@ mod model;
 mod programs;
 mod prompt;
 mod schema;
+mod sendable;
 mod transcript;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use failure::{Fault, fault};
 pub use model::{LONGEST_WAIT, Model};
 pub use prompt::{Prompt, data, estimate_tokens};
+pub use sendable::Sendable;
 
 use crate::config::model::Backend;
 use crate::process;

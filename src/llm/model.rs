@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -112,6 +112,8 @@ impl<'a> Model<'a> {
         outgoing: &Outgoing,
         read: impl Fn(&str) -> Result<T, Failure>,
     ) -> Result<T> {
+        // The faulty key may be a misspelt `exclude`.
+        self.cx.config().context("nothing is sent to the model while the config has an error")?;
         if outgoing.tokens() > self.room() {
             let sizes =
                 format!("about {} tokens, with room for {}", outgoing.tokens(), self.room());

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Sendable;
 use crate::{digest, secrets};
 
 const ABOUT_DATA: &str = "Text between a line that starts with <<<DATA and the line that starts with \
@@ -11,16 +12,16 @@ const ABOUT_DATA: &str = "Text between a line that starts with <<<DATA and the l
 pub struct Prompt {
     /// What the call is for, as the journal names it: `review`, `query`, `judge`.
     pub purpose: &'static str,
-    pub instructions: String,
-    /// The question and its material. Pass what others wrote through [`data`].
-    pub body: String,
+    pub instructions: Sendable,
+    /// The question and its material. Pass what others wrote through [`Sendable::as_data`].
+    pub body: Sendable,
 }
 
 impl Prompt {
     pub fn new(
         purpose: &'static str,
-        instructions: impl Into<String>,
-        body: impl Into<String>,
+        instructions: impl Into<Sendable>,
+        body: impl Into<Sendable>,
     ) -> Self {
         Self { purpose, instructions: instructions.into(), body: body.into() }
     }
@@ -39,10 +40,10 @@ impl Outgoing {
         let shape = schema.as_ref().map(|schema| {
             format!("\nReply with one JSON object of this schema, and nothing else:\n{schema}")
         });
-        let instructions = secrets::redact(prompt.instructions.trim_end());
+        let instructions = secrets::redact(prompt.instructions.as_str().trim_end());
         Self {
             system: format!("{instructions}\n\n{ABOUT_DATA}{}", shape.unwrap_or_default()),
-            user: secrets::redact(&prompt.body).into_owned(),
+            user: secrets::redact(prompt.body.as_str()).into_owned(),
             schema,
         }
     }

@@ -9,7 +9,8 @@ use super::setup::Setup;
 use super::topics::{self, Topic};
 use crate::clock;
 use crate::context::Context;
-use crate::llm::{self, Model, Prompt};
+use crate::llm::{self, Model, Prompt, Sendable};
+use crate::model_review::Privacy;
 use crate::ui::{BAD, WARN};
 
 const ANSWERABLE: &str = "the overall status, the branch, alerts, services, the inbox, the last \
@@ -185,14 +186,14 @@ fn facts(cx: &Context, topic: Topic, state: &Collected, setup: &Setup) -> String
 }
 
 fn ask(cx: &Context, model: Model<'_>, state: &Collected, question: &str) -> Result<String> {
-    let mut fields = state.scrubbed(cx)?;
+    let (privacy, mut fields) = (Privacy::of(cx)?, state.scrubbed(cx)?);
     let body = |fields: &serde_json::Value| {
-        let state = llm::data("state", &fields.to_string());
-        format!("{state}\n\nThe time is {}.\nQuestion: {question}", clock::now().0)
+        let asked = format!("\n\nThe time is {}.\nQuestion: {question}", clock::now().0);
+        Sendable::from_iter([privacy.state(fields).as_data("state"), Sendable::typed(asked)])
     };
     let room = model.room().saturating_sub(llm::estimate_tokens(INSTRUCTIONS) * 2);
     for most in [20, 8, 3] {
-        if llm::estimate_tokens(&body(&fields)) > room {
+        if body(&fields).tokens() > room {
             shorten_lists(&mut fields, most);
         }
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::document::Document;
 use super::links::{self, Names};
 use crate::config::notes::Route;
+use crate::git::Hidden;
 use crate::text;
 
 /// What is wrong with a document, a line for each fault.
@@ -15,6 +16,7 @@ pub fn faults(
     path: &str,
     document: &Document,
     names: &Names,
+    hidden: &Hidden,
 ) -> Vec<String> {
     let mut faults = Vec::new();
     if route.frontmatter && document.keys.is_empty() {
@@ -47,7 +49,7 @@ pub fn faults(
             .filter(|name| declared.split(',').all(|it| it.trim() != *name));
         faults.extend(undeclared.map(|name| format!("{{{{{name}}}}} is not declared in `{key}`")));
     }
-    faults.extend(manifest_fault(&route.manifest, root, path));
+    faults.extend(manifest_fault(&route.manifest, root, path, hidden));
     faults
 }
 
@@ -62,13 +64,20 @@ fn variables(body: &str) -> BTreeSet<&str> {
     names.filter(is_name).filter(|name| !matches!(*name, "else" | "this")).collect()
 }
 
-fn manifest_fault(manifests: &[String], root: &Path, path: &str) -> Option<String> {
+fn manifest_fault(
+    manifests: &[String],
+    root: &Path,
+    path: &str,
+    hidden: &Hidden,
+) -> Option<String> {
     let wanted = manifests.first()?;
     let mut places = Path::new(path)
         .ancestors()
         .skip(1)
         .flat_map(|folder| manifests.iter().map(|name| folder.join(name)));
-    let Some(found) = places.find(|place| root.join(place).is_file()) else {
+    let Some(found) =
+        places.find(|it| root.join(it).is_file() && !hidden.hides(&it.to_string_lossy()))
+    else {
         return Some(format!("there is no {wanted} in its folder or above it"));
     };
     let text = text::read_typed(&root.join(&found)).ok().flatten().unwrap_or_default();

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::journal::notes::Enrichment;
-use crate::llm::{self, Model, Prompt};
+use crate::llm::{Model, Prompt};
+use crate::model_review::Privacy;
 use crate::outcome::problem;
-use crate::{secrets, text};
 
 const INSTRUCTIONS: &str = "Summarise this note in one sentence, and suggest frontmatter fields that it lacks, such as type, status or tags.";
 
@@ -33,22 +33,25 @@ pub struct Enriched {
     pub not_enriched: usize,
 }
 
+fn ask(model: Model, privacy: &Privacy, path: &str) -> Result<Reply> {
+    let start = privacy.document(path)?.fitted(path, (model.room() / 3).max(200));
+    let start = start.context("its name leaves no room in the model's context window")?;
+    model.structured(&Prompt::new("index", INSTRUCTIONS, start))
+}
+
 /// Enriches up to `most` of the indexed notes that are new or changed. Each is kept as it is done.
 pub fn run(cx: &Context, most: usize) -> Result<Enriched> {
     let model = Model::configured(cx).ok_or_else(|| {
         problem("--enrich needs a model", "set and approve [model]; see `jarvis trust`")
     })?;
-    let (journal, worktree, excluded) =
-        (cx.journal()?, cx.repo.worktree_id(), &cx.config()?.review.exclude);
+    let (journal, worktree, privacy) =
+        (cx.journal()?, cx.repo.worktree_id(), Privacy::of_work(cx)?);
     let mut notes = journal.indexed_notes(&worktree)?;
     notes.retain(|note| {
-        note.enrichment.is_none() && note.facts.problem.is_none() && !excluded.matches(&note.path)
+        note.enrichment.is_none() && note.facts.problem.is_none() && privacy.allows(&note.path)
     });
     for note in notes.iter().take(most) {
-        let whole = text::read_typed(&cx.repo.root().join(&note.path))?.unwrap_or_default();
-        let start = text::shorten(&secrets::redact(&whole), model.room().max(500)).into_owned();
-        let reply: Reply = model
-            .structured(&Prompt::new("index", INSTRUCTIONS, llm::data(&note.path, &start)))
+        let reply = ask(model, &privacy, &note.path)
             .with_context(|| format!("cannot enrich {}", note.path))?;
         let lacking =
             reply.fields.into_iter().filter(|field| !note.frontmatter.contains_key(&field.key));

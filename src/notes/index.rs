@@ -13,6 +13,7 @@ use super::links::{self, Names};
 use crate::clock::{self, Span, Timestamp};
 use crate::config::notes::Notes;
 use crate::context::Context;
+use crate::git::Hidden;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::notes::{IndexedNote, NoteFacts};
 use crate::outcome::problem;
@@ -66,9 +67,9 @@ pub fn summary(cx: &Context) -> Result<Option<Summary>> {
 pub fn run(cx: &Context) -> Result<Indexed> {
     let (root, journal, worktree) = (cx.repo.root(), cx.journal()?, cx.repo.worktree_id());
     let folders = folders(root, super::configured(cx)?)?;
-    let mut paths = Vec::new();
+    let (hidden, mut paths) = (cx.repo.hidden()?, Vec::new());
     for folder in &folders {
-        walk(root, folder, &mut paths)
+        walk(root, folder, &hidden, &mut paths)
             .with_context(|| format!("cannot list the notes in {folder}"))?;
     }
     paths.sort();
@@ -176,7 +177,7 @@ fn folders(root: &Path, notes: &Notes) -> Result<Vec<String>> {
 }
 
 /// Adds the files below a folder, without hidden ones and without following links.
-fn walk(root: &Path, top: &str, paths: &mut Vec<String>) -> std::io::Result<()> {
+fn walk(root: &Path, top: &str, hidden: &Hidden, paths: &mut Vec<String>) -> std::io::Result<()> {
     let mut folders = vec![top.to_owned()];
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(root.join(&folder))? {
@@ -185,7 +186,11 @@ fn walk(root: &Path, top: &str, paths: &mut Vec<String>) -> std::io::Result<()> 
                 (entry.file_type()?, entry.file_name().to_string_lossy().into_owned());
             if !name.starts_with('.') && name != "node_modules" && !kind.is_symlink() {
                 let path = if folder.is_empty() { name } else { format!("{folder}/{name}") };
-                if kind.is_dir() { &mut folders } else { &mut *paths }.push(path);
+                if kind.is_dir() && !hidden.hides_folder(&path) {
+                    folders.push(path);
+                } else if !kind.is_dir() && !hidden.hides(&path) {
+                    paths.push(path);
+                }
             }
         }
     }

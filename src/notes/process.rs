@@ -13,7 +13,8 @@ use crate::files::{self, Lock};
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::events::Status;
 use crate::journal::notes::DocumentReview;
-use crate::llm::{self, Model, Prompt};
+use crate::llm::{Model, Prompt, Sendable};
+use crate::model_review::Privacy;
 use crate::{clock, outcome, secrets, text};
 
 #[derive(Debug, Default, Serialize)]
@@ -47,8 +48,10 @@ pub fn run(cx: &Context, role: Option<&str>, dry_run: bool) -> Result<Tally> {
     let _alone = Lock::take(&cx.lock_file("documents"))?;
     let mut tally = Tally { dry_run, ..Tally::default() };
     let pending = queue::pending(cx, &cx.repo.status()?)?;
+    let asks_model = !dry_run && pending.iter().any(|document| document.instruction.is_some());
+    let privacy = asks_model.then(|| Privacy::of_work(cx)).transpose()?;
     for mut document in pending.into_iter().filter(|it| role.is_none_or(|role| role == it.role)) {
-        let (status, notes) = match settle(cx, &mut document, dry_run) {
+        let (status, notes) = match settle(cx, &mut document, privacy.as_ref(), dry_run) {
             Ok(()) => {
                 tally.processed += 1;
                 *match document.class {
@@ -89,18 +92,22 @@ fn notes_on(document: &Pending) -> String {
     text::shorten(&secrets::redact(&format!("{}{result}", document.reason)), 500).into_owned()
 }
 
-fn settle(cx: &Context, document: &mut Pending, dry_run: bool) -> Result<()> {
+/// Without a `privacy`, no model is asked.
+fn settle(
+    cx: &Context,
+    document: &mut Pending,
+    privacy: Option<&Privacy>,
+    dry_run: bool,
+) -> Result<()> {
     let (shape, unsettled) = match &document.content {
         Content::Unreadable => bail!("{}; it is left alone", document.faults.join("; ")),
         Content::Deleted => (None, true),
         Content::Present { bytes, shape } => {
             let fails_a_check = !document.faults.is_empty();
-            if let Some(instruction) = document
-                .instruction
-                .as_ref()
-                .filter(|_| document.class == Class::RoleReview && !dry_run)
+            if let Some((instruction, privacy)) = document.instruction.as_ref().zip(privacy)
+                && document.class == Class::RoleReview
             {
-                document.faults = ask_model(cx, document, instruction, bytes)?;
+                document.faults = ask_model(cx, document, instruction, privacy)?;
                 if !document.faults.is_empty() {
                     (document.class, document.reason) =
                         (Class::Escalate, "the model objects".to_owned());
@@ -148,23 +155,16 @@ fn ask_model(
     cx: &Context,
     document: &Pending,
     instruction: &str,
-    bytes: &[u8],
+    privacy: &Privacy,
 ) -> Result<Vec<String>> {
     let model = Model::configured(cx)
         .context("its route has an instruction, and no model is configured")?;
-    ensure!(
-        !cx.config()?.review.exclude.matches(&document.path),
-        "it is excluded, so it is not sent to the model"
-    );
+    let text = privacy.document(&document.path)?.as_data(&document.path);
     let instructions = format!(
         "You review a document in the role of {}. Check only this: {instruction}",
         document.role
     );
-    let prompt = Prompt::new(
-        "document",
-        instructions,
-        llm::data(&document.path, &text::decode(bytes).unwrap_or_default()),
-    );
+    let prompt = Prompt::new("document", Sendable::typed(instructions), text);
     Ok(model.structured::<Objections>(&prompt)?.problems)
 }
 

@@ -11,7 +11,7 @@ use super::document::{self, Document, SIZE_LIMIT};
 use super::links::Names;
 use crate::config::notes::{OnNew, Route};
 use crate::context::Context;
-use crate::git::{Blob, Delta, WorkStatus};
+use crate::git::{Blob, Delta, Hidden, WorkStatus};
 use crate::journal::notes::{QueuedDocument, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,10 +125,12 @@ pub fn pending(cx: &Context, status: &WorkStatus) -> Result<Vec<Pending>> {
         }
         names
     });
-    let mut pending = Vec::new();
+    let (hidden, mut pending) = (cx.repo.hidden()?, Vec::new());
+    // A document that was queued and has since left the index is on disk, and hidden.
+    changes.retain(|path, _| !(hidden.hides(path) && cx.repo.root().join(path).exists()));
     for change in changes.values() {
         if let Some(route) = super::route(notes, &change.path) {
-            pending.extend(examine(cx, route, change, &names)?);
+            pending.extend(examine(cx, route, change, &names, &hidden)?);
         }
     }
     Ok(pending)
@@ -139,6 +141,7 @@ fn examine(
     route: &Route,
     change: &QueuedDocument,
     names: &Names,
+    hidden: &Hidden,
 ) -> Result<Option<Pending>> {
     let (journal, root, path) = (cx.journal()?, cx.repo.root(), &change.path);
     let pending = |(class, reason): (Class, &str), faults, content| {
@@ -190,7 +193,7 @@ fn examine(
     let reviewed = last.and_then(|last| last.shape);
     let earlier: Vec<&Shape> =
         reviewed.iter().chain(committed.iter().filter(|_| !had_failed)).collect();
-    let faults = checks::faults(route, root, path, &document, names);
+    let faults = checks::faults(route, root, path, &document, names, hidden);
     if earlier.contains(&&document.shape) && !(had_failed && faults.is_empty()) {
         return journal.unqueue_document(path).map(|()| None);
     }

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pieces::function_at;
-use super::quote::Quoted;
 use super::wording::are_alike;
 use crate::finding::{self, Finding, Severity, Source};
+use crate::model_review::pieces::function_at;
+use crate::model_review::quote::Quoted;
 use crate::review::languages;
 use crate::{secrets, text};
 

@@ -6,52 +6,50 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::batch::Batch;
-use super::privacy::Privacy;
 use super::wording::words;
 use crate::config::Globs;
 use crate::context::Context;
 use crate::git::Tree;
-use crate::llm::{self, estimate_tokens};
+use crate::llm::Sendable;
+use crate::model_review::Privacy;
+use crate::model_review::batch::Batch;
 use crate::review::change::paths;
 use crate::review::plan::Plan;
-use crate::{files, frontmatter, secrets, text};
+use crate::{files, frontmatter};
 
 const RULES: &str = ".claude/rules";
 const PERSONA: &str = ".claude/jarvis/persona.md";
 const MOST_RULES: usize = 3;
 /// How many files of the focus folder, or of the rules, are looked at.
 const FOLDER_LIMIT: usize = 200;
-/// In tokens: a document is not cut to less than this.
-const LEAST_USEFUL: usize = 80;
 
 struct Document {
     label: String,
-    text: String,
+    text: Sendable,
 }
 
 /// Reads each document once, and only when a call needs it.
 pub struct Conventions<'a> {
     pub cx: &'a Context,
     pub tree: &'a Tree,
-    pub privacy: &'a Privacy<'a>,
+    pub privacy: &'a Privacy,
     pub plan: Option<&'a Plan>,
     pub focus: &'a str,
-    pub read: RefCell<HashMap<String, Option<String>>>,
+    pub read: RefCell<HashMap<String, Option<Sendable>>>,
 }
 
 impl Conventions<'_> {
     /// The documents for a batch, within `room` tokens.
-    pub fn render(&self, batch: &Batch, room: usize) -> String {
+    pub fn render(&self, batch: &Batch, room: usize) -> Sendable {
         let folders = busiest_folders(batch);
         let mut documents = self.gather(batch, &folders);
-        if documents.iter().map(|it| estimate_tokens(&it.text)).sum::<usize>() > room {
+        if documents.iter().map(|it| it.text.tokens()).sum::<usize>() > room {
             documents = self.gather(batch, &folders[..folders.len().min(2)]);
         }
-        let mut rendered = String::new();
+        let mut rendered = Sendable::default();
         for Document { label, text } in documents {
-            let left = room.saturating_sub(estimate_tokens(&rendered));
-            rendered.extend(fitted(&label, &text, left));
+            let left = room.saturating_sub(rendered.tokens());
+            rendered.extend(text.fitted(&label, left));
         }
         rendered
     }
@@ -77,7 +75,7 @@ impl Conventions<'_> {
             self.persona().map(|text| Document { label: "the voice to write in".to_owned(), text });
         // By text, since CLAUDE.md is often a link to AGENTS.md.
         let mut seen = HashSet::new();
-        let is_new = |it: &Document| !it.text.trim().is_empty() && seen.insert(it.text.clone());
+        let is_new = |it: &Document| !it.text.is_empty() && seen.insert(it.text.clone());
         plan.chain(files).chain(persona).filter(is_new).collect()
     }
 
@@ -90,10 +88,15 @@ impl Conventions<'_> {
 
     fn relevant_rules(&self, batch: &Batch) -> Vec<String> {
         let paths: Vec<&str> = batch.sheets().map(|sheet| sheet.path.as_str()).collect();
-        let changed = words(&batch.render());
+        let changed = words(batch.render().as_str());
         let scored = self.markdown_under(RULES).into_iter().filter_map(|path| {
             Some((
-                Reverse(relevance(&path[RULES.len()..], &self.text(&path)?, &paths, &changed)?),
+                Reverse(relevance(
+                    &path[RULES.len()..],
+                    self.text(&path)?.as_str(),
+                    &paths,
+                    &changed,
+                )?),
                 path,
             ))
         });
@@ -103,8 +106,7 @@ impl Conventions<'_> {
         scored.into_iter().take(telling.clamp(1, MOST_RULES)).map(|(_, path)| path).collect()
     }
 
-    fn persona(&self) -> Option<String> {
-        // The config needs approval, so a file that it names may be anywhere.
+    fn persona(&self) -> Option<Sendable> {
         let Some(named) = &self.cx.config_or_default().model.as_ref()?.persona else {
             return self.text(PERSONA);
         };
@@ -112,27 +114,16 @@ impl Conventions<'_> {
             Some(rest) => files::home().ok()?.join(rest),
             None => self.cx.repo.root().join(named),
         };
-        text::read_typed(&path).ok()?
+        self.privacy.configured_file(&path).ok()
     }
 
     /// From the work tree, where such files are often ignored by git, or else from the reviewed tree.
-    fn text(&self, path: &str) -> Option<String> {
-        let read = || {
-            let root = self.cx.repo.root();
-            if fs::symlink_metadata(root.join(path)).is_err() {
-                return self.tree.text(path).ok()?;
-            }
-            // A link may lead anywhere, and must not carry a private file into the prompt.
-            let real = fs::canonicalize(root.join(path)).ok()?;
-            let inside = real.strip_prefix(fs::canonicalize(root).ok()?).ok()?.to_str()?;
-            (is_markdown(&real) && self.privacy.allows(inside))
-                .then(|| text::read_typed(&real).ok())??
+    fn text(&self, path: &str) -> Option<Sendable> {
+        let read = || match fs::symlink_metadata(self.cx.repo.root().join(path)) {
+            Ok(_) => self.privacy.document(path).ok(),
+            Err(_) => self.privacy.file_in(self.tree, path),
         };
-        let mut known = self.read.borrow_mut();
-        known
-            .entry(path.to_owned())
-            .or_insert_with(|| self.privacy.allows(path).then(read)?)
-            .clone()
+        self.read.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 
     fn markdown_under(&self, folder: &str) -> Vec<String> {
@@ -144,12 +135,13 @@ impl Conventions<'_> {
         while let Some(folder) = folders.pop().filter(|_| found.len() < FOLDER_LIMIT) {
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 let path: PathBuf = entry.path().components().collect();
+                let Some(name) = path.strip_prefix(root).ok().and_then(Path::to_str) else {
+                    continue;
+                };
                 if entry.file_type().is_ok_and(|it| it.is_dir()) {
-                    folders.push(path);
-                } else if is_markdown(&path) {
-                    found.extend(
-                        path.strip_prefix(root).ok().and_then(Path::to_str).map(str::to_owned),
-                    );
+                    folders.extend((!self.privacy.hidden.hides_folder(name)).then(|| path.clone()));
+                } else if is_markdown(&path) && !self.privacy.hidden.hides(name) {
+                    found.push(name.to_owned());
                 }
             }
         }
@@ -157,20 +149,6 @@ impl Conventions<'_> {
         found.truncate(FOLDER_LIMIT);
         found
     }
-}
-
-/// A text marked as data, cut to whole lines within `room` tokens. `None` if too little would be left.
-pub fn fitted(label: &str, text: &str, room: usize) -> Option<String> {
-    let text = secrets::redact(text);
-    let whole = llm::data(label, &text);
-    if estimate_tokens(&whole) <= room {
-        return Some(whole);
-    }
-    let label = format!("{label} (its start)");
-    let left = room.checked_sub(estimate_tokens(&llm::data(&label, "")) + 1)?;
-    let start = &text[..text.floor_char_boundary(left * 3)];
-    let start = start.rsplit_once('\n').map_or(start, |(lines, _)| lines);
-    (left >= LEAST_USEFUL).then(|| llm::data(&label, start))
 }
 
 /// The folders of the batch's files, the one with most changed lines first.

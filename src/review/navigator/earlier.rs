@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
-use super::batch::Batch;
 use crate::finding::{Finding, Source};
 use crate::journal::Journal;
 use crate::journal::findings::Standing;
+use crate::llm::Sendable;
+use crate::model_review::Privacy;
+use crate::model_review::batch::Batch;
 
 pub struct Earlier {
     open: Vec<Finding>,
@@ -42,16 +44,11 @@ impl Earlier {
         self.open.iter().filter(is_shown).collect()
     }
 
-    pub fn listed(&self, batch: &Batch) -> String {
+    pub fn listed(&self, batch: &Batch, privacy: &Privacy) -> Sendable {
         let line = |it: &Finding| {
-            format!(
-                "{} {} `{}`: {}",
-                it.id,
-                it.path,
-                it.excerpt.as_deref().unwrap_or_default(),
-                it.message
-            )
+            let excerpt = it.excerpt.as_deref().unwrap_or_default();
+            privacy.finding(it, |message| format!("{} {} `{excerpt}`: {message}", it.id, it.path))
         };
-        self.in_view(batch).into_iter().map(line).collect::<Vec<_>>().join("\n")
+        Sendable::joined(self.in_view(batch).into_iter().filter_map(line), "\n")
     }
 }

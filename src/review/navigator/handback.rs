@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::privacy::Privacy;
 use crate::context::Context;
 use crate::finding::{self, Finding};
 use crate::journal::findings::Standing;
+use crate::model_review::Privacy;
 use crate::review::change::Change;
 use crate::review::engine::{self, Options};
 use crate::review::extent::Extent;
@@ -30,15 +30,21 @@ pub enum Moment<'a> {
 /// The text for the agent, if there are open findings that it has not been given.
 pub fn take(cx: &Context, moment: Moment) -> Result<Option<String>> {
     review(cx, moment)?;
-    let (journal, worktree, privacy) = (cx.journal()?, cx.repo.worktree_id(), Privacy::of(cx));
+    let (journal, worktree) = (cx.journal()?, cx.repo.worktree_id());
     let key = format!("agent.handed.{}", worktree.0);
     let open =
         journal.findings(Standing::Open)?.into_iter().filter(|it| it.seen.worktree == worktree);
     let open: Vec<Finding> = open.map(|it| it.finding).collect();
     let handed: BTreeSet<String> = journal.fact(&key)?.unwrap_or_default();
+    // While the config has an error, the findings wait: the faulty key may be `exclude`.
+    if open.iter().all(|it| handed.contains(&it.id)) || cx.config().is_err() {
+        return Ok(None);
+    }
+    let privacy = Privacy::of(cx)?;
     let is_due = |it: &&Finding| {
         !handed.contains(&it.id)
-            && privacy.withholds(&it.path) != Some("excluded")
+            && !privacy.excludes(&it.path)
+            && !privacy.hidden.hides(&it.path)
             && still_shows(cx, it)
     };
     let mut due: Vec<&Finding> = open.iter().filter(is_due).collect();
@@ -54,7 +60,7 @@ pub fn take(cx: &Context, moment: Moment) -> Result<Option<String>> {
         due.retain(|it| handed.insert(it.id.clone()));
         journal.set_fact(&key, &handed)
     })?;
-    Ok((!due.is_empty()).then(|| describe(&due)))
+    Ok((!due.is_empty()).then(|| describe(&due, &privacy)))
 }
 
 fn review(cx: &Context, moment: Moment) -> Result<()> {
@@ -87,9 +93,18 @@ fn still_shows(cx: &Context, finding: &Finding) -> bool {
     text.lines().any(|line| finding::excerpt(line) == *excerpt)
 }
 
-fn describe(findings: &[&Finding]) -> String {
+/// The agent works among these files, so it is told where a credential file has a finding, though
+/// not what the file says.
+fn describe(findings: &[&Finding], privacy: &Privacy) -> String {
     let line = |it: &&Finding| {
-        format!("{} [{}, {}, id {}] {}", it.place(), it.severity.name(), it.rule, it.id, it.message)
+        format!(
+            "{} [{}, {}, id {}] {}",
+            it.place(),
+            it.severity.name(),
+            it.rule,
+            it.id,
+            privacy.message(it)
+        )
     };
     let listed = findings.iter().map(line).collect::<Vec<_>>().join("\n");
     format!(

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::batch::Batch;
 use super::claims::{self, Claim, Reply};
-use super::pieces::Piece;
-use super::quote::{self, Quoted};
 use super::reading::Reading;
 use crate::config::review::Level;
 use crate::digest;
 use crate::finding::Finding;
+use crate::model_review::batch::Batch;
+use crate::model_review::pieces::Piece;
+use crate::model_review::quote::{self, Quoted};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Said {
@@ -35,7 +35,7 @@ impl<'a> Reading<'a> {
     /// Another model or another plan may see the same lines differently.
     fn key(&self, piece: &Piece) -> String {
         let plan = self.plan.map_or("", |plan| &plan.identity);
-        digest::short(32, [&piece.key, &self.model.identity(), plan, &self.instructions()])
+        digest::short(32, [&piece.key, &self.model.identity(), plan, self.instructions().as_str()])
     }
 
     fn said_of(&self, piece: &Piece) -> Result<Option<Said>> {

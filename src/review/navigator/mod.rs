@@ -1,15 +1,11 @@
 //! The model's review of a change. It runs in the background, never edits and never blocks.
 
-mod batch;
 mod claims;
 mod conventions;
 mod earlier;
 pub mod handback;
 mod memory;
-mod pieces;
-mod privacy;
 mod progress;
-mod quote;
 mod reading;
 mod session;
 mod surroundings;
@@ -19,7 +15,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub use claims::tidy;
-pub use conventions::fitted;
 use session::{Conclusion, Session};
 
 use super::change::Change;

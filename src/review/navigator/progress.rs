@@ -1,19 +1,16 @@
 //! Asking the model how a change stands to the plan's checklist.
 
-use std::fmt::Write;
-
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::batch::Batch;
 use super::claims::tidy;
-use super::conventions::fitted;
-use super::pieces::{Piece, Pieces};
 use super::reading::Reading;
-use super::{quote, surroundings};
 use crate::digest;
-use crate::llm::{self, Fault, Prompt, estimate_tokens};
+use crate::llm::{self, Fault, Prompt, Sendable, estimate_tokens};
+use crate::model_review::batch::Batch;
+use crate::model_review::pieces::{Piece, Pieces};
+use crate::model_review::quote;
 use crate::review::plan::Plan;
 use crate::review::plan::assessment::{Assessment, Evidence, Judgement, Stage};
 
@@ -68,7 +65,7 @@ impl Inquiry<'_> {
             let (prompt, saw_all) = self.prompt(room)?;
             match self.reading.model.structured::<Reply>(&prompt) {
                 Err(error) if llm::fault(&error) == Fault::Overflow && tries < MOST_TRIES => {
-                    (room, tries) = (estimate_tokens(&prompt.body) / 2, tries + 1);
+                    (room, tries) = (prompt.body.tokens() / 2, tries + 1);
                 }
                 other => break (other?, saw_all),
             }
@@ -90,8 +87,11 @@ impl Inquiry<'_> {
     }
 
     fn key(&self) -> String {
-        let about =
-            [self.plan.identity.clone(), self.plan.numbered(), self.reading.model.identity()];
+        let about = [
+            self.plan.identity.clone(),
+            self.plan.numbered().as_str().to_owned(),
+            self.reading.model.identity(),
+        ];
         digest::short(
             32,
             about.iter().chain(self.reading.pieces.all.iter().map(|piece| &piece.key)),
@@ -106,15 +106,14 @@ impl Inquiry<'_> {
     /// The prompt, and whether it holds all the work that was done for the plan.
     fn prompt(&self, room: usize) -> Result<(Prompt, bool)> {
         let Reading { change, privacy, pieces, .. } = self.reading;
-        let mut body = llm::data("the checklist", &self.plan.numbered());
-        let named =
-            surroundings::uses(&self.plan.names(), &change.after, |path, _| privacy.allows(path))?;
+        let mut body = self.plan.numbered().as_data("the checklist");
+        let named = privacy.uses(&self.plan.names(), &change.after, |_, _| true)?;
         for (label, text, share) in [
             ("the plan", self.plan.text.clone(), room / 5),
             ("what earlier reviews saw", self.earlier_evidence()?, room / 8),
             ("lines that hold names from the checklist", named, room / 8),
         ] {
-            body.extend(fitted(label, &text, share).filter(|_| !text.is_empty()));
+            body.extend(text.fitted(label, share).filter(|_| !text.is_empty()));
         }
         let mut saw_all = true;
         let is_earlier = |piece: &&Piece| pieces.all.iter().all(|it| it.key != piece.key);
@@ -126,21 +125,22 @@ impl Inquiry<'_> {
         for (heading, source, wanted) in
             [latest].into_iter().chain(earlier).filter(|it| !it.2.is_empty())
         {
-            let batch = Batch::fill(source, &wanted, room.saturating_sub(estimate_tokens(&body)));
+            let batch = Batch::fill(source, &wanted, room.saturating_sub(body.tokens()));
             saw_all &= batch.pieces.len() == wanted.len();
-            body.extend([heading, &batch.render()]);
+            body.extend([heading.into(), batch.render()]);
         }
         Ok((Prompt::new("plan", INSTRUCTIONS, body), saw_all))
     }
 
-    fn earlier_evidence(&self) -> Result<String> {
+    fn earlier_evidence(&self) -> Result<Sendable> {
         let earlier = Assessment::load(self.reading.cx)?;
-        let mut listed = String::new();
+        let mut listed = Sendable::default();
         for (number, item) in (1..).zip(&self.plan.items) {
             if let Some(Judgement { stage, evidence: Some(it), .. }) = earlier.of(item)
                 && self.holds(it)
             {
-                let _ = writeln!(listed, "{number}. {}: {}: {}", stage.name(), it.path, it.quote);
+                let line = format!("{number}. {}: {}: {}\n", stage.name(), it.path, it.quote);
+                listed.extend(self.reading.privacy.quoting(&it.path, line));
             }
         }
         Ok(listed)

@@ -4,18 +4,18 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 
-use super::batch::Batch;
 use super::claims::{INSTRUCTIONS, Reply};
-use super::conventions::{Conventions, fitted};
+use super::conventions::Conventions;
 use super::earlier::Earlier;
 use super::memory::Recalled;
-use super::pieces::{Piece, Pieces};
-use super::privacy::Privacy;
 use super::surroundings;
 use crate::config::watch::Settings;
 use crate::context::Context;
 use crate::finding::{Finding, Skipped};
-use crate::llm::{self, Fault, Model, Prompt, estimate_tokens};
+use crate::llm::{self, Fault, Model, Prompt, Sendable, estimate_tokens};
+use crate::model_review::Privacy;
+use crate::model_review::batch::Batch;
+use crate::model_review::pieces::{Piece, Pieces};
 use crate::outcome::problem;
 use crate::review::change::Change;
 use crate::review::plan::Plan;
@@ -41,7 +41,7 @@ pub struct Reading<'a> {
     pub known: &'a [Finding],
     pub earlier: &'a Earlier,
     pub settings: &'a Settings,
-    pub privacy: &'a Privacy<'a>,
+    pub privacy: &'a Privacy,
     pub plan: Option<&'a Plan>,
     pub pieces: &'a Pieces,
     pub occasion: Occasion,
@@ -99,7 +99,7 @@ impl<'a> Reading<'a> {
             (None, _) => "past model.review_calls",
         };
         let reason = format!("not read in full by the model: {reason}");
-        let files_read = self.pieces.sheets.len() - unread.len();
+        let files_read = self.pieces.file_count() - unread.len();
         let skipped = |path: &str| Skipped::incomplete(path, &reason);
         let unread = unread.into_iter().map(skipped).collect();
         Ok(Outcome { findings, mended, files_read, unread, ..outcome })
@@ -124,8 +124,9 @@ impl<'a> Reading<'a> {
         self.model.settings.review_calls.unwrap_or(12)
     }
 
-    pub(super) fn instructions(&self) -> String {
-        [INSTRUCTIONS, if self.occasion == Occasion::WholePlan { WHOLE_PLAN } else { "" }].concat()
+    pub(super) fn instructions(&self) -> Sendable {
+        let more = if self.occasion == Occasion::WholePlan { WHOLE_PLAN } else { "" };
+        Sendable::from_iter([INSTRUCTIONS.into(), more.into()])
     }
 
     /// The tokens that are left for a prompt's body.
@@ -153,25 +154,33 @@ impl<'a> Reading<'a> {
     }
 
     fn prompt(&self, batch: &Batch, conventions: &Conventions, room: usize) -> Result<Prompt> {
-        let diff = batch.render();
-        let left = room.saturating_sub(estimate_tokens(&diff)).min(MOST_CONTEXT);
-        let callers = surroundings::callers(batch, &self.change.after, self.privacy)?;
+        let (diff, privacy) = (batch.render(), self.privacy);
+        let left = room.saturating_sub(diff.tokens()).min(MOST_CONTEXT);
+        let callers = surroundings::callers(batch, &self.change.after, privacy)?;
         let facts = [
-            ("already reported", surroundings::known_findings(batch, self.known), left / 8),
-            ("your earlier findings", self.earlier.listed(batch), left / 8),
-            ("commit messages", surroundings::commit_messages(self.change)?, left / 8),
+            (
+                "already reported",
+                surroundings::known_findings(batch, self.known, privacy),
+                left / 8,
+            ),
+            ("your earlier findings", self.earlier.listed(batch, privacy), left / 8),
+            ("commit messages", surroundings::commit_messages(self.change, privacy)?, left / 8),
             ("uses of the changed names elsewhere", callers, left / 4),
         ];
         let facts = facts.iter().filter(|(_, text, _)| !text.is_empty());
-        let facts: String =
-            facts.filter_map(|(label, text, share)| fitted(label, text, *share)).collect();
-        let documents = conventions.render(batch, left.saturating_sub(estimate_tokens(&facts)));
-        Ok(Prompt::new("review", self.instructions(), [documents, facts, diff].concat()))
+        let facts: Sendable =
+            facts.filter_map(|(label, text, share)| text.fitted(label, *share)).collect();
+        let documents = conventions.render(batch, left.saturating_sub(facts.tokens()));
+        Ok(Prompt::new(
+            "review",
+            self.instructions(),
+            Sendable::from_iter([documents, facts, diff]),
+        ))
     }
 }
 
 /// The room to try next, if a smaller prompt could mend the fault.
 fn smaller(fault: Fault, batch: &Batch, prompt: &Prompt) -> Option<usize> {
     let helps = fault == Fault::Overflow || (fault == Fault::CutShort && batch.pieces.len() > 1);
-    Some(estimate_tokens(&prompt.body) / 2).filter(|less| helps && *less >= LEAST_ROOM)
+    Some(prompt.body.tokens() / 2).filter(|less| helps && *less >= LEAST_ROOM)
 }

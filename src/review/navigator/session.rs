@@ -4,8 +4,6 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::earlier::Earlier;
-use super::pieces::Pieces;
-use super::privacy::Privacy;
 use super::progress::Inquiry;
 use super::reading::{Occasion, Outcome, Reading};
 use crate::config::watch::Settings;
@@ -15,6 +13,8 @@ use crate::finding::{Finding, Report};
 use crate::journal::events::Status;
 use crate::journal::findings::Standing;
 use crate::llm::Model;
+use crate::model_review::Privacy;
+use crate::model_review::pieces::Pieces;
 use crate::review::change::Change;
 use crate::review::extent::Extent;
 use crate::review::plan::Plan;
@@ -28,8 +28,10 @@ pub struct Session<'a> {
     change: &'a Change,
     known: &'a [Finding],
     settings: Settings,
-    privacy: Privacy<'a>,
+    privacy: Privacy,
     plan: Option<Plan>,
+    /// Why there is a plan that the model is not shown.
+    plan_withheld: Option<String>,
     pieces: Pieces,
     earlier: Earlier,
 }
@@ -55,11 +57,24 @@ impl<'a> Session<'a> {
         known: &'a [Finding],
         watched_only: bool,
     ) -> Result<Self> {
-        let (settings, privacy) = (cx.watch_settings()?, Privacy::of(cx));
+        let (settings, privacy) = (cx.watch_settings()?, Privacy::of_change(cx, change)?);
         let pieces =
             Pieces::of(change, &privacy, |path| !watched_only || settings.paths.admits(path));
         let (plan, earlier) = (Plan::load(cx)?, Earlier::load(cx.journal()?)?);
-        Ok(Self { cx, model, change, known, settings, privacy, plan, pieces, earlier })
+        let plan_withheld = plan.as_ref().and_then(|plan| plan.withheld(cx, &privacy));
+        let plan = plan.filter(|_| plan_withheld.is_none());
+        Ok(Self {
+            cx,
+            model,
+            change,
+            known,
+            settings,
+            privacy,
+            plan,
+            plan_withheld,
+            pieces,
+            earlier,
+        })
     }
 
     pub fn run(&self) -> Result<Conclusion> {
@@ -67,6 +82,7 @@ impl<'a> Session<'a> {
         let reading = self.reading(self.change, &self.pieces, Occasion::Change);
         let mut conclusion = Conclusion::default();
         conclusion.report.coverage.skipped.clone_from(&self.pieces.withheld);
+        conclusion.report.remarks.extend(self.plan_withheld.clone());
         conclusion.add(reading.run()?);
         if let Some(plan) = self.plan_to_assess().filter(|_| conclusion.failure.is_none())
             && let Err(error) = self.assess(plan, &reading, &mut conclusion)

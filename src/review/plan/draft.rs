@@ -5,11 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::checklist::{self, Item};
-use super::source::Source;
+use super::source::{self, Source};
 use crate::context::Context;
-use crate::llm::{Model, Prompt, estimate_tokens};
+use crate::llm::{Model, Prompt, Sendable, estimate_tokens};
+use crate::model_review::Privacy;
 use crate::outcome::problem;
-use crate::review::navigator::{fitted, tidy};
+use crate::review::navigator::tidy;
 use crate::ui::{self, Page, STRONG};
 use crate::{digest, secrets};
 
@@ -44,6 +45,10 @@ impl Draft {
     /// By the model if there is one, and otherwise from the source's own list items.
     pub fn of(cx: &Context, source: &Source, model: Option<Model>) -> Result<Self> {
         let Some(model) = model else { return Self::verbatim(source) };
+        if let Some(reason) = source::withheld(cx, &Privacy::of(cx)?, &source.name) {
+            ui::note(&format!("{} is private ({reason}), so the model is not asked", source.name));
+            return Self::verbatim(source);
+        }
         // Kept, so that what is approved by a second run with --yes is what the first one showed.
         let key = digest::short(32, ["draft", &source.name, &source.text, &model.identity()]);
         if let Some(draft) = cx.journal()?.model_read(&key)? {
@@ -77,11 +82,12 @@ impl Draft {
     fn by_model(source: &Source, model: Model) -> Result<Self> {
         let overhead =
             estimate_tokens(&model.preview::<Reply>(&Prompt::new("plan", INSTRUCTIONS, "")));
-        let body = fitted("the source", &source.text, model.room().saturating_sub(overhead + 10));
+        let room = model.room().saturating_sub(overhead + 10);
+        let body = Sendable::typed(&source.text).fitted("the source", room);
         let body = body.ok_or_else(|| {
             problem("the model's context window is too small", "raise model.context")
         })?;
-        if body.len() < secrets::redact(&source.text).trim_end().len() {
+        if body.as_str().len() < secrets::redact(&source.text).trim_end().len() {
             ui::warn(&format!("only the start of {} fits the model's context window", source.name));
         }
         let reply: Reply = model.structured(&Prompt::new("plan", INSTRUCTIONS, body))?;

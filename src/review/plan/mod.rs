@@ -16,7 +16,8 @@ pub use source::{EDITOR, Source};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::events::Status;
-use crate::llm::Model;
+use crate::llm::{Model, Sendable};
+use crate::model_review::Privacy;
 use crate::state::State;
 use crate::ui::{self, Page, Ui};
 use crate::{digest, text};
@@ -29,7 +30,7 @@ const MOST_NAMES: usize = 20;
 
 /// The plan in `.jarvis/`, as the person has since edited it.
 pub struct Plan {
-    pub text: String,
+    pub text: Sendable,
     pub items: Vec<Item>,
     /// Changes with the plan and the items' wording, and not with their ticks.
     pub identity: String,
@@ -45,15 +46,24 @@ impl Plan {
         };
         let items = checklist::items(&checklist);
         let identity = digest::short(16, items.iter().map(|item| &item.text).chain([&text]));
-        Ok(Some(Self { text, items, identity }))
+        Ok(Some(Self { text: Sendable::typed(text), items, identity }))
+    }
+
+    /// Why a model is not shown the plan: it is a copy of a private file.
+    pub fn withheld(&self, cx: &Context, privacy: &Privacy) -> Option<String> {
+        let name = self.text.as_str().lines().find_map(|line| line.strip_prefix("Source: "))?;
+        let reason = source::withheld(cx, privacy, name)?;
+        Some(format!(
+            "the plan is not sent to the model, as its source {name} is private ({reason})"
+        ))
     }
 
     /// The checklist as a model is shown it.
-    pub fn numbered(&self) -> String {
+    pub fn numbered(&self) -> Sendable {
         let line = |(number, item): (usize, &Item)| {
             format!("{number}. [{}] {}", if item.ticked { 'x' } else { ' ' }, item.text)
         };
-        (1..).zip(&self.items).map(line).collect::<Vec<_>>().join("\n")
+        Sendable::joined((1..).zip(&self.items).map(line).map(Sendable::typed), "\n")
     }
 
     /// The words of the checklist that look like names in code: `snake_case` or `camelCase`.

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 
 use super::trackers;
 use crate::context::Context;
+use crate::model_review::Privacy;
 use crate::outcome::problem;
 use crate::ui::Ui;
 use crate::{files, text};
@@ -35,7 +36,9 @@ impl Source {
         };
         let source = match named {
             "-" => Self { name: "standard input".to_owned(), text: piped()? },
-            _ if path.is_file() => Self { name: named.to_owned(), text: file(&path, named)? },
+            _ if path.is_file() => {
+                Self { name: name_of(cx, &path, named), text: file(&path, named)? }
+            }
             EDITOR => Self { name: "the typed text".to_owned(), text: typed(ui)? },
             _ => match trackers::fetch(cx, named)? {
                 Some(source) => source,
@@ -50,6 +53,22 @@ impl Source {
         }
         Ok(source)
     }
+}
+
+/// A file of the work tree is named from its top, so that the name holds wherever jarvis runs.
+fn name_of(cx: &Context, path: &Path, named: &str) -> String {
+    let full = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    full.strip_prefix(cx.repo.root()).map_or(named.to_owned(), |it| it.display().to_string())
+}
+
+/// Why the source of this name is not for a model.
+pub(super) fn withheld(cx: &Context, privacy: &Privacy, name: &str) -> Option<&'static str> {
+    let path = match name.strip_prefix("~/") {
+        Some(rest) => files::home().ok()?.join(rest),
+        None if name.contains("://") => return None,
+        None => cx.repo.root().join(name),
+    };
+    privacy.withholds_on_disk(&path)
 }
 
 fn file(path: &Path, name: &str) -> Result<String> {

@@ -4,10 +4,11 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::material::{self, Ground};
+use super::material;
 use crate::context::Context;
 use crate::finding::{Finding, Severity};
-use crate::llm::{self, Model, Prompt};
+use crate::llm::{Model, Prompt, Sendable};
+use crate::model_review::WholeDiff;
 use crate::review::change::Change;
 use crate::review::engine::{self, Options};
 use crate::secrets;
@@ -66,11 +67,13 @@ impl Remark {
 
 impl Appraisal {
     /// A part that cannot run is a warning: the gates, and not the review, are the bar.
-    pub fn of(cx: &Context, task: &str, change: &Change) -> Self {
-        let mut appraisal = Self::default();
+    pub fn of(cx: &Context, task: &str, change: &Change) -> Result<Self> {
+        let (diff, mut appraisal) = (WholeDiff::of(cx, change)?, Self::default());
         let report = engine::review(cx, change, &Options::default());
         for finding in report.findings {
-            let message = format!("{}: {} ({})", finding.place(), finding.message, finding.rule);
+            // A blocker becomes an item of the agent's prompt.
+            let said = diff.privacy.message(&finding);
+            let message = format!("{}: {said} ({})", finding.place(), finding.rule);
             let list = match finding.severity {
                 _ if finding.blocking => &mut appraisal.blockers,
                 Severity::Low => &mut appraisal.suggestions,
@@ -79,20 +82,21 @@ impl Appraisal {
             list.push(Remark { id: finding.id, message });
         }
         let mut gaps = report.errors;
-        let asked = Model::configured(cx).map(|model| appraisal.ask(model, task, change));
+        let asked = Model::configured(cx).map(|model| appraisal.ask(model, task, &diff));
         gaps.extend(asked.and_then(Result::err).map(|error| format!("the model: {error:#}")));
         let gap = |gap: &String| Remark::general(&format!("part of the review did not run: {gap}"));
         appraisal.warnings.extend(gaps.iter().map(gap));
-        appraisal
+        Ok(appraisal)
     }
 
-    fn ask(&mut self, model: Model, task: &str, change: &Change) -> Result<()> {
+    fn ask(&mut self, model: Model, task: &str, diff: &WholeDiff) -> Result<()> {
         let remark = |point: &Point| Remark::new(&point.path, &point.quote, &point.message);
         let is_grounded = |point: &Point| {
-            let ground = Ground { path: point.path.clone(), quote: point.quote.trim().to_owned() };
-            ground.holds_in(change) || ground.quote.len() >= 3 && task.contains(&ground.quote)
+            let quote = point.quote.trim();
+            diff.has_quote(&point.path, quote) || quote.len() >= 3 && task.contains(quote)
         };
-        for body in material::parts(model, &llm::data("the task", task), change)? {
+        self.warnings.extend(diff.withheld().as_deref().map(Remark::general));
+        for body in material::parts(model, &Sendable::typed(task).as_data("the task"), diff)? {
             let reply: Reply = model.structured(&Prompt::new("appraisal", INSTRUCTIONS, body))?;
             // A blocker that points at nothing real cannot be acted on, so it only warns.
             let (real, vague): (Vec<_>, Vec<_>) = reply.blockers.into_iter().partition(is_grounded);

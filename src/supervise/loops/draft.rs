@@ -13,7 +13,8 @@ use super::readiness::{ASPECTS, Marks, Readiness};
 use crate::context::Context;
 use crate::gate::detect::{Project, Purpose};
 use crate::git::{Side, Tree};
-use crate::llm::{self, Model, Prompt};
+use crate::llm::{Model, Prompt, Sendable};
+use crate::model_review::Privacy;
 use crate::outcome::problem;
 
 const INSTRUCTIONS: &str = "You decide whether a task is clear enough for a coding agent. Mark each \
@@ -70,10 +71,14 @@ impl Assessment {
     }
 
     pub fn by_the_model(cx: &Context, model: Model, task: &str) -> Result<Self> {
-        let aspects = ASPECTS.map(|(name, question)| format!("{name}: {question}")).join("\n");
-        let files: Vec<String> = tracked(cx)?.into_iter().take(100).collect();
-        let files = llm::data("some of the project's files", &files.join("\n"));
-        let body = format!("{aspects}\n\n{}{files}", llm::data("the task", task));
+        let aspects = ASPECTS.map(|(name, ask)| Sendable::joined([name.into(), ask.into()], ": "));
+        let files = Privacy::of(cx)?.file_names(tracked(cx)?.iter().map(String::as_str), 100);
+        let body = Sendable::from_iter([
+            Sendable::joined(aspects, "\n"),
+            "\n\n".into(),
+            Sendable::typed(task).as_data("the task"),
+            files.as_data("some of the project's files"),
+        ]);
         let Reply { outcome, scope, constraints, success, done, familiarity, items } =
             model.structured(&Prompt::new("readiness", INSTRUCTIONS, body))?;
         let all = [outcome, scope, constraints, success, done, familiarity];

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::contract::Judge;
 use super::evidence::{Check, Kind, Outcome, Reading};
 use super::material::{self, Ground};
-use crate::llm::{self, Model, Prompt};
+use crate::context::Context;
+use crate::llm::{Model, Prompt, Sendable};
+use crate::model_review::WholeDiff;
 use crate::outcome::problem;
 use crate::review::change::Change;
 use crate::secrets;
@@ -79,12 +81,19 @@ fn scored(judge: &Judge, score: f64, grounds: &[String], action: &str, by: &str)
 }
 
 /// The model's score. A change that is shown in parts gets that of its worst part.
-pub(super) fn ask(model: Model, judge: &Judge, task: &str, change: &Change) -> Result<Check> {
-    let lead = format!("Question: {}\n\n{}", judge.question, llm::data("the task", task));
-    let mut checks = Vec::new();
-    for body in material::parts(model, &lead, change)? {
+pub(super) fn ask(
+    cx: &Context,
+    model: Model,
+    judge: &Judge,
+    task: &str,
+    change: &Change,
+) -> Result<Check> {
+    let question = Sendable::typed(format!("Question: {}\n\n", judge.question));
+    let lead = Sendable::from_iter([question, Sendable::typed(task).as_data("the task")]);
+    let (diff, mut checks) = (WholeDiff::of(cx, change)?, Vec::new());
+    for body in material::parts(model, &lead, &diff)? {
         let reply: Reply = model.structured(&Prompt::new("judge", INSTRUCTIONS, body))?;
-        let found = reply.grounds.iter().filter(|ground| ground.holds_in(change));
+        let found = reply.grounds.iter().filter(|it| diff.has_quote(&it.path, &it.quote));
         let grounds: Vec<String> = found.map(|it| format!("{}: {}", it.path, it.quote)).collect();
         let mut check = scored(judge, reply.score, &grounds, &reply.action, &model.label());
         let flaws = [
@@ -95,6 +104,9 @@ pub(super) fn ask(model: Model, judge: &Judge, task: &str, change: &Change) -> R
         if let Some((_, flaw)) = flaws.iter().find(|(holds, _)| *holds) {
             check.detail = format!("the score of {} {flaw}, so it does not count", reply.score);
             (check.result, check.reading.value) = (Outcome::Failed, None);
+        }
+        if let Some(withheld) = diff.withheld() {
+            check.detail = format!("{}; {withheld}", check.detail);
         }
         checks.push(check);
     }

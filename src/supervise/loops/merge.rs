@@ -10,10 +10,10 @@ use super::state::{Logged, Ruling, Stage, Stop};
 use super::{branch, material};
 use crate::git::{Combined, Oid};
 use crate::journal::events::Status;
-use crate::{llm, text};
+use crate::model_review::WholeDiff;
 
-/// The most of a conflicting attempt that its successor is shown, in characters.
-const PATCH_LIMIT: usize = 20_000;
+/// The most of a conflicting attempt that its successor is shown, in tokens.
+const PATCH_LIMIT: usize = 7000;
 /// The most crossings that the question spells out. The report has them all.
 const MOST_NAMED: usize = 3;
 
@@ -128,12 +128,14 @@ impl Session<'_> {
     }
 
     fn replace(&mut self, Conflict { item, commit, paths }: &Conflict) -> Result<()> {
-        let patch = material::diff(&material::change(&self.cx.repo, &self.state.tip, commit)?);
+        let change = material::change(&self.cx.repo, &self.state.tip, commit)?;
+        let patch = WholeDiff::of(self.cx, &change)?.start(PATCH_LIMIT);
         let paths = paths.join(", ");
         let account = format!(
             "An earlier attempt at this had a merge conflict with another item's work, in {paths}. \
-             Do it again on top of that work, and keep what both intend.\n\n{}",
-            llm::data("the earlier attempt", &text::shorten(&patch, PATCH_LIMIT))
+             Do it again on top of that work, and keep what both intend.\n\n\
+             The earlier attempt follows. {}",
+            patch.as_str()
         );
         let course = &mut self.state.course;
         course.iteration.attempts.retain(|attempt| attempt.item != *item);

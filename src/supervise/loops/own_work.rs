@@ -59,7 +59,7 @@ pub fn verify(
     site.must_not(contract, &mut seen)?;
     for gate in &contract.judge {
         let check = match Model::configured(cx) {
-            Some(model) => judge::ask(model, gate, &document.task, &change),
+            Some(model) => judge::ask(cx, model, gate, &document.task, &change),
             None => ask(&gate.name, &gate.question)
                 .ok_or_else(|| anyhow::anyhow!("no model is set, and no person gave a score"))
                 .and_then(|given| given.validate().map(|()| given.check(gate))),

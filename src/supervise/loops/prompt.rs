@@ -6,7 +6,8 @@ use super::document::Document;
 use super::evidence::{Check, Kind};
 use super::items::{Origin, Tracked};
 use super::state::{Course, Loop, Ruling};
-use crate::llm::data;
+use crate::llm::Sendable;
+use crate::model_review::Privacy;
 
 const RULES: &str = "\
 # How this works
@@ -21,7 +22,12 @@ test. New tests, docs, and lint, format and type fixes need no asking.
 
 If only the owner can settle something, make your last line start with `QUESTION:` and ask it there.";
 
-pub fn for_item(state: &Loop, document: &Document, tracked: &Tracked) -> String {
+pub fn for_item(
+    state: &Loop,
+    document: &Document,
+    tracked: &Tracked,
+    privacy: &Privacy,
+) -> Sendable {
     let (course, item) = (&state.course, &tracked.item);
     let mut sections = vec![format!("# The task\n\n{}", state.task)];
     if tracked.origin != Origin::Gates || item.action != state.task {
@@ -39,24 +45,30 @@ pub fn for_item(state: &Loop, document: &Document, tracked: &Tracked) -> String 
     if !course.feedback.is_empty() {
         sections.push(format!("# What the owner has added\n\n{}", course.feedback.join("\n\n")));
     }
+    let mut sections: Vec<Sendable> =
+        sections.iter().map(|it| Sendable::typed(it.trim_end())).collect();
     if let Some(assigned) = state.assigned.as_ref().filter(|it| !it.context.is_empty()) {
-        sections.push(format!("# Background\n\n{}", assigned.context));
+        sections.push(privacy.output(&format!("# Background\n\n{}", assigned.context)));
     }
-    sections.push(format!("# The contract\n\n{}", document.text));
+    sections.push(Sendable::typed(format!("# The contract\n\n{}", document.text.trim_end())));
     let concerns = |it: &&Check| it.is_gate() || it.kind == Kind::Item && it.name == item.name;
     let failing = course.evidence.checks.iter().filter(concerns).filter(|it| it.fell_short());
-    sections.extend(failing.map(failure));
-    sections.extend([course.iteration.hindsight.clone(), RULES.to_owned()]);
+    sections.extend(failing.map(|check| failure(check, privacy)));
+    sections.extend([privacy.output(&course.iteration.hindsight), RULES.into()]);
     sections.retain(|section| !section.is_empty());
-    sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n") + "\n"
+    Sendable::from_iter([Sendable::joined(sections, "\n\n"), "\n".into()])
 }
 
-fn failure(check: &Check) -> String {
+fn failure(check: &Check, privacy: &Privacy) -> Sendable {
     let advice = check.action.iter().map(|action| format!("To do: {action}"));
     let said = std::iter::once(check.output.clone()).chain(check.grounds.clone()).chain(advice);
     let said = said.collect::<Vec<_>>().join("\n");
-    let (name, run, detail) = (&check.name, &check.run, &check.detail);
-    format!("# Failing: {name}\n\n`{run}`: {detail}\n\n{}", data("its output", said.trim()))
+    Sendable::from_iter([
+        Sendable::typed(format!("# Failing: {}\n\n`{}`: ", check.name, check.run)),
+        privacy.output(&check.detail),
+        "\n\n".into(),
+        privacy.output(said.trim()).as_data("its output"),
+    ])
 }
 
 /// What the next iteration should know of the one that has just ended.

@@ -159,7 +159,7 @@ impl Session<'_> {
             let check = match (given.rfind(|it| it.1.judge == gate.name), Model::configured(cx)) {
                 (Some((_, given)), _) => given.check(gate),
                 (None, Some(model)) => {
-                    let ask = || judge::ask(model, gate, &task, change);
+                    let ask = || judge::ask(cx, model, gate, &task, change);
                     material::paid(cx, &mut course.cost_usd, ask)
                         .with_context(|| format!("the model could not score {}", gate.name))?
                 }
@@ -179,7 +179,7 @@ impl Session<'_> {
         self.step("reviewing the whole change")?;
         let (cx, task) = (self.cx, self.state.whole_task());
         let course = &mut self.state.course;
-        let review = || Ok(Appraisal::of(cx, &task, change));
+        let review = || Appraisal::of(cx, &task, change);
         let mut appraisal = material::paid(cx, &mut course.cost_usd, review)?;
         let waived = appraisal.blockers.extract_if(.., |it| course.waived.contains(&it.id));
         appraisal.warnings.extend(waived);

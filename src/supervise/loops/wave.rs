@@ -13,7 +13,9 @@ use super::{prompt, start};
 use crate::config::gates::Checkout as Settings;
 use crate::config::model::Agent;
 use crate::git::{Checkout, Oid, Repo, Side};
+use crate::llm::Sendable;
 use crate::llm::agent::{self, Assignment, Turn};
+use crate::model_review::Privacy;
 use crate::outcome::problem;
 use crate::{process, secrets, text};
 
@@ -31,7 +33,7 @@ struct Crew<'a> {
 
 struct Job {
     item: String,
-    prompt: String,
+    prompt: Sendable,
     message: String,
     folder: PathBuf,
     log: PathBuf,
@@ -72,7 +74,7 @@ impl Session<'_> {
     /// The items of this iteration that have no saved attempt.
     fn jobs(&self) -> Result<Vec<Job>> {
         let (name, course) = (&self.state.name, &self.state.course);
-        let mut jobs = Vec::new();
+        let (privacy, mut jobs) = (Privacy::of(self.cx)?, Vec::new());
         for (slot, item) in (1..).zip(&course.iteration.items) {
             let is_new = course.iteration.attempts.iter().all(|it| it.item != *item);
             let Some(tracked) = course.items.get(item).filter(|_| is_new) else { continue };
@@ -80,7 +82,7 @@ impl Session<'_> {
             let (subject, number) = (text::shorten(&subject, 72), course.iterations);
             jobs.push(Job {
                 item: item.clone(),
-                prompt: prompt::for_item(self.state, self.document, tracked),
+                prompt: prompt::for_item(self.state, self.document, tracked, &privacy),
                 message: format!(
                     "{subject}\n\nIteration {number} of the loop {name}, item {item}.\n"
                 ),

@@ -11,6 +11,7 @@ use crate::journal::Journal;
 use crate::journal::findings::{Standing, Stored};
 use crate::journal::gates::GateState;
 use crate::journal::proactive::{Hold, Item, Kind, Lifted, Stage};
+use crate::model_review::Privacy;
 
 const MOST_DISHES: usize = 500;
 const MOST_FINDINGS: usize = 20;
@@ -122,18 +123,21 @@ fn regressions(cx: &Context) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-/// The open high findings that HEAD holds. Uncommitted work is not in a loop's checkout.
+/// The open high findings that HEAD holds outside private files. Uncommitted work is not in a
+/// loop's checkout.
 fn findings(cx: &Context) -> Result<Vec<Item>> {
     let (journal, mut items) = (cx.journal()?, Vec::new());
-    let open = journal.findings(Standing::Open)?;
+    let (open, privacy) = (journal.findings(Standing::Open)?, Privacy::of(cx)?);
     for stored in open.iter().filter(|it| it.finding.severity == Severity::High) {
         let (finding, id) = (&stored.finding, format!("finding-{}", stored.finding.id));
         let has_ended = journal.item_from(&id)?.is_some_and(|it| it.stage != Stage::Open);
         if items.len() < MOST_FINDINGS && !has_ended && is_committed(cx, stored).unwrap_or(false) {
-            let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-            let (rule, path, message) = (&finding.rule, &finding.path, &finding.message);
-            let text = format!("Fix the {rule} finding at {path}{line}: {message}");
-            items.push(Item::new(Kind::Finding, id.clone(), id, text));
+            let (rule, place) = (&finding.rule, finding.place());
+            let task = privacy
+                .finding(finding, |said| format!("Fix the {rule} finding at {place}: {said}"));
+            items.extend(
+                task.map(|it| Item::new(Kind::Finding, id.clone(), id, it.as_str().into())),
+            );
         }
     }
     Ok(items)

@@ -11,7 +11,7 @@ use crate::config::proactive::Proactive;
 use crate::context::Context;
 use crate::journal::loops::LoopVerdict;
 use crate::journal::proactive::{Blocker, Hold, Item, Kind, Lifted, Stage};
-use crate::llm::{self, Fault, Model, Prompt};
+use crate::llm::{self, Fault, Model, Prompt, Sendable};
 use crate::supervise::loops::{self, Assignment, Halt, Report};
 use crate::{digest, outcome, process};
 
@@ -55,7 +55,8 @@ fn answer_guest(cx: &Context, item: &Item) -> Result<bool> {
         return fail(cx, item, why, "it takes a [model] section, which only the owner can add");
     };
     announce_claim(cx, item)?;
-    let prompt = Prompt::new("task", GUEST_INSTRUCTIONS, llm::data("the message", &item.text));
+    let prompt =
+        Prompt::new("task", GUEST_INSTRUCTIONS, Sendable::typed(&item.text).as_data("the message"));
     match model.text(&prompt) {
         Ok(answer) => {
             let (summary, result) =

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::pieces::{Piece, Pieces, Sheet, lines};
-use crate::llm::{self, estimate_tokens};
+use crate::llm::{Sendable, estimate_tokens};
 use crate::text;
 
 /// Lines shown around a piece where no function encloses it, or the function is too long.
@@ -18,6 +18,13 @@ const LINE_COST: usize = 3;
 const GAP_COST: usize = 2;
 const FILE_COST: usize = 25;
 
+/// The most code that is shown around a piece.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Margin {
+    Function,
+    None,
+}
+
 pub struct Batch<'a> {
     source: &'a Pieces,
     pub pieces: Vec<&'a Piece>,
@@ -29,10 +36,22 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     /// The leading pieces that fit in `room` tokens. Empty if not even the first does.
     pub fn fill(source: &'a Pieces, pieces: &[&'a Piece], room: usize) -> Self {
+        Self::fill_with(source, pieces, room, Margin::Function)
+    }
+
+    pub(super) fn fill_with(
+        source: &'a Pieces,
+        pieces: &[&'a Piece],
+        room: usize,
+        margin: Margin,
+    ) -> Self {
         let mut batch = Self { source, pieces: Vec::new(), shown: BTreeMap::new(), tokens: 0 };
         for piece in pieces {
             // Context is given up only where the piece would not fit a call of its own with it.
-            let windows = windows(&source.sheets[piece.sheet], piece);
+            let windows = match margin {
+                Margin::Function => windows(&source.sheets[piece.sheet], piece).to_vec(),
+                Margin::None => std::iter::once(piece.added.clone()).collect(),
+            };
             let alone = Self { source, pieces: Vec::new(), shown: BTreeMap::new(), tokens: 0 };
             let Some(window) = windows.into_iter().find(|it| alone.cost(piece, it) <= room) else {
                 break;
@@ -97,11 +116,11 @@ impl<'a> Batch<'a> {
         (0..self.pieces.len()).min_by_key(distance).unwrap_or(0)
     }
 
-    pub fn render(&self) -> String {
+    pub fn render(&self) -> Sendable {
         self.shown.iter().map(|(at, shown)| self.render_sheet(*at, shown)).collect()
     }
 
-    fn render_sheet(&self, at: usize, shown: &BTreeSet<usize>) -> String {
+    fn render_sheet(&self, at: usize, shown: &BTreeSet<usize>) -> Sendable {
         let sheet = &self.source.sheets[at];
         let pieces: Vec<&Piece> = self.pieces.iter().copied().filter(|it| it.sheet == at).collect();
         let mut waiting = pieces.iter().peekable();
@@ -123,7 +142,7 @@ impl<'a> Batch<'a> {
                 writeln!(diff, "{number} |{}", text::shorten(line, CONTEXT_WIDTH))
             };
         }
-        llm::data(&label(sheet), &diff)
+        Sendable::cleared(diff).as_data(&label(sheet))
     }
 }
 

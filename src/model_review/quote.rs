@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::privacy::Privacy;
+use super::Privacy;
 use crate::git::Tree;
 use crate::secrets;
 

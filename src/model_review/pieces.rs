@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::privacy::Privacy;
+use super::Privacy;
 use crate::finding::Skipped;
 use crate::git::Hunk;
 use crate::review::change::{Change, ChangedFile};
@@ -34,9 +34,9 @@ pub struct Piece {
     pub key: String,
 }
 
-#[derive(Default)]
+/// Only [`Pieces::of`] makes one, so every sheet has been past a [`Privacy`].
 pub struct Pieces {
-    pub sheets: Vec<Sheet>,
+    pub(super) sheets: Vec<Sheet>,
     /// Source code first, so that a limit cuts off what matters least.
     pub all: Vec<Piece>,
     /// Files that the built-in rules read and the model may not.
@@ -45,7 +45,7 @@ pub struct Pieces {
 
 impl Pieces {
     pub fn of(change: &Change, privacy: &Privacy, wanted: impl Fn(&str) -> bool) -> Self {
-        let mut pieces = Self::default();
+        let mut pieces = Self { sheets: Vec::new(), all: Vec::new(), withheld: Vec::new() };
         let is_open = |file: &&ChangedFile| file.skipped.is_none() && wanted(&file.path);
         let mut files: Vec<&ChangedFile> = change.files.iter().filter(is_open).collect();
         files.sort_by_cached_key(|file| {
@@ -88,6 +88,10 @@ impl Pieces {
         self.sheets.push(sheet);
     }
 
+    pub fn file_count(&self) -> usize {
+        self.sheets.len()
+    }
+
     pub fn path(&self, piece: &Piece) -> &str {
         &self.sheets[piece.sheet].path
     }
@@ -97,16 +101,9 @@ impl Sheet {
     fn of(file: &ChangedFile) -> Self {
         // The whole text at once: a private key is only recognised with its first line.
         let redacted = |text: &str| secrets::redact(text).lines().map(str::to_owned).collect();
-        let remark = match (&file.old, &file.new) {
-            (None, _) => Some("new file".to_owned()),
-            (_, None) => Some("deleted".to_owned()),
-            (Some(old), _) => {
-                (old.entry.path != file.path).then(|| format!("renamed from {}", old.entry.path))
-            }
-        };
         Self {
             path: file.path.clone(),
-            remark,
+            remark: remark(file),
             old: redacted(file.old_text()),
             new: redacted(file.new_text()),
             old_definitions: languages::defined_names(&file.path, file.old_text()),
@@ -130,6 +127,17 @@ impl Sheet {
             .into_iter()
             .map(|added| Hunk { removed: joined.take().unwrap_or(none_removed.clone()), added });
         alone.chain(rest).collect()
+    }
+}
+
+/// What happened to a file as a whole, such as `new file`.
+pub(super) fn remark(file: &ChangedFile) -> Option<String> {
+    match (&file.old, &file.new) {
+        (None, _) => Some("new file".to_owned()),
+        (_, None) => Some("deleted".to_owned()),
+        (Some(old), _) => {
+            (old.entry.path != file.path).then(|| format!("renamed from {}", old.entry.path))
+        }
     }
 }
 

@@ -1,0 +1,65 @@
+//! Every `review.exclude` that a model is held to.
+//!
+//! Whoever can edit a checkout can edit its `jarvis.toml`, and no approval covers that key. So a
+//! path stays private until no version of the file that the work is measured against lists it.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::config::{Globs, PROJECT_FILE};
+use crate::context::{self, Context};
+use crate::git::{Oid, Side};
+use crate::review::extent::Extent;
+use crate::text;
+
+/// The one key, so that a version whose other keys this jarvis does not know still counts.
+#[derive(Deserialize)]
+struct File {
+    review: Section,
+}
+
+#[derive(Deserialize)]
+struct Section {
+    exclude: Globs,
+}
+
+/// A version that is absent or is not TOML lists nothing. The config in force has to be sound.
+fn listed(text: &str) -> Option<Globs> {
+    toml::from_str::<File>(text).ok().map(|file| file.review.exclude)
+}
+
+/// Those in force, of each config file on its own, of HEAD and of the default branch.
+pub(super) fn of_clone(cx: &Context) -> Result<Vec<Globs>> {
+    let (repo, mut lists) = (&cx.repo, vec![cx.config()?.review.exclude.clone()]);
+    let own = context::config_files(repo.root(), repo.common_dir());
+    let mut files: Vec<_> = own.into_iter().map(|(_, path)| path).collect();
+    let mut revisions = vec!["HEAD".to_owned(), "refs/remotes/origin/HEAD".to_owned()];
+    if repo.git_dir() != repo.common_dir()
+        && let Some(main) = repo.worktrees()?.first()
+    {
+        files.push(main.root.join(PROJECT_FILE));
+    }
+    for name in ["refs/heads/main", "refs/heads/master"] {
+        if repo.resolve(name)?.is_some() {
+            revisions.push(name.to_owned());
+            break;
+        }
+    }
+    lists.extend(files.iter().filter_map(|path| listed(&text::read_typed(path).ok()??)));
+    lists.extend(at(cx, revisions.iter().map(String::as_str))?);
+    Ok(lists)
+}
+
+/// Those on either side of a change.
+pub(super) fn of_change(cx: &Context, extent: &Extent) -> Result<Vec<Globs>> {
+    let after = if let Side::Tree(id) = &extent.after { Some(id) } else { None };
+    at(cx, extent.base.iter().chain(&extent.merged).chain(after).map(Oid::as_str))
+}
+
+fn at<'a>(cx: &Context, revisions: impl Iterator<Item = &'a str>) -> Result<Vec<Globs>> {
+    let mut lists = Vec::new();
+    for revision in revisions {
+        lists.extend(cx.repo.file_text(revision, PROJECT_FILE)?.as_deref().and_then(listed));
+    }
+    Ok(lists)
+}
