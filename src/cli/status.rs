@@ -17,7 +17,7 @@ use crate::monitor::pulse::Watch;
 use crate::monitor::setup::Setup;
 use crate::monitor::topics::{Topic, ago};
 use crate::outcome::Exit;
-use crate::review::plan;
+use crate::review::{plan, remarks};
 use crate::state::State;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
@@ -44,6 +44,8 @@ struct Brief {
     plan: Option<Plan>,
     /// What the background found, and nobody had seen.
     new_findings: Vec<Finding>,
+    /// What else it said, such as that a risk path changed.
+    remarks: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +63,7 @@ impl Brief {
             watch: Watch::read(state, cx),
             plan: plan::progress(state).map(|(done, total)| Plan { done, total }),
             new_findings: Vec::new(),
+            remarks: Vec::new(),
         }
     }
 
@@ -77,7 +80,9 @@ impl Brief {
             // At worst, the next hook shows them again.
             let _ = journal.mark_alerts_shown(alerts);
         }
-        Ok(Self { new_findings: new_findings.unwrap_or_default(), ..brief })
+        // Remarks that cannot be taken now stay for the next hook.
+        let remarks = remarks::take(cx).unwrap_or_default();
+        Ok(Self { new_findings: new_findings.unwrap_or_default(), remarks, ..brief })
     }
 
     /// The stored state, for when git itself cannot open the repository.
@@ -94,12 +99,15 @@ impl View for Brief {
     fn render(&self, page: &mut Page) {
         let Glance { source, problem, state } = &self.glance;
         frame::findings(page, "found in the background", &self.new_findings);
+        for remark in &self.remarks {
+            page.line(remark);
+        }
         let alerts = state.recorded.alerts.known().into_iter().flatten();
         let urgent: Vec<_> = alerts.filter(|alert| alert.priority.is_urgent()).collect();
         for alert in &urgent {
             frame::alert(page, alert);
         }
-        if !urgent.is_empty() || !self.new_findings.is_empty() {
+        if !urgent.is_empty() || !self.new_findings.is_empty() || !self.remarks.is_empty() {
             page.line("");
         }
         let line = |topic: &Topic| Some((topic.name(), topic.line(state)?));

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::change::Change;
+use super::remarks::{self, Topic};
 use crate::context::Context;
 use crate::digest;
 
@@ -64,6 +65,8 @@ pub fn remark(
         Step::Fire if !cx.watch_settings()?.mirror => Ok(None),
         Step::Fire => {
             cx.journal()?.set_fact(&fact(cx), &true)?;
+            // This line takes the place of an earlier one that nobody saw.
+            remarks::withdraw(cx, &[Topic::Mirror])?;
             let grounds = if by_trailer {
                 "its trailer credits one".to_owned()
             } else {

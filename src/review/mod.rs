@@ -10,4 +10,5 @@ pub mod navigator;
 pub mod plan;
 pub mod range;
 mod recheck;
+pub mod remarks;
 pub mod rules;

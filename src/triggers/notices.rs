@@ -9,24 +9,16 @@ use crate::context::Context;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::queue::Lane;
-use crate::review::{ledger, navigator};
+use crate::review::ledger;
+use crate::review::remarks::{self, Remark, Topic};
 use crate::ui::{self, DIM, Page, frame};
 use crate::{digest, outcome};
 
-const LEFT: &str = "notices.left";
 const NOTICED: &str = "notices.unapproved";
 
-/// Leaves a line for the next hook or tick to print.
+/// Leaves a line about a commit for the next hook or `status` to print.
 pub(super) fn leave(cx: &Context, line: &str) -> Result<()> {
-    cx.journal()?.set_fact(LEFT, &line)
-}
-
-pub(super) fn take_left(journal: &Journal) -> Result<Option<String>> {
-    let line = journal.fact(LEFT)?;
-    if line.is_some() {
-        journal.clear_fact(LEFT)?;
-    }
-    Ok(line)
+    remarks::leave(cx.journal()?, &[Remark::new(cx, Topic::Commit, line)])
 }
 
 /// Prints the P1 alerts that nobody has seen. It needs no git.
@@ -43,7 +35,7 @@ pub(super) fn show_alerts(journal: &Journal) -> Result<()> {
 pub(super) fn show_findings(cx: &Context) -> Result<()> {
     let mut page = Page::default();
     frame::findings(&mut page, "found in the background", &ledger::take_unshown_but_drafts(cx)?);
-    for remark in navigator::take_remarks(cx)?.into_iter().chain(take_left(cx.journal()?)?) {
+    for remark in remarks::take(cx)? {
         page.styled(DIM, remark);
     }
     ui::aside(&page);

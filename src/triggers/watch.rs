@@ -14,10 +14,11 @@ use crate::git::{Delta, WorkStatus};
 use crate::review::change::{Change, ChangedFile};
 use crate::review::engine::{self, Options};
 use crate::review::extent::Extent;
+use crate::review::remarks::{self, Remark, Topic};
 use crate::review::{ledger, mirror, navigator, plan};
 use crate::text::count;
 use crate::watch_status::{STATUS, STOPPED, WatchStatus};
-use crate::{digest, journal, monitor, ui};
+use crate::{digest, journal, monitor};
 
 #[derive(Clone, Copy)]
 pub(super) struct Occasion {
@@ -32,9 +33,8 @@ pub(super) struct Checked {
     pub step: Step,
     /// Those that were not open before.
     pub findings: Vec<Finding>,
-    /// The risk paths with new content.
-    pub risk: Vec<String>,
-    pub remarks: Vec<String>,
+    /// They are stored too, since under the timer nobody reads a tick's output.
+    pub remarks: Vec<Remark>,
 }
 
 pub(super) fn is_due(cx: &Context, settings: &Settings) -> Result<bool> {
@@ -69,8 +69,7 @@ pub(super) fn check(
     state.remove(STOPPED)?;
 
     let mut baseline = Baseline::read(state);
-    let mut checked =
-        Checked { step: Step::Idle, findings: Vec::new(), risk: Vec::new(), remarks: Vec::new() };
+    let mut checked = Checked { step: Step::Idle, findings: Vec::new(), remarks: Vec::new() };
     let stamp = cx.repo.work_stamp(status);
     let same_settings = baseline.settings == settings_key(settings);
     let is_dirty = status.files.iter().any(|file| settings.paths.admits(&file.path));
@@ -155,8 +154,8 @@ impl Look<'_> {
             baseline.risk =
                 change.files.iter().filter(|it| settings.risk.matches(&it.path)).map(lines).sum();
             if checked.step == Step::Review {
-                checked.risk =
-                    new_paths.into_iter().filter(|path| settings.risk.matches(path)).collect();
+                let risky = new_paths.into_iter().filter(|path| settings.risk.matches(path));
+                checked.remarks.extend(risky.map(|path| Remark::new(cx, Topic::RiskPath, path)));
                 self.review(&change, checked)?;
             }
         }
@@ -173,7 +172,9 @@ impl Look<'_> {
             &Options { risk: self.settings.risk.clone(), ..Options::default() },
         );
         for error in &report.errors {
-            ui::warn(&format!("part of the review could not run: {error}"));
+            let text =
+                format!("jarvis: part of the review of uncommitted work could not run: {error}");
+            checked.remarks.push(Remark::new(cx, Topic::Note, text));
         }
         checked.findings = ledger::record(
             cx.journal()?,
@@ -187,7 +188,9 @@ impl Look<'_> {
             let summary = format!("{} in uncommitted work", count(urgent.len(), "finding"));
             monitor::notify_desktop(cx, &summary, &format!("{}: {}", first.place(), first.message));
         }
-        checked.remarks.extend(mirror::remark(cx, change, None)?);
+        let mirrored = mirror::remark(cx, change, None)?;
+        checked.remarks.extend(mirrored.map(|line| Remark::new(cx, Topic::Mirror, line)));
+        remarks::leave(cx.journal()?, &checked.remarks)?;
         navigator::owe_work(cx)
     }
 }
@@ -232,6 +235,9 @@ pub fn reset(cx: &Context, with_plan: bool) -> Result<Vec<&'static str>> {
         if cx.state()?.remove(name)? {
             removed.push(name);
         }
+    }
+    if with_plan {
+        remarks::withdraw(cx, &Topic::OF_A_PLAN)?;
     }
     mirror::rearm(cx)?;
     cx.journal()?.set_pause(None)?;

@@ -21,6 +21,8 @@ use super::change::Change;
 use super::engine::{self, Options};
 use super::extent::Extent;
 use super::ledger;
+use super::plan::Plan;
+use super::remarks::{self, Topic};
 use crate::clock::Span;
 use crate::config::model::Backend;
 use crate::context::Context;
@@ -30,9 +32,6 @@ use crate::git::Oid;
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 use crate::llm::{self, Fault, Model};
 use crate::{outcome, text, ui};
-
-/// How many unseen remarks are kept.
-const MOST_REMARKS: usize = 30;
 
 #[derive(Serialize, Deserialize)]
 struct Owed {
@@ -83,7 +82,7 @@ pub fn work(cx: &Context, item: &Queued, notify: impl Fn(&str, &str)) -> Result<
     let known =
         engine::review(cx, &change, &Options { without_linters: true, ..Options::default() });
     let session = Session::new(cx, model, &change, &known.findings, commit.is_none())?;
-    let Conclusion { report, news, failure, .. } = session.run()?;
+    let Conclusion { report, mut news, failure, .. } = session.run()?;
     let seen = ledger::sighting(cx, &extent, commit.as_ref());
     let mut new = cx.journal()?.save_findings(&report.findings, &seen)?;
     new.retain(|finding| commit.is_some() || ledger::interrupts_a_draft(finding));
@@ -93,7 +92,11 @@ pub fn work(cx: &Context, item: &Queued, notify: impl Fn(&str, &str)) -> Result<
             &format!("{}: {}", first.place(), first.message),
         );
     }
-    leave_remarks(cx, news)?;
+    // The plan may have been closed or replaced while the model read.
+    if Plan::load(cx)?.map(|plan| plan.identity).as_deref() != session.plan_identity() {
+        news.retain(|remark| !Topic::OF_A_PLAN.contains(&remark.topic));
+    }
+    remarks::leave(cx.journal()?, &news)?;
     let Some(error) = failure else { return Ok(Progress::Done) };
     match llm::fault(&error) {
         Fault::Capped(retry) => Ok(Progress::Held { why: format!("{error:#}"), retry }),
@@ -138,36 +141,4 @@ pub fn prompts(cx: &Context, change: &Change, known: &[Finding]) -> Result<Vec<S
         ui::note("nothing would be sent: the change holds nothing that the model has yet to read");
     }
     Ok(previews)
-}
-
-/// The remarks that background reviews have left and nobody has seen. They count as seen now.
-pub fn take_remarks(cx: &Context) -> Result<Vec<String>> {
-    let (journal, key) = (cx.journal()?, remarks_key(cx));
-    // Nearly always there are none, and finding that out takes no write lock.
-    if journal.fact::<Vec<String>>(&key)?.is_none() {
-        return Ok(Vec::new());
-    }
-    journal.atomically(|| {
-        let remarks = journal.fact(&key)?.unwrap_or_default();
-        journal.clear_fact(&key).map(|()| remarks)
-    })
-}
-
-fn leave_remarks(cx: &Context, news: Vec<String>) -> Result<()> {
-    if news.is_empty() {
-        return Ok(());
-    }
-    let (journal, key) = (cx.journal()?, remarks_key(cx));
-    let has_progress = news.iter().any(|remark| session::is_progress(remark));
-    journal.atomically(|| {
-        let mut remarks: Vec<String> = journal.fact(&key)?.unwrap_or_default();
-        remarks.retain(|old| !(news.contains(old) || has_progress && session::is_progress(old)));
-        remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
-        remarks.extend(news);
-        journal.set_fact(&key, &remarks)
-    })
-}
-
-fn remarks_key(cx: &Context) -> String {
-    format!("model.remarks.{}", cx.repo.worktree_id().0)
 }

@@ -18,9 +18,8 @@ use crate::model_review::pieces::Pieces;
 use crate::review::change::Change;
 use crate::review::extent::Extent;
 use crate::review::plan::Plan;
+use crate::review::remarks::{Remark, Topic};
 use crate::{outcome, text, ui};
-
-const CLOSING: &str = "plan: every item looks complete";
 
 pub struct Session<'a> {
     cx: &'a Context,
@@ -40,7 +39,7 @@ pub struct Session<'a> {
 pub struct Conclusion {
     pub report: Report,
     /// The remarks that nobody has seen yet, and that are worth a line unasked.
-    pub news: Vec<String>,
+    pub news: Vec<Remark>,
     /// What stopped the work, which is still owed.
     pub failure: Option<anyhow::Error>,
     calls: u32,
@@ -83,7 +82,7 @@ impl<'a> Session<'a> {
         let mut conclusion = Conclusion::default();
         conclusion.report.coverage.skipped.clone_from(&self.pieces.withheld);
         conclusion.report.remarks.extend(self.plan_withheld.clone());
-        conclusion.add(reading.run()?);
+        conclusion.add(self.cx, reading.run()?);
         if let Some(plan) = self.plan_to_assess().filter(|_| conclusion.failure.is_none())
             && let Err(error) = self.assess(plan, &reading, &mut conclusion)
         {
@@ -91,6 +90,10 @@ impl<'a> Session<'a> {
         }
         conclusion.finish(self.cx)?;
         Ok(conclusion)
+    }
+
+    pub fn plan_identity(&self) -> Option<&str> {
+        self.plan.as_ref().map(|plan| plan.identity.as_str())
     }
 
     pub fn previews(&self) -> Result<Vec<String>> {
@@ -155,7 +158,7 @@ impl<'a> Session<'a> {
         let (assessment, is_new) = Inquiry { reading, plan, so_far }.run()?;
         conclusion.calls += u32::from(is_new);
         for remark in assessment.remarks(plan) {
-            conclusion.remark(remark, is_new);
+            conclusion.remark(Remark::new(self.cx, Topic::PlanProgress, remark), is_new);
         }
         if !assessment.is_complete(plan) || plan.had_final_review(self.cx)? {
             return Ok(());
@@ -174,9 +177,11 @@ impl<'a> Session<'a> {
                 text::count(found, "finding")
             ),
         };
-        conclusion.add(last);
+        conclusion.add(self.cx, last);
         if conclusion.failure.is_none() {
-            conclusion.remark(format!("{CLOSING}, and {advice} with `jarvis plan close`"), true);
+            let text =
+                format!("plan: every item looks complete, and {advice} with `jarvis plan close`");
+            conclusion.remark(Remark::new(self.cx, Topic::PlanComplete, text), true);
             plan.note_final_review(self.cx)?;
         }
         Ok(())
@@ -184,7 +189,7 @@ impl<'a> Session<'a> {
 }
 
 impl Conclusion {
-    fn add(&mut self, outcome: Outcome) {
+    fn add(&mut self, cx: &Context, outcome: Outcome) {
         let mut report = Report { findings: outcome.findings, ..Report::default() };
         report.coverage.reviewed = outcome.files_read;
         if outcome.failure.is_none() && !outcome.unread.is_empty() {
@@ -192,7 +197,7 @@ impl Conclusion {
             let files = text::count(outcome.unread.len(), "file");
             let unread =
                 format!("the model left {files} unread; `jarvis review` lists them, and reads on");
-            self.news.push(unread);
+            self.news.push(Remark::new(cx, Topic::Note, unread));
             report.errors.push(format!("the model left {files} unread"));
         }
         report.coverage.skipped = outcome.unread;
@@ -203,9 +208,9 @@ impl Conclusion {
         self.failure = outcome.failure;
     }
 
-    fn remark(&mut self, remark: String, is_new: bool) {
+    fn remark(&mut self, remark: Remark, is_new: bool) {
         self.news.extend(is_new.then(|| remark.clone()));
-        self.report.remarks.push(remark);
+        self.report.remarks.push(remark.text);
     }
 
     fn finish(&mut self, cx: &Context) -> Result<()> {
@@ -233,9 +238,4 @@ impl Conclusion {
             "dropped": self.dropped, "coverage": report.coverage, "errors": report.errors});
         cx.journal()?.record("MODEL_REVIEW", status, &details)
     }
-}
-
-/// Whether a remark is one review's account of the checklist, which the next one's replaces.
-pub fn is_progress(remark: &str) -> bool {
-    remark.starts_with("plan: ") && !remark.starts_with(CLOSING)
 }

@@ -13,6 +13,7 @@ use checklist::Item;
 pub use draft::Draft;
 pub use source::{EDITOR, Source};
 
+use super::remarks::{self, Topic};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::events::Status;
@@ -106,6 +107,10 @@ fn fact(cx: &Context, name: &str) -> String {
     format!("plan.{name}.{}", cx.repo.worktree_id().0)
 }
 
+pub fn exists(state: &State) -> bool {
+    state.exists(PLAN) || state.exists(CHECKLIST)
+}
+
 /// How many of the checklist's items are ticked, and how many there are. It starts no process.
 pub fn progress(state: &State) -> Option<(usize, usize)> {
     let items = checklist::items(&state.read(CHECKLIST).ok()??);
@@ -127,8 +132,7 @@ pub fn offer(cx: &Context, ui: Ui, draft: &Draft) -> Result<bool> {
         draft.render(&mut page);
         ui::aside(&page);
     }
-    let replaces = state.exists(PLAN) || state.exists(CHECKLIST);
-    if !ui.confirm(if replaces {
+    if !ui.confirm(if exists(state) {
         "Replace the current plan with this one?"
     } else {
         "Save this plan?"
@@ -169,5 +173,6 @@ pub fn close(cx: &Context) -> Result<bool> {
         std::fs::rename(state.path(name), kept)?;
     }
     FACTS.iter().try_for_each(|name| journal.clear_fact(&fact(cx, name)))?;
+    remarks::withdraw(cx, &Topic::OF_A_PLAN)?;
     Ok(!present.is_empty())
 }

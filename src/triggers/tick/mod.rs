@@ -19,7 +19,7 @@ use crate::context::{Context, store_in};
 use crate::files::Lock;
 use crate::git::Layout;
 use crate::journal::events::Status;
-use crate::review::{ledger, plan};
+use crate::review::{ledger, plan, remarks};
 use crate::state::State;
 use crate::ui::{self, Ui};
 use crate::watch_status::{self, STOPPED, WatchStatus};
@@ -80,9 +80,10 @@ fn tick(cx: &Context, ui: Ui, arguments: &[String], at_once: bool) -> Result<Tic
     for error in &ticked.errors {
         journal.record("TICK_FAILED", Status::Error, &json!({ "error": error }))?;
     }
-    // Under the timer nobody reads this output, so the findings keep for the next hook or status.
+    // Under the timer nobody reads this output, so what it says keeps for the next hook or status.
     if std::io::stdout().is_terminal() {
         ledger::mark_shown(journal, &ticked.findings)?;
+        remarks::mark_shown(journal, &ticked.stored)?;
         notices::show_unapproved(cx)?;
     }
     worker::start_idle_lanes(cx)?;

@@ -7,6 +7,7 @@ use crate::clock::{Span, Timestamp};
 use crate::config::watch::Strength;
 use crate::finding::Finding;
 use crate::outcome::{self, Exit};
+use crate::review::remarks::{self, Remark, Topic};
 use crate::state::State;
 use crate::triggers::cadence::Step;
 use crate::triggers::watch::Checked;
@@ -36,17 +37,20 @@ pub struct Ticked {
     strength: Strength,
     /// The risk paths that changed.
     risk: Vec<String>,
-    pub(super) remarks: Vec<String>,
+    remarks: Vec<String>,
+    /// The risk paths and the remarks, as they are stored until someone sees them.
+    #[serde(skip)]
+    pub(super) stored: Vec<Remark>,
     /// The duties that failed.
     pub(super) errors: Vec<String>,
 }
 
 impl Ticked {
     pub(super) fn new(action: Action, state: &State) -> Self {
-        let (findings, risk, remarks, errors) = Default::default();
+        let (findings, risk, remarks, stored, errors) = Default::default();
         let (interval, next_wake, strength) = Default::default();
         let mut ticked =
-            Self { action, findings, interval, next_wake, strength, risk, remarks, errors };
+            Self { action, findings, interval, next_wake, strength, risk, remarks, stored, errors };
         ticked.read_times(state);
         ticked
     }
@@ -82,16 +86,23 @@ impl Ticked {
         };
         self.action = self.action.max(action);
         self.findings.extend(checked.findings);
-        self.risk.extend(checked.risk);
-        self.remarks.extend(checked.remarks);
+        self.say(checked.remarks);
+    }
+
+    pub(super) fn say(&mut self, remarks: Vec<Remark>) {
+        for Remark { topic, text, .. } in &remarks {
+            let list = if *topic == Topic::RiskPath { &mut self.risk } else { &mut self.remarks };
+            list.push(text.clone());
+        }
+        self.stored.extend(remarks);
     }
 }
 
 impl View for Ticked {
     fn render(&self, page: &mut Page) {
         frame::findings(page, "new since the last check", &self.findings);
-        if !self.risk.is_empty() {
-            page.styled(WARN, format!("jarvis: risk paths changed: {}", self.risk.join(", ")));
+        if let Some(notice) = remarks::risk_notice(&self.risk) {
+            page.styled(WARN, notice);
         }
         for remark in &self.remarks {
             page.styled(DIM, remark);

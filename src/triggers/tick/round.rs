@@ -11,9 +11,10 @@ use crate::config::watch::Settings;
 use crate::context::Context;
 use crate::git::WorkStatus;
 use crate::journal::queue::{Lane, Progress};
+use crate::review::remarks::{self, Topic};
 use crate::state::State;
 use crate::triggers::watch::{self, Occasion};
-use crate::triggers::{commits, notices, reconcile, worker};
+use crate::triggers::{commits, reconcile, worker};
 use crate::watch_status::WatchStatus;
 use crate::{monitor, ui};
 
@@ -93,6 +94,7 @@ impl<'a> Round<'a> {
         let (cx, journal) = (self.cx, self.cx.journal()?);
         if journal.queue()?.iter().any(|item| item.lane == Lane::Review) {
             let _lane = worker::take_lane(cx, Lane::Review)?;
+            let earlier = remarks::waiting(journal)?;
             journal.hurry(Lane::Review)?;
             worker::drain(cx, Lane::Review, |item| {
                 if let Some(findings) = commits::review(&worker::context_for(cx, item)?, item)? {
@@ -102,8 +104,10 @@ impl<'a> Round<'a> {
                 }
                 Ok(Progress::Done)
             })?;
+            let mut left = remarks::waiting(journal)?;
+            left.retain(|remark| remark.topic == Topic::Commit && !earlier.contains(remark));
+            ticked.say(left);
         }
-        ticked.remarks.extend(notices::take_left(journal)?);
         Ok(())
     }
 }

@@ -44,6 +44,7 @@ fn the_mirror_fires_once_and_is_armed_again_by_typing_discarding_or_committing()
     agent_writes(&repo, "d.py", &functions("d", 12));
     tick(&repo).says(MIRROR);
 
+    repo.jarvis("status").says(MIRROR);
     repo.commit("Add d").ok().omits(MIRROR);
     repo.jarvis("wait").ok();
     agent_writes(&repo, "e.py", &functions("e", 12));

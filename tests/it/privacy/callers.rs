@@ -52,7 +52,8 @@ fn a_private_file_that_grows_as_it_moves_is_still_private() {
 
 #[test]
 fn a_persona_that_is_private_or_a_link_out_of_the_work_tree() {
-    for (persona, is_sent) in [("vault/voice.md", false), ("link.md", false), ("~/voice.md", true)] {
+    for (persona, is_sent) in [("vault/voice.md", false), ("link.md", false), ("~/voice.md", true)]
+    {
         let repo = project(&format!("{EXCLUDE}[model]\npersona = '{persona}'\n"));
         repo.write("vault/voice.md", "VOICE");
         repo.write("../home/voice.md", "VOICE");
@@ -104,9 +105,14 @@ fn the_loops_agent_judge_and_final_review_whatever_the_agent_does_to_the_config(
 
 #[test]
 fn the_account_of_a_conflict_between_agents() {
-    let item = |name| format!("[[item]]\nname = '{name}'\naction = 'Write'\nverify = 'grep -qx {name} out'\n");
-    let contract =
-        format!("Write\n\n```toml\n[[pass]]\nname = 'fine'\nrun = 'true'\n{}{}```\n", item("a"), item("b"));
+    let item = |name| {
+        format!("[[item]]\nname = '{name}'\naction = 'Write'\nverify = 'grep -qx {name} out'\n")
+    };
+    let contract = format!(
+        "Write\n\n```toml\n[[pass]]\nname = 'fine'\nrun = 'true'\n{}{}```\n",
+        item("a"),
+        item("b")
+    );
     let repo = with_contract(&format!("{EXCLUDE}{AGENT}"), &contract);
     let write = "name=${JARVIS_ITEM#conflict-}; echo $name >> out; echo PRIVATE > vault/$name";
     repo.stand_in("agent", &format!("cat >> ~/sent; {write}"));
@@ -123,7 +129,6 @@ fn loop_init_and_query_name_no_private_file() {
     repo.jarvis("query why is the tree dirty").ok();
     assert!(!repo.read("../home/sent").contains("note.md"));
     assert_sent(&repo, "pay.py");
-    repo.sh("rm moved.py").ok();
     repo.commit(&format!("Edit vault/keys.py: {alert}")).ok();
     repo.jarvis("loop init 'Add payment'");
     assert_sent(&repo, "pay.py");

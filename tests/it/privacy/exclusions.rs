@@ -39,7 +39,9 @@ fn nothing_is_sent_while_the_config_has_an_error() {
     work(&repo);
     repo.write("draft.py", "def draft():\n    breakpoint()\n");
     repo.write("ticket.md", "- Pay\n");
-    for command in ["review", "query why", "loop init Pay", "plan ticket.md --yes", "index --enrich"] {
+    for command in
+        ["review", "query why", "loop init Pay", "plan ticket.md --yes", "index --enrich"]
+    {
         repo.jarvis(command);
     }
     stop_hook(&repo).omits("draft.py");

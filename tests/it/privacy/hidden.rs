@@ -27,7 +27,8 @@ fn neither_the_watch_nor_a_review_reads_a_hidden_file() {
 
 #[test]
 fn hidden_notes_are_neither_indexed_nor_routed() {
-    let repo = home("[notes]\nfolders = ['.']\n[[notes.routes]]\npaths = ['*.md']\nrole = 'editor'\n");
+    let repo =
+        home("[notes]\nfolders = ['.']\n[[notes.routes]]\npaths = ['*.md']\nrole = 'editor'\n");
     assert_eq!(repo.json("index --enrich")["notes"], 1);
     assert_sent(&repo, "OPEN-TEXT");
     assert_eq!(crate::support::column(&repo.json("reviews")["reviews"], "path"), ["README.md"]);

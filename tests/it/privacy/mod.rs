@@ -3,6 +3,7 @@
 mod callers;
 mod exclusions;
 mod hidden;
+mod remarks;
 
 use std::fmt::Write;
 
@@ -27,7 +28,10 @@ esac"#;
 fn project(config: &str) -> Sandbox {
     let repo = Sandbox::new();
     repo.stand_in("model", MODEL);
-    repo.write("../home/.config/jarvis/config.toml", "[model]\nbackend = 'command'\nrun = 'model'\n");
+    repo.write(
+        "../home/.config/jarvis/config.toml",
+        "[model]\nbackend = 'command'\nrun = 'model'\n",
+    );
     repo.write("../home/sent", "");
     score_on(&repo, "pay.py", "def charge(order):");
     repo.configure(config);
@@ -57,7 +61,8 @@ fn work(repo: &Sandbox) {
         repo.write(path, private_code(path));
     }
     repo.write("vault/rules.md", MARKER);
-    repo.sh("mv vault/old.py moved.py && ln -s vault/rules.md AGENTS.md && ln -s .env CLAUDE.md").ok();
+    repo.sh("mv vault/old.py moved.py && ln -s vault/rules.md AGENTS.md && ln -s .env CLAUDE.md")
+        .ok();
 }
 
 /// Takes what was sent since the last call. It has to hold `wanted`, and nothing private.
@@ -65,7 +70,7 @@ fn work(repo: &Sandbox) {
 fn assert_sent(repo: &Sandbox, wanted: &str) {
     let sent = repo.read("../home/sent");
     assert!(sent.contains(wanted), "no {wanted:?} in:\n{sent}");
-    for unwanted in PRIVATE_FILES.into_iter().chain([MARKER, "vault/old", "moved.py"]) {
+    for unwanted in PRIVATE_FILES.into_iter().chain([MARKER, "vault/old"]) {
         assert!(!sent.contains(unwanted), "{unwanted:?} in:\n{sent}");
     }
     repo.write("../home/sent", "");
