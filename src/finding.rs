@@ -1,10 +1,15 @@
 //! What a review says. Rules, linters and the model all speak in these terms.
 
+use std::collections::{BTreeMap, HashSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::digest;
 use crate::outcome::Exit;
+
+/// The most findings of one rule or linter that a review shows.
+const CAP: usize = 25;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -56,7 +61,7 @@ impl std::fmt::Display for Place {
 }
 
 /// Nothing in a finding holds a whole secret: `message` and `excerpt` are redacted.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub id: String,
     pub rule: String,
@@ -71,6 +76,21 @@ pub struct Finding {
     /// The line in question, as [`excerpt`] gives it.
     pub excerpt: Option<String>,
     pub source: Source,
+    /// The branch that it is on, where it is listed while another one is checked out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// Set in a model's finding about uncommitted work, which closes when that work is discarded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
+}
+
+/// The uncommitted work that gave rise to a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Work {
+    /// The finding's own file if the work changed it, and otherwise all that it changed.
+    pub files: Vec<String>,
+    /// Whether the work added the line that the finding quotes.
+    pub added_the_line: bool,
 }
 
 impl Finding {
@@ -94,6 +114,7 @@ pub fn excerpt(line: &str) -> String {
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,
+    /// There are findings that do not block, or the review is incomplete.
     Warn,
     Block,
     /// Nothing was read.
@@ -122,6 +143,9 @@ impl Verdict {
     }
 }
 
+/// The path of a skip that belongs to no one file.
+pub const WHOLE_CHANGE: &str = ".";
+
 /// Why a review did not read something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -149,6 +173,18 @@ impl Skipped {
     pub fn incomplete(path: &str, reason: impl Into<String>) -> Self {
         Self { kind: SkipKind::Incomplete, ..Self::left_out(path, reason) }
     }
+
+    /// The file, unless the skip concerns the change as a whole.
+    pub fn file(&self) -> Option<&str> {
+        Some(self.path.as_str()).filter(|path| *path != WHOLE_CHANGE)
+    }
+}
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.file().map_or(Ok(()), |path| write!(f, "{path}: "))?;
+        f.write_str(&self.reason)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -165,6 +201,9 @@ pub struct Coverage {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub findings: Vec<Finding>,
+    /// Empty until [`Report::cap`] moves findings here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub past_cap: Vec<Finding>,
     pub coverage: Coverage,
     /// The parts that could not run, each with its cause.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -180,12 +219,54 @@ impl Report {
             Verdict::Block
         } else if !self.errors.is_empty() {
             Verdict::Error
-        } else if !self.findings.is_empty() {
+        } else if !self.findings.is_empty() || self.incomplete().next().is_some() {
             Verdict::Warn
         } else if self.coverage.reviewed == 0 || !self.coverage.skipped_rules.is_empty() {
             Verdict::Skipped
         } else {
             Verdict::Pass
+        }
+    }
+
+    /// What should have been read and was not.
+    pub fn incomplete(&self) -> impl Iterator<Item = &Skipped> {
+        self.coverage.skipped.iter().filter(|it| it.kind == SkipKind::Incomplete)
+    }
+
+    /// One line that says what an incomplete review missed.
+    pub fn incomplete_line(&self) -> Option<String> {
+        let first = self.incomplete().next()?.to_string().replace('\n', "\\n");
+        Some(match self.incomplete().count() - 1 {
+            0 => format!("not fully checked: {first}"),
+            more => {
+                format!("not fully checked: {first}; and {more} more, which `jarvis review` lists")
+            }
+        })
+    }
+
+    /// Whether every rule ran, and read all that it should.
+    pub fn is_complete(&self) -> bool {
+        self.errors.is_empty()
+            && self.coverage.skipped_rules.is_empty()
+            && self.incomplete().next().is_none()
+    }
+
+    /// Shortens the list for a reader. Call it last: whatever stores or judges needs all findings.
+    pub fn cap(&mut self) {
+        // What blocks comes first, so that the cap never hides it.
+        self.sort();
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        let is_past = |it: &mut Finding| {
+            let count = counts.entry(it.rule.clone()).or_default();
+            *count += usize::from(it.source != Source::Model);
+            *count > CAP
+        };
+        self.past_cap.extend(self.findings.extract_if(.., is_past));
+        for (rule, count) in counts.into_iter().filter(|(_, count)| *count > CAP) {
+            let more = count - CAP;
+            self.remarks.push(format!(
+                "{rule}: {more} more past the first {CAP}; `jarvis findings` and --json list them."
+            ));
         }
     }
 
@@ -197,11 +278,8 @@ impl Report {
 
     /// Adds another reviewer's result for the same change.
     pub fn absorb(&mut self, other: Self) {
-        for finding in other.findings {
-            if self.findings.iter().all(|known| known.id != finding.id) {
-                self.findings.push(finding);
-            }
-        }
+        let mut known: HashSet<String> = self.findings.iter().map(|it| it.id.clone()).collect();
+        self.findings.extend(other.findings.into_iter().filter(|it| known.insert(it.id.clone())));
         self.coverage.reviewed = self.coverage.reviewed.max(other.coverage.reviewed);
         self.coverage.skipped.extend(other.coverage.skipped);
         self.errors.extend(other.errors);

@@ -43,7 +43,8 @@ pub fn utf16(bytes: &[u8]) -> Option<(&[u8], bool)> {
     }
 }
 
-fn utf8_with_latin1(bytes: &[u8]) -> String {
+/// Reads what is not UTF-8 as Latin-1.
+pub fn utf8_with_latin1(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

@@ -35,6 +35,8 @@ pub fn run(cx: &Context, ui: Ui, Args { all, rule }: Args) -> Result<Exit> {
         findings.extend(journal.findings(Standing::Fixed)?);
     }
     findings.retain(|it| rule.as_ref().is_none_or(|rule| *rule == it.finding.rule));
+    ledger::name_branches(cx, &mut findings)
+        .unwrap_or_else(|error| ui::warn_of("some of these may be on other branches", &error));
     let listing = Listing { findings };
     // A program that reads the JSON is no reason to keep a finding from the person.
     if !ui.json {
@@ -64,11 +66,12 @@ impl View for Listing {
         page.table(self.findings.iter().filter(|it| it.state != Standing::Open).map(|it| {
             let state = if it.state == Standing::Fixed { "fixed" } else { "dismissed" };
             let finding = &it.finding;
+            let branch = finding.branch.as_ref().map(|name| format!(" on branch {name}"));
             [
                 (DIM, finding.id.clone()),
                 (PLAIN, state.to_owned()),
                 (PLAIN, finding.rule.clone()),
-                (PLAIN, finding.place().to_string()),
+                (PLAIN, finding.place().to_string() + &branch.unwrap_or_default()),
             ]
         }));
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::finding::{Report, Verdict};
+use crate::finding::{Report, SkipKind, Verdict};
 use crate::git::Oid;
 use crate::outcome::Exit;
 use crate::review::change::Change;
@@ -117,7 +117,8 @@ pub struct Reviewed {
 }
 
 impl Reviewed {
-    pub fn new(subject: String, report: Report) -> Self {
+    pub fn new(subject: String, mut report: Report) -> Self {
+        report.cap();
         Self { verdict: report.verdict(), report, subject }
     }
 
@@ -135,19 +136,21 @@ impl Reviewed {
 impl View for Reviewed {
     fn render(&self, page: &mut Page) {
         const MOST_SKIPS: usize = 10;
-        let Report { findings, coverage, errors, remarks } = &self.report;
+        let Report { findings, past_cap, coverage, errors, remarks } = &self.report;
         frame::all_findings(page, &self.subject, findings);
         for remark in remarks {
             page.line(remark);
         }
-        for skipped in coverage.skipped.iter().take(MOST_SKIPS) {
-            page.styled(DIM, format!("skipped {}: {}", skipped.path, skipped.reason));
-        }
-        if coverage.skipped.len() > MOST_SKIPS {
-            page.styled(
-                DIM,
-                format!("skipped {} more; --json lists them", coverage.skipped.len() - MOST_SKIPS),
-            );
+        for (kind, style, suffix) in
+            [(SkipKind::LeftOut, DIM, ""), (SkipKind::Incomplete, WARN, " (incomplete)")]
+        {
+            let mut skips = coverage.skipped.iter().filter(|it| it.kind == kind);
+            for skipped in skips.by_ref().take(MOST_SKIPS) {
+                page.styled(style, format!("skipped {}: {}{suffix}", skipped.path, skipped.reason));
+            }
+            if let more @ 1.. = skips.count() {
+                page.styled(style, format!("skipped {more} more{suffix}; --json lists them"));
+            }
         }
         if !coverage.skipped_rules.is_empty() {
             page.styled(
@@ -164,7 +167,7 @@ impl View for Reviewed {
             Verdict::Block | Verdict::Error => BAD,
         };
         let (files, findings) =
-            (count(coverage.reviewed, "file"), count(findings.len(), "finding"));
+            (count(coverage.reviewed, "file"), count(findings.len() + past_cap.len(), "finding"));
         page.parts(&[
             (style, self.verdict.name()),
             (PLAIN, &format!(": {}, {files} reviewed, {findings}", self.subject)),

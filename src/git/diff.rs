@@ -59,18 +59,18 @@ impl Repo {
     }
 
     fn deltas_from(&self, before: &str, after: &Side) -> Result<Vec<Delta>> {
-        const FORMAT: [&str; 6] =
-            ["--raw", "-z", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=none"];
-        let git = match after {
-            Side::Tree(tree) => {
-                self.git(["diff-tree", "-r"]).args(FORMAT).args([before, tree.as_str()])
-            }
-            Side::Index => self
-                .git(["diff-index", "--cached", "--ita-invisible-in-index"])
-                .args(FORMAT)
-                .arg(before),
+        const FORMAT: [&str; 5] =
+            ["--raw", "-z", "--no-abbrev", "-l1000", "--ignore-submodules=none"];
+        let diff = |renames: &str| {
+            let git = match after {
+                Side::Tree(_) => self.git(["diff-tree", "-r"]),
+                Side::Index => self.git(["diff-index", "--cached", "--ita-invisible-in-index"]),
+            };
+            let git = git.args(FORMAT).args([renames, before]);
+            if let Side::Tree(tree) = after { git.arg(tree) } else { git }.arg("--").bytes()
         };
-        parse_raw(&git.arg("--").bytes()?)
+        // Pairing edited files reads their blobs, and git gives up at the first that is missing.
+        parse_raw(&diff("-M").or_else(|error| diff("-M100%").map_err(|_| error))?)
     }
 }
 

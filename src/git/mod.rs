@@ -35,5 +35,5 @@ pub use provenance::{Maker, Provenance};
 pub use refs::{Branch, Worktree, WorktreeId};
 pub use repo::Repo;
 pub use settings::*;
-pub use snapshot::{Snapshot, WorkStatus};
+pub use snapshot::{Snapshot, Uncaptured, WorkStatus};
 pub use tree::{Match, Side, Tree};

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use super::command::{fields, path_text};
 use super::{Oid, Repo};
 use crate::clock::Timestamp;
 
-/// Larger files are not hashed on every tick; they are named as left out instead.
+/// Larger files are not hashed on every tick; a review streams them from the disk.
 const SNAPSHOT_FILE_LIMIT: u64 = 32 << 20;
 
 /// What `git status` says.
@@ -33,13 +34,22 @@ pub struct DirtyFile {
     name: PathBuf,
 }
 
+/// Why a snapshot lacks the present content of a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Uncaptured {
+    /// It is a repository of its own.
+    Repository,
+    TooLarge,
+    Unreadable,
+}
+
 /// The work tree as an index of its own. Its objects are deleted with it, secrets included.
 #[derive(Debug)]
 pub struct Snapshot {
     /// A view of the repository whose index holds the staged, unstaged and untracked work.
     pub repo: Repo,
     /// Paths that could not be captured, each with the reason.
-    pub left_out: Vec<(String, &'static str)>,
+    pub left_out: Vec<(String, Uncaptured)>,
     _folder: TempDir,
 }
 
@@ -96,16 +106,19 @@ impl Repo {
             match fs::symlink_metadata(&path) {
                 Ok(found) if found.is_dir() && path.join(".git").exists() => {
                     if file.untracked {
-                        left_out.push((file.path.clone(), "a repository of its own"));
+                        left_out.push((file.path.clone(), Uncaptured::Repository));
                     }
                 }
                 Ok(found) if found.len() > SNAPSHOT_FILE_LIMIT => {
-                    left_out.push((file.path.clone(), "over 32 MiB"));
+                    left_out.push((file.path.clone(), Uncaptured::TooLarge));
                 }
                 Ok(found) if found.is_file() && fs::File::open(&path).is_err() => {
-                    left_out.push((file.path.clone(), "unreadable"));
+                    left_out.push((file.path.clone(), Uncaptured::Unreadable));
                 }
                 Ok(found) if found.is_file() || found.is_symlink() => present.push(file),
+                Err(error) if !matches!(error.kind(), NotFound | NotADirectory) => {
+                    left_out.push((file.path.clone(), Uncaptured::Unreadable));
+                }
                 _ => gone.push(file),
             }
         }

@@ -56,6 +56,11 @@ impl Tree {
         listed.as_deref().map_err(|error| anyhow!("{error}"))
     }
 
+    /// Whether anything has asked for [`Tree::entries`].
+    pub fn was_listed(&self) -> bool {
+        self.entries.get().is_some()
+    }
+
     /// A file's decoded text, without listing the tree. `None` if absent, binary or huge.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         if path.is_empty()

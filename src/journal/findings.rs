@@ -5,10 +5,12 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::Journal;
+use super::alerts::NewAlert;
 use super::values::{Json, Word};
 use crate::clock::{self, Timestamp};
 use crate::finding::Finding;
 use crate::git::{Oid, WorktreeId};
+use crate::secrets::redact;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -136,6 +138,12 @@ impl Journal {
     pub fn mark_shown(&self, id: &str, shown: Shown) -> Result<()> {
         let statement = "UPDATE findings SET shown = ? WHERE id = ? AND shown != 'finally'";
         self.execute(statement, params![Word(shown), id]).map(drop)
+    }
+
+    /// Has an open alert name the findings that are left, without counting it again.
+    pub fn reword(&self, NewAlert { cause, message, fix, .. }: &NewAlert) -> Result<()> {
+        let statement = "UPDATE alerts SET message = ?, fix = ? WHERE cause = ?";
+        self.execute(statement, params![redact(message), redact(fix), cause]).map(drop)
     }
 
     /// How many findings each rule has in each state.

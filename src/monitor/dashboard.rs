@@ -10,9 +10,9 @@ use super::topics::Topic;
 use super::{paths, recorded};
 use crate::clock::{self, Span};
 use crate::context::Context;
-use crate::finding::Report;
 use crate::journal::Journal;
 use crate::journal::findings::Standing;
+use crate::review::ledger;
 use crate::review::plan::Plan;
 use crate::secrets;
 use crate::ui::{self, dashboard::charts};
@@ -25,7 +25,7 @@ const GATE_RUNS_READ: u32 = 400;
 
 /// The page, as HTML.
 pub fn page(cx: &Context, state: &Collected) -> Result<String> {
-    let history = cx.journal().and_then(history).unwrap_or_default();
+    let history = cx.journal().and_then(|journal| history(cx, journal)).unwrap_or_default();
     let failures = state.failures();
     let line = |topic: Topic| topic.line(state).map(|(_, line)| line);
     ui::dashboard::render(json!({
@@ -47,15 +47,13 @@ fn checklist(cx: &Context) -> Option<serde_json::Value> {
     Some(json!({ "done": items.len() - open.len(), "total": items.len(), "next": next }))
 }
 
-fn history(journal: &Journal) -> Result<serde_json::Value> {
-    let open = journal.findings(Standing::Open)?.into_iter().map(|stored| stored.finding);
-    let mut open = Report { findings: open.collect(), ..Report::default() };
-    open.sort();
-    open.findings.truncate(FINDINGS_SHOWN);
+fn history(cx: &Context, journal: &Journal) -> Result<serde_json::Value> {
+    let mut open = ledger::listed(cx, journal.findings(Standing::Open)?)?;
+    open.truncate(FINDINGS_SHOWN);
     let now = clock::now();
     let (opened, fixed) = journal.finding_times(now - Span::hours(24 * (charts::DAYS + 1)))?;
     Ok(json!({
-        "findings": open.findings,
+        "findings": open,
         "timeline": recorded::timeline(journal, MILESTONES_SHOWN)?,
         "gate_times": charts::gate_times(&journal.gate_times(GATE_RUNS_READ)?),
         "days": charts::findings_by_day(&opened, &fixed, now),

@@ -2,24 +2,33 @@
 
 mod attributes;
 mod file;
+mod gaps;
+mod lines;
 mod listing;
 mod merge;
 pub mod paths;
+mod stream;
 
 use std::collections::HashSet;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
 pub use file::{ChangedFile, Version};
-pub use listing::Listing;
+pub use gaps::{Gap, Hides, NEED_VALID_DATA};
+pub use lines::{Mark, Sink};
+pub use listing::{Listing, Reads};
+pub use stream::Content;
 
+use self::listing::Located;
 use super::extent::{Extent, Origin};
-use crate::finding::Skipped;
-use crate::git::{Delta, Match, Side, Tree};
+use crate::finding::{Finding, Work};
+use crate::git::{Blob, Delta, Match, Side, Tree, Uncaptured};
 
-/// How much text one change holds in memory. Files past it are read for secrets alone.
+/// How much text one change holds in memory. Files past it are streamed.
 const TEXT_BUDGET: u64 = 64 << 20;
+/// The largest file that is read on request, such as a lockfile.
+const TEXT_LIMIT: u64 = 32 << 20;
 
 pub struct Change {
     pub extent: Extent,
@@ -31,7 +40,9 @@ pub struct Change {
     pub listing: Listing,
     /// The result of the one search of `after` that all rules share.
     pub(super) searched: OnceLock<Result<Search, String>>,
-    cut_short: Mutex<Vec<Skipped>>,
+    /// Uncommitted files that are too large for a snapshot. Only the rules that stream see them.
+    uncaptured: Vec<ChangedFile>,
+    gaps: gaps::Gaps,
 }
 
 /// What the tree was searched for, and every line that holds any of it.
@@ -76,8 +87,13 @@ impl Change {
             files,
             listing,
             searched: OnceLock::new(),
-            cut_short: Mutex::default(),
+            uncaptured: Vec::new(),
+            gaps: gaps::Gaps::default(),
         };
+        let too_large = change.left_out_as(Uncaptured::TooLarge);
+        let on_disk =
+            too_large.filter_map(|it| ChangedFile::on_disk(extent, it, &keep).transpose());
+        change.uncaptured = on_disk.collect::<Result<_>>()?;
         attributes::set_aside(&mut change)?;
         Ok(change)
     }
@@ -103,12 +119,25 @@ impl Change {
         Ok(!path.contains('\n') && self.extent.repo.resolve(&name)?.is_some())
     }
 
-    /// A file's text afterwards, whether or not it changed. `None` if absent, binary or huge.
+    /// A file's text afterwards, whether or not it changed. `None` if absent or binary, and
+    /// if huge or unreadable, which makes the review incomplete.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
-        match self.file(path).and_then(|file| file.new.as_ref()?.text.clone()) {
-            Some(text) => Ok(Some(text)),
-            None => self.listing.text(path),
+        self.listing.note_read(path);
+        if let Some(text) = self.file(path).and_then(|file| file.new.as_ref()?.text.clone()) {
+            return Ok(Some(text));
         }
+        let blob = match self.listing.locate(path)? {
+            Located::Absent => return Ok(None),
+            Located::Unreadable => Ok(Blob::Missing),
+            Located::Blob(id) => self.extent.repo.blob(id.as_str(), TEXT_LIMIT),
+        };
+        let reason = match blob {
+            Ok(Blob::Bytes(bytes)) => return Ok(crate::text::decode(&bytes)),
+            Ok(Blob::TooLarge(_)) => "over 32 MiB, and a rule needs its text",
+            Ok(Blob::Missing) | Err(_) => file::MISSING,
+        };
+        self.gaps.add(path, reason, Hides::Lookups);
+        Ok(None)
     }
 
     /// The text that the file now at `path` had before, under whatever name.
@@ -130,17 +159,27 @@ impl Change {
             && repo.ignores(path).is_ok_and(|ignored| !ignored)
     }
 
-    /// Has the coverage say that a rule met one of its limits.
-    pub fn cut_short(&self, path: &str, reason: impl Into<String>) {
-        let skipped = Skipped::incomplete(path, reason);
-        let mut list = self.cut_short.lock().unwrap_or_else(PoisonError::into_inner);
-        if !list.contains(&skipped) {
-            list.push(skipped);
+    /// What the rules have read of the tree afterwards, beyond the changed files.
+    pub fn reads(&self) -> Reads {
+        let mut reads = self.listing.reads();
+        reads.folders.extend(self.after.was_listed().then(String::new));
+        if let Some(Ok(Search { needles, found })) = self.searched.get() {
+            reads.words.extend(needles.iter().cloned());
+            reads.files.extend(found.iter().map(|it| it.path.clone()));
         }
+        reads
     }
 
-    pub(super) fn limits_met(&self) -> Vec<Skipped> {
-        self.cut_short.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    /// Notes in each finding which uncommitted work gave rise to it, if this change is such work.
+    pub fn tie_to_work(&self, findings: &mut [Finding]) {
+        for finding in findings.iter_mut().filter(|_| self.extent.origin != Origin::Committed) {
+            let own = self.file(&finding.path);
+            let files = own.map_or(&self.files[..], std::slice::from_ref);
+            finding.work = Some(Work {
+                files: files.iter().map(|file| file.path.clone()).collect(),
+                added_the_line: own.zip(finding.line).is_some_and(|(file, line)| file.adds(line)),
+            });
+        }
     }
 }
 

@@ -10,13 +10,14 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 
+pub use self::findings::excerpt;
 use self::findings::{Author, Findings};
 use super::change::Change;
 use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};
 use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{Coverage, Report, Skipped, Source};
+use crate::finding::{Coverage, Report, Source};
 use crate::outcome::nearest;
 
 /// Room for rules that walk deeply nested code.
@@ -35,6 +36,8 @@ pub struct Options {
 }
 
 /// The built-in review. Findings under the threshold and dismissed ones are left out.
+///
+/// The report holds all the others: [`Report::cap`] shortens it for a reader.
 pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     let config = cx.config_or_default();
     let mut skipped_rules = Vec::new();
@@ -61,7 +64,8 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     }
     let mut report = findings.into_report();
     skipped_rules.dedup();
-    report.coverage = Coverage { skipped_rules, ..coverage(change, &config.review.exclude) };
+    let coverage = change.coverage(&config.review.exclude, &report.findings);
+    report.coverage = Coverage { skipped_rules, ..coverage };
     report.remarks.extend(unknown_ids(config));
     report
 }
@@ -95,33 +99,18 @@ fn run(rule: &Rule, change: &Change) -> Result<Vec<Hit>> {
 
 fn matches_of(rule: &UserRule, change: &Change) -> Vec<Hit> {
     // The line that defines a rule usually matches it.
-    let files = change.reviewable().filter(|file| file.path != crate::config::PROJECT_FILE);
-    let files = files.filter(|file| rule.paths.admits(&file.path));
+    let files = change.files_of_any_size().filter(|file| file.path != crate::config::PROJECT_FILE);
+    let files = files.filter(|file| file.left_out.is_none() && rule.paths.admits(&file.path));
     files
         .flat_map(|file| {
-            let lines = file.added_lines().filter(|(_, line)| rule.pattern.0.is_match(line));
-            lines.map(|(number, _)| Hit::at(&file.path, number, &rule.message))
+            let lines = change.pick_added(file, |line| rule.pattern.0.is_match(line).then_some(()));
+            lines.into_iter().map(|(number, ())| Hit::at(&file.path, number, &rule.message))
         })
         .collect()
 }
 
-fn coverage(change: &Change, exclude: &Globs) -> Coverage {
-    let mut coverage = Coverage::default();
-    let skip = |path: &str, reason: &str| Skipped::left_out(path, reason);
-    for file in &change.files {
-        match exclude.matches(&file.path).then_some("excluded").or(file.skipped) {
-            Some(reason) => coverage.skipped.push(skip(&file.path, reason)),
-            None => coverage.reviewed += 1,
-        }
-    }
-    let left_out = change.extent.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
-    coverage.skipped.extend(left_out.map(|(path, reason)| skip(path, reason)));
-    coverage.skipped.extend(change.limits_met());
-    coverage
-}
-
 /// A word on each setting that names no rule, since a misspelt one would do nothing unnoticed.
-fn unknown_ids(config: &Config) -> Vec<String> {
+pub fn unknown_ids(config: &Config) -> Vec<String> {
     let own = config.rules.iter().map(|rule| &rule.id).chain(config.linters.keys());
     let known: Vec<&str> = own.map(String::as_str).chain(rules::all().map(|it| it.id)).collect();
     let named = config.review.rules.keys().chain(config.review.ignore.keys());

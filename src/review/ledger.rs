@@ -1,19 +1,22 @@
 //! The life of findings: recorded when seen, shown once, and closed when fixed or dismissed.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde_json::json;
 
+pub use super::recheck::homes::name_branches;
 pub use super::recheck::{refresh, refresh_with};
 
 use super::extent::Extent;
+use super::recheck::alerts::About;
 use super::rules;
 use crate::context::Context;
 use crate::finding::{Finding, Report, Severity, Verdict};
 use crate::git::Oid;
 use crate::journal::Journal;
-use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::events::Status;
-use crate::journal::findings::{Shown, Sighting, Standing};
+use crate::journal::findings::{Shown, Sighting, Standing, Stored};
 
 /// Where a change was seen. `commit` is its last commit, if it has been committed.
 pub fn sighting(cx: &Context, extent: &Extent, commit: Option<&Oid>) -> Sighting {
@@ -27,6 +30,14 @@ pub fn record(
     report: &Report,
     seen: &Sighting,
 ) -> Result<Vec<Finding>> {
+    journal.atomically(|| {
+        log(journal, trigger, report, seen.commit.as_ref())?;
+        journal.save_findings(&report.findings, seen)
+    })
+}
+
+/// Journals that a review took place, without opening its findings.
+pub fn log(journal: &Journal, trigger: &str, report: &Report, commit: Option<&Oid>) -> Result<()> {
     let verdict = report.verdict();
     let status = match verdict {
         Verdict::Pass | Verdict::Skipped => Status::Ok,
@@ -37,14 +48,15 @@ pub fn record(
     let findings: Vec<_> = report.findings.iter().map(brief).collect();
     journal.atomically(|| {
         let details = json!({
-            "trigger": trigger, "verdict": verdict, "commit": seen.commit,
+            "trigger": trigger, "verdict": verdict, "commit": commit,
             "files": report.coverage.reviewed, "findings": findings,
+            "incomplete": report.incomplete().count(),
         });
         journal.record("REVIEW", status, &details)?;
         for id in &report.coverage.skipped_rules {
             journal.record("SKIP", Status::Warn, &json!({ "kind": "rule", "id": id }))?;
         }
-        journal.save_findings(&report.findings, seen)
+        Ok(())
     })
 }
 
@@ -79,18 +91,26 @@ fn take_unshown_where(
     wanted: impl Fn(&Finding, &Sighting) -> bool,
 ) -> Result<Vec<Finding>> {
     let (journal, here) = (cx.journal()?, cx.repo.worktree_id());
-    let unshown = || -> Result<Vec<Finding>> {
+    let unshown = || -> Result<Vec<Stored>> {
         let all = journal.unshown_findings()?.into_iter();
         let ours = all.filter(|it| it.seen.commit.is_some() || it.seen.worktree == here);
-        Ok(ours.filter(|it| wanted(&it.finding, &it.seen)).map(|it| it.finding).collect())
+        Ok(ours.filter(|it| wanted(&it.finding, &it.seen)).collect())
     };
     if unshown()?.is_empty() {
         return Ok(Vec::new());
     }
     refresh(cx)?;
-    let mut report = Report { findings: unshown()?, ..Report::default() };
+    let findings = listed(cx, unshown()?)?;
+    mark_shown(journal, &findings)?;
+    Ok(findings)
+}
+
+/// Stored findings as a list shows them: the most important first, and with their branches.
+pub fn listed(cx: &Context, mut stored: Vec<Stored>) -> Result<Vec<Finding>> {
+    name_branches(cx, &mut stored)?;
+    let findings = stored.into_iter().map(|it| it.finding).collect();
+    let mut report = Report { findings, ..Report::default() };
     report.sort();
-    mark_shown(journal, &report.findings)?;
     Ok(report.findings)
 }
 
@@ -103,31 +123,23 @@ pub fn interrupts_a_draft(finding: &Finding) -> bool {
     finding.severity == Severity::High && !trips_on_drafts(finding)
 }
 
-/// Raises a P1 for a blocking finding that got into a commit.
+/// Raises one P1 for the blocking ones among the findings that got into a commit.
+pub fn raise_for_all(journal: &Journal, findings: &[Finding], commit: &Oid) -> Result<()> {
+    let blocking: Vec<&Finding> = findings.iter().filter(|finding| finding.blocking).collect();
+    About::Blocking.raise(journal, &blocking, commit)
+}
+
+/// Adds one blocking finding to its commit's P1.
 pub fn raise_for(journal: &Journal, finding: &Finding, commit: &Oid) -> Result<()> {
-    let message = format!(
-        "commit {} has a blocking finding: {} at {}",
-        commit.short(),
-        finding.rule,
-        finding.place()
-    );
-    let fix = format!("mend it before you push, or run `jarvis dismiss {}`", finding.id);
-    journal.raise(&NewAlert::new(alert_cause(&finding.id), Priority::P1, message, fix)).map(drop)
-}
-
-pub(super) fn alert_cause(id: &str) -> String {
-    format!("finding:{id}")
-}
-
-pub(super) fn history_cause(id: &str) -> String {
-    format!("secret-in-history:{id}")
+    raise_for_all(journal, std::slice::from_ref(finding), commit)
 }
 
 pub fn dismiss(journal: &Journal, finding: &Finding, reason: Option<&str>) -> Result<()> {
     journal.atomically(|| {
         journal.set_standing(&finding.id, Standing::Dismissed)?;
-        journal.resolve(&alert_cause(&finding.id))?;
-        journal.resolve(&history_cause(&finding.id))?;
+        let ids = BTreeSet::from([finding.id.clone()]);
+        About::Blocking.settle(journal, &ids)?;
+        About::History.settle(journal, &ids)?;
         let details = json!({ "id": finding.id, "rule": finding.rule, "reason": reason });
         journal.record("FINDING_DISMISSED", Status::Ok, &details)
     })

@@ -37,16 +37,8 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
     if !blocked && let Ok(Some(line)) = mirror::remark(cx, &change, None) {
         page.styled(DIM, line);
     }
+    frame::gaps(&mut page, &report);
     ui::aside(&page);
-    for error in &report.errors {
-        ui::warn(&format!("part of the review could not run: {error}"));
-    }
-    if !report.coverage.skipped_rules.is_empty() {
-        ui::note(&format!(
-            "skipped, and so not passed: {}",
-            report.coverage.skipped_rules.join(", ")
-        ));
-    }
     if blocked {
         ui::note(
             "commit stopped. Mend it, or if a finding is wrong run `jarvis dismiss ID` and commit again",
@@ -62,6 +54,7 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
         ledger::record(journal, "pre-commit", report, &ledger::sighting(cx, extent, None))?;
         journal.note_activity(clock::now())?;
         // A commit that is made regardless, or with a part left out, is still owed a whole review.
+        // An incomplete review is not: a second one would meet the same limits.
         if report.verdict() != Verdict::Block {
             let is_whole = report.errors.is_empty() && report.coverage.skipped_rules.is_empty();
             let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();

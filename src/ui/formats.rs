@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::finding::{Finding, Place, Report, Severity};
-use crate::text::printable;
+use crate::finding::{Finding, Place, Report, Severity, Skipped};
+use crate::text::{count, printable};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -24,7 +24,8 @@ pub fn sarif(
     report: &Report,
     describe: impl Fn(&str) -> Option<(&'static str, &'static str)>,
 ) -> String {
-    let ids: BTreeSet<&str> = report.findings.iter().map(|it| it.rule.as_str()).collect();
+    let findings = || report.findings.iter().chain(&report.past_cap);
+    let ids: BTreeSet<&str> = findings().map(|it| it.rule.as_str()).collect();
     let rule = |id: &str| {
         let (summary, explanation) = describe(id).unwrap_or((id, id));
         json!({
@@ -34,7 +35,17 @@ pub fn sarif(
             "help": { "text": explanation },
         })
     };
-    let notification = |error| json!({ "level": "error", "message": { "text": error } });
+    let note = |level: &str, text: &str| json!({ "level": level, "message": { "text": text } });
+    let mut notifications: Vec<Value> = report.errors.iter().map(|it| note("error", it)).collect();
+    for skipped in report.incomplete() {
+        let mut note = note("warning", &not_checked(skipped));
+        if let Some(path) = skipped.file() {
+            let place = Place { path: path.to_owned(), line: None };
+            note["locations"] = json!([{ "physicalLocation": location(&place) }]);
+        }
+        notifications.push(note);
+    }
+    notifications.extend(not_run(report).map(|it| note("warning", &it)));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -46,12 +57,22 @@ pub fn sarif(
             } },
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": report.errors.iter().map(notification).collect::<Vec<_>>(),
+                "toolExecutionNotifications": notifications,
             }],
-            "results": report.findings.iter().map(result).collect::<Vec<_>>(),
+            "results": findings().map(result).collect::<Vec<_>>(),
         }],
     });
-    format!("{log:#}\n")
+    // A runner obeys `##[command]` anywhere in a line of its log.
+    format!("{log:#}\n").replace("##[", "##\\u005b")
+}
+
+fn not_checked(skipped: &Skipped) -> String {
+    format!("Not fully checked: {skipped}")
+}
+
+fn not_run(report: &Report) -> Option<String> {
+    let rules = &report.coverage.skipped_rules;
+    (!rules.is_empty()).then(|| format!("Not run, as SKIP asks: {}", rules.join(", ")))
 }
 
 fn result(finding: &Finding) -> Value {
@@ -102,6 +123,15 @@ pub fn github(report: &Report) -> String {
             data(&finding.message)
         );
     }
+    if !report.past_cap.is_empty() {
+        let more = count(report.past_cap.len(), "more finding");
+        commands += &github_notice(&format!("No annotation for {more}; --format sarif lists all."));
+    }
+    for skipped in report.incomplete() {
+        let file = skipped.file().map(|it| format!("file={},", property(it))).unwrap_or_default();
+        let _ = writeln!(commands, "::warning {file}title=jarvis::{}", data(&not_checked(skipped)));
+    }
+    commands.extend(not_run(report).map(|it| github_notice(&it)));
     commands.extend(report.errors.iter().map(|error| github_error(error)));
     commands
 }
@@ -111,8 +141,14 @@ pub fn github_error(message: &str) -> String {
     format!("::error title=jarvis::{}\n", data(message))
 }
 
+/// Like [`github_error`], for what is only worth knowing.
+pub fn github_notice(message: &str) -> String {
+    format!("::notice title=jarvis::{}\n", data(message))
+}
+
 fn data(text: &str) -> String {
-    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+        .replace("##[", "## [")
 }
 
 fn property(text: &str) -> String {

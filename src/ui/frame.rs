@@ -1,7 +1,7 @@
 //! Findings and alerts as people read them.
 
 use super::{BAD, DIM, PLAIN, Page, STRONG, WARN};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Report, Severity};
 use crate::journal::alerts::Alert;
 use crate::text::count;
 
@@ -48,7 +48,8 @@ fn memo(page: &mut Page, finding: &Finding) {
         Severity::Low => (PLAIN, "low"),
     };
     let place = one_line(&finding.place().to_string());
-    let tags = format!(" · {} · {}", one_line(&finding.rule), finding.id);
+    let branch = finding.branch.as_ref().map(|it| format!(" · on branch {it}")).unwrap_or_default();
+    let tags = format!(" · {} · {}{branch}", one_line(&finding.rule), finding.id);
     page.parts(&[(DIM, "│ "), (STRONG, &place), (PLAIN, "  "), (style, label), (DIM, &tags)]);
     for line in finding.message.lines() {
         page.parts(&[(DIM, "│   "), (PLAIN, line)]);
@@ -59,6 +60,25 @@ fn memo(page: &mut Page, finding: &Finding) {
     if !finding.related.is_empty() {
         let places: Vec<String> = finding.related.iter().map(ToString::to_string).collect();
         page.parts(&[(DIM, "│   see also "), (PLAIN, &one_line(&places.join(", ")))]);
+    }
+}
+
+/// What a hook's review did not check. For a complete review, nothing.
+pub fn gaps(page: &mut Page, report: &Report) {
+    if report.is_complete() {
+        return;
+    }
+    let errors = report.errors.iter().map(|it| format!("part of the review could not run: {it}"));
+    for warning in errors.chain(report.incomplete_line()) {
+        page.parts(&[(DIM, "jarvis: "), (WARN, "warning: "), (PLAIN, &warning)]);
+    }
+    let skipped = &report.coverage.skipped_rules;
+    if !skipped.is_empty() {
+        page.parts(&[
+            (DIM, "jarvis: "),
+            (PLAIN, "skipped, and so not passed: "),
+            (PLAIN, &skipped.join(", ")),
+        ]);
     }
 }
 

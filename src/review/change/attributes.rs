@@ -20,7 +20,7 @@ struct Mark {
 pub(super) fn set_aside(change: &mut Change) -> Result<()> {
     let mut marks: HashMap<&str, Vec<Mark>> = HashMap::new();
     let mut reasons = Vec::new();
-    for file in &change.files {
+    for file in change.files.iter().chain(&change.uncaptured) {
         for folder in paths::ancestors(&file.path) {
             if !marks.contains_key(folder) {
                 let path = paths::child(folder, ".gitattributes");
@@ -41,8 +41,9 @@ pub(super) fn set_aside(change: &mut Change) -> Result<()> {
             marked("generated").unwrap_or_else(|| looks_generated(file)).then_some("generated")
         });
     }
-    for (file, reason) in change.files.iter_mut().zip(reasons) {
+    for (file, reason) in change.files.iter_mut().chain(&mut change.uncaptured).zip(reasons) {
         file.skipped = file.skipped.or(reason);
+        file.left_out = file.left_out.or(reason);
     }
     Ok(())
 }
@@ -63,7 +64,7 @@ fn parse(text: &str) -> Vec<Mark> {
 }
 
 fn looks_generated(file: &ChangedFile) -> bool {
-    let text = if file.new.is_some() { file.new_text() } else { file.old_text() };
+    let text = file.opening();
     paths::is_generated(&file.path) || says_generated(text) || is_minified(&file.path, text)
 }
 

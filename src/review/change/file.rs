@@ -5,12 +5,23 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 
+use super::gaps::{Gap, Hides};
+use super::paths;
+use super::stream::Content;
 use crate::git::{self, Blob, Delta, Entry, Hunk, Mode, Repo};
+use crate::review::extent::Extent;
 use crate::review::languages::Parsed;
 use crate::text;
 
-/// Larger files are read for secrets alone.
+/// Larger files are streamed, and only by the rules that read a line at a time.
 pub(super) const READ_LIMIT: u64 = 4 << 20;
+
+pub(super) const MISSING: &str = "git cannot read its content; fetch it, or run `git fsck`";
+const OLD_MISSING: &str = "git cannot read its previous content; fetch it, or run `git fsck`";
+const TOO_LARGE: &str = "over 4 MiB, so read only for secrets, conflict markers and [[rules]]";
+const OVER_BUDGET: &str =
+    "past the first 64 MiB of the change, so read only for secrets, conflict markers and [[rules]]";
+const BINARY: &str = "binary";
 
 /// An addition has no `old`, a deletion no `new`, and a rename two paths.
 pub struct ChangedFile {
@@ -21,6 +32,14 @@ pub struct ChangedFile {
     pub hunks: Vec<Hunk>,
     /// Why rules should leave the content alone: binary, generated, vendored, too large.
     pub skipped: Option<&'static str>,
+    /// Why the content is left alone on purpose, whatever its size.
+    pub left_out: Option<&'static str>,
+    /// Whether a version is not in memory, so that `hunks` cannot tell what was added.
+    pub streamed: bool,
+    /// What a merge's other parents have here, without the text.
+    pub(super) merged: Vec<Version>,
+    /// The start of a new text that is not in memory.
+    head: Option<String>,
     /// The added lines whose text this change also removed somewhere, in order.
     pub(super) moved: Vec<usize>,
 }
@@ -31,24 +50,108 @@ pub struct Version {
     pub size: u64,
     /// Decoded, with LF line ends. `None` for what is binary, too large or not a file.
     pub text: Option<String>,
-    /// Whether the content was left in git because of its size, or the size of the change.
+    /// Whether the content is not in memory: it or the change is too large, or it is `missing`.
     pub unread: bool,
+    /// Whether git cannot read it.
+    missing: bool,
     pub parsed: OnceLock<Parsed>,
 }
 
 impl ChangedFile {
     pub(super) fn read(repo: &Repo, delta: Delta, budget: &mut u64) -> Result<Self> {
+        // The check of environment files needs their whole text, and they are few and small.
+        let limit =
+            if paths::is_env_file(delta.path()) { READ_LIMIT } else { READ_LIMIT.min(*budget) };
         let path = delta.path().to_owned();
-        let limit = READ_LIMIT.min(*budget);
-        let new = delta.new.map(|entry| Version::read(repo, entry, limit)).transpose()?;
+        let new = delta.new.map(|entry| Version::read(repo, entry, limit));
         // Either both sides are held or neither, so that old lines are never taken for new ones.
         let limit = new.as_ref().map_or(limit, |new| if new.unread { 0 } else { 2 * READ_LIMIT });
-        let old = delta.old.map(|entry| Version::read(repo, entry, limit)).transpose()?;
-        let skipped = new.as_ref().and_then(Version::unreviewable);
-        let mut file = Self { path, old, new, hunks: Vec::new(), skipped, moved: Vec::new() };
+        let old = delta.old.map(|entry| Version::read(repo, entry, limit));
+        let mut file = Self::of(repo, path, old, new);
         *budget = budget.saturating_sub((file.old_text().len() + file.new_text().len()) as u64);
-        file.hunks = git::hunks(file.old_text(), file.new_text())?;
+        if !file.old.as_ref().is_some_and(|old| old.missing) {
+            file.hunks = git::hunks(file.old_text(), file.new_text())?;
+        }
         Ok(file)
+    }
+
+    /// Uncommitted work that is too large for a snapshot, unless `keep` refuses it.
+    pub(super) fn on_disk(
+        extent: &Extent,
+        path: &str,
+        keep: impl Fn(&Delta) -> bool,
+    ) -> Result<Option<Self>> {
+        let (repo, before) = (&extent.repo, extent.before());
+        let entry = |id| Entry { path: path.to_owned(), mode: Mode::File, id };
+        let old = repo.resolve(&format!("{before}:{path}")).ok().flatten().map(entry);
+        let new = entry("0".repeat(before.as_str().len()).parse()?);
+        if !keep(&Delta { old: old.clone(), new: Some(new.clone()) }) {
+            return Ok(None);
+        }
+        let size = repo.root().join(path).metadata().map_or(0, |it| it.len());
+        let new = Version { size, unread: true, ..Version::empty(new) };
+        let old = old.map(|entry| Version::read(repo, entry, 0));
+        Ok(Some(Self::of(repo, path.to_owned(), old, Some(new))))
+    }
+
+    fn of(repo: &Repo, path: String, old: Option<Version>, mut new: Option<Version>) -> Self {
+        let (mut head, mut left_out) = (None, new.as_ref().and_then(Version::left_out));
+        if let Some(new) = new.as_mut().filter(|new| new.unread && !new.missing) {
+            match new.content(repo).head(repo) {
+                Ok(None) => left_out = Some(BINARY),
+                Ok(text) => head = text,
+                Err(_) => new.missing = true,
+            }
+        }
+        let skipped = new.as_ref().and_then(|new| {
+            let old_missing = old.as_ref().is_some_and(|old| old.missing).then_some(OLD_MISSING);
+            new.shortfall().or(left_out).or(old_missing)
+        });
+        let streamed = old.iter().chain(&new).any(|it| it.unread);
+        let (hunks, merged, moved) = (Vec::new(), Vec::new(), Vec::new());
+        Self { path, old, new, hunks, skipped, left_out, streamed, merged, head, moved }
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.left_out == Some(BINARY)
+    }
+
+    /// Whether only its name or mode changed.
+    fn is_same(&self) -> bool {
+        let both = self.old.as_ref().zip(self.new.as_ref());
+        both.is_some_and(|(old, new)| old.entry.id == new.entry.id)
+    }
+
+    /// What the review should read of this file and cannot.
+    pub(super) fn gap(&self) -> Option<Gap> {
+        let lacks_old = self.old.iter().chain(&self.merged).any(|it| it.missing);
+        let (reason, hides) = match &self.new {
+            _ if self.is_same() => return None,
+            // Generated and vendored files are still read for secrets, so this one counts too.
+            Some(new) if new.missing => (MISSING, Hides::Everything),
+            _ if self.left_out.is_some() => return None,
+            Some(new) if new.unread => (new.shortfall()?, Hides::WholeText),
+            _ if lacks_old => (OLD_MISSING, Hides::WholeText),
+            None if self.streamed && paths::is_code(&self.path) => {
+                ("deleted, and too large to trace what it defined", Hides::WholeText)
+            }
+            _ => return None,
+        };
+        Some(Gap::new(&self.path, reason, hides))
+    }
+
+    /// The new text and the versions before it. `None` if no text can have been added.
+    pub(super) fn to_stream(&self, repo: &Repo) -> Option<(Content, Vec<Content>)> {
+        let is_text = |it: &&Version| it.text.is_some() || self.head.is_some();
+        let new = self.new.as_ref().filter(is_text).filter(|_| !self.is_same())?;
+        let earlier = self.old.iter().chain(&self.merged).filter(|it| it.size > 0);
+        Some((new.content(repo), earlier.map(|it| it.content(repo)).collect()))
+    }
+
+    /// The last version's text, or its start if the text is not in memory.
+    pub(super) fn opening(&self) -> &str {
+        let held = if self.new.is_some() { self.new_text() } else { self.old_text() };
+        self.head.as_deref().unwrap_or(held)
     }
 
     /// Empty where there is none.
@@ -107,31 +210,44 @@ fn lines_in(
 }
 
 impl Version {
-    pub(super) fn read(repo: &Repo, entry: Entry, limit: u64) -> Result<Self> {
-        let is_file = matches!(entry.mode, Mode::File | Mode::Executable);
-        let (size, text, unread) = match is_file.then(|| repo.blob(entry.id.as_str(), limit)) {
-            None => (0, None, false),
-            Some(blob) => match blob? {
-                Blob::Bytes(bytes) => (bytes.len() as u64, text::decode(&bytes), false),
-                Blob::TooLarge(size) => (size, None, true),
-                Blob::Missing => {
-                    return Err(crate::outcome::problem(
-                        format!("this clone lacks the content of {}", entry.path),
-                        "fetch from the remote, or check the repository with `git fsck`",
-                    ));
-                }
-            },
-        };
-        Ok(Self { entry, size, text, unread, parsed: OnceLock::new() })
+    fn empty(entry: Entry) -> Self {
+        Self { entry, size: 0, text: None, unread: false, missing: false, parsed: OnceLock::new() }
     }
 
-    fn unreviewable(&self) -> Option<&'static str> {
+    /// A blob that git cannot read is marked as such, so that the rest of the change is reviewed.
+    pub(super) fn read(repo: &Repo, entry: Entry, limit: u64) -> Self {
+        let is_file = matches!(entry.mode, Mode::File | Mode::Executable);
+        let (blob, empty) =
+            (is_file.then(|| repo.blob(entry.id.as_str(), limit)), Self::empty(entry));
+        match blob {
+            None => empty,
+            Some(Ok(Blob::Bytes(bytes))) => {
+                Self { size: bytes.len() as u64, text: text::decode(&bytes), ..empty }
+            }
+            Some(Ok(Blob::TooLarge(size))) => Self { size, unread: true, ..empty },
+            Some(Ok(Blob::Missing) | Err(_)) => Self { unread: true, missing: true, ..empty },
+        }
+    }
+
+    fn content(&self, repo: &Repo) -> Content {
+        if self.entry.id.is_null() {
+            Content::Disk(repo.root().join(&self.entry.path))
+        } else {
+            Content::Blob(self.entry.id.clone())
+        }
+    }
+
+    /// Why the text is not in memory.
+    fn shortfall(&self) -> Option<&'static str> {
+        let too_large = if self.size > READ_LIMIT { TOO_LARGE } else { OVER_BUDGET };
+        self.unread.then_some(if self.missing { MISSING } else { too_large })
+    }
+
+    fn left_out(&self) -> Option<&'static str> {
         match (self.entry.mode, &self.text) {
             (Mode::Symlink, _) => Some("symlink"),
             (Mode::Submodule, _) => Some("submodule"),
-            _ if self.size > READ_LIMIT => Some("over 4 MiB: read for secrets only"),
-            _ if self.unread => Some("past the first 64 MiB of the change: read for secrets only"),
-            (_, None) => Some("binary"),
+            (_, None) => (!self.unread).then_some(BINARY),
             (_, Some(text)) => {
                 text.starts_with("version https://git-lfs.github.com/spec/").then_some("in Git LFS")
             }

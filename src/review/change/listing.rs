@@ -1,19 +1,46 @@
 //! The names in the tree after a change, at a cost that follows the folders asked about.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::paths;
-use crate::git::{Blob, Delta, Entry, Mode, Oid, Repo, Side};
+use crate::git::{Delta, Entry, Mode, Oid, Repo, Side};
 use crate::review::extent::Extent;
 
 /// The names in one folder. A name with no mode is a folder itself.
 pub type Folder = BTreeMap<String, Option<Mode>>;
 
-/// The largest file that is read on request, such as a lockfile.
-const TEXT_LIMIT: u64 = 32 << 20;
+/// What was asked of a tree. While none of it changes, the same questions get the same answers.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Reads {
+    /// The files whose content was read.
+    pub files: BTreeSet<String>,
+    /// The paths of which it was asked whether they exist.
+    pub names: BTreeSet<String>,
+    /// The folders that were listed.
+    pub folders: BTreeSet<String>,
+    /// What the whole tree was searched for.
+    pub words: BTreeSet<String>,
+}
+
+impl Reads {
+    pub fn extend(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.names.extend(other.names);
+        self.folders.extend(other.folders);
+        self.words.extend(other.words);
+    }
+}
+
+/// Where a file's content is.
+pub(super) enum Located {
+    Blob(Oid),
+    Absent,
+    Unreadable,
+}
 
 pub struct Listing {
     repo: Repo,
@@ -21,6 +48,7 @@ pub struct Listing {
     /// The index has no folders, so it is read as the commit before it with these laid over.
     staged: BTreeMap<String, Option<Entry>>,
     folders: Mutex<HashMap<String, Arc<Folder>>>,
+    reads: Mutex<Reads>,
 }
 
 impl Listing {
@@ -34,14 +62,21 @@ impl Listing {
             deltas.iter().filter_map(|it| Some((it.new.as_ref()?.path.clone(), it.new.clone())));
         let mut staged: BTreeMap<_, _> = gone.collect();
         staged.extend(added);
-        Self { repo: extent.repo.clone(), root, staged, folders: Mutex::default() }
+        Self {
+            repo: extent.repo.clone(),
+            root,
+            staged,
+            folders: Mutex::default(),
+            reads: Mutex::default(),
+        }
     }
 
     /// Whether a file or folder exists. What lies behind a submodule or a symlink counts as there.
     pub fn has(&self, path: &str) -> Result<bool> {
+        self.noted().names.insert(path.trim_end_matches('/').to_owned());
         let mut start = 0_usize;
         for name in path.split('/').filter(|name| !name.is_empty()) {
-            match self.folder(&path[..start.saturating_sub(1)])?.get(name) {
+            match self.cached(&path[..start.saturating_sub(1)])?.get(name) {
                 None => return Ok(false),
                 Some(None) => start += name.len() + 1,
                 Some(Some(Mode::Submodule | Mode::Symlink)) => break,
@@ -53,30 +88,51 @@ impl Listing {
 
     /// Empty if there is no such folder. The empty path is the root.
     pub fn folder(&self, path: &str) -> Result<Arc<Folder>> {
+        self.noted().folders.insert(path.to_owned());
+        self.cached(path)
+    }
+
+    fn cached(&self, path: &str) -> Result<Arc<Folder>> {
         let cache = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = cache().get(path) {
             return Ok(known.clone());
         }
         let exists = path.is_empty()
-            || self.folder(paths::folder(path))?.get(paths::name(path)) == Some(&None);
+            || self.cached(paths::folder(path))?.get(paths::name(path)) == Some(&None);
         let folder = Arc::new(if exists { self.read(path)? } else { Folder::new() });
         cache().insert(path.to_owned(), folder.clone());
         Ok(folder)
     }
 
-    pub(super) fn text(&self, path: &str) -> Result<Option<String>> {
-        let name = match self.staged.get(path) {
-            Some(Some(entry)) => entry.id.to_string(),
-            // Git reads a path that starts with dots from the current folder.
-            None if !path.contains('\n') && !path.starts_with("./") && !path.starts_with("../") => {
-                format!("{}:{path}", self.root)
-            }
-            _ => return Ok(None),
-        };
-        Ok(match self.repo.blob(&name, TEXT_LIMIT)? {
-            Blob::Bytes(bytes) => crate::text::decode(&bytes),
-            Blob::TooLarge(_) | Blob::Missing => None,
+    pub(super) fn locate(&self, path: &str) -> Result<Located> {
+        if let Some(staged) = self.staged.get(path) {
+            let file = staged.as_ref().filter(|entry| entry.mode != Mode::Submodule);
+            return Ok(file.map_or(Located::Absent, |entry| Located::Blob(entry.id.clone())));
+        }
+        // Git reads a path that starts with dots from the current folder.
+        if path.contains('\n') || path.starts_with("./") || path.starts_with("../") {
+            return Ok(Located::Absent);
+        }
+        if let Ok(Some(id)) = self.repo.resolve(&format!("{}:{path}", self.root)) {
+            return Ok(Located::Blob(id));
+        }
+        // Git answers alike for a file that does not exist and for one that it cannot read.
+        Ok(match self.cached(paths::folder(path))?.get(paths::name(path)) {
+            Some(Some(Mode::File | Mode::Executable)) => Located::Unreadable,
+            _ => Located::Absent,
         })
+    }
+
+    pub(super) fn note_read(&self, path: &str) {
+        self.noted().files.insert(path.to_owned());
+    }
+
+    pub(super) fn reads(&self) -> Reads {
+        self.noted().clone()
+    }
+
+    fn noted(&self) -> MutexGuard<'_, Reads> {
+        self.reads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn read(&self, path: &str) -> Result<Folder> {

@@ -28,8 +28,10 @@ impl Parents {
     pub fn narrow(&self, repo: &Repo, file: &mut ChangedFile) -> Result<()> {
         for parent in &self.0 {
             if let Some(Some(entry)) = parent.get(&file.path) {
-                let theirs = Version::read(repo, entry.clone(), READ_LIMIT)?.text;
-                let others = git::hunks(&theirs.unwrap_or_default(), file.new_text())?;
+                let mut theirs = Version::read(repo, entry.clone(), READ_LIMIT);
+                let others = git::hunks(&theirs.text.take().unwrap_or_default(), file.new_text())?;
+                file.streamed |= theirs.unread;
+                file.merged.push(theirs);
                 file.hunks = overlap(&file.hunks, &others);
             }
         }

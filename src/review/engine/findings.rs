@@ -1,24 +1,27 @@
-//! From hits to findings: the user's settings, `jarvis:allow`, ids, excerpts and the cap.
+//! From hits to findings: the user's settings, `jarvis:allow`, ids and excerpts.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
 use crate::config::Globs;
 use crate::config::review::Level;
 use crate::context::Context;
-use crate::finding::{self, Finding, Report, Severity, Source};
+use crate::finding::{self, Finding, Report, Severity, Source, WHOLE_CHANGE};
 use crate::journal::findings::Standing;
-use crate::review::change::{Change, paths};
+use crate::review::change::{Change, Hides, paths};
 use crate::review::rules::Hit;
 use crate::secrets::redact;
 
-/// The most findings that one rule reports in one review.
-const CAP: usize = 25;
+/// The most findings that one rule has in one review, which bounds the journal.
+const MOST: usize = 10_000;
 const MOST_RELATED: usize = 5;
 /// How far down a file `jarvis:allow` counts for a finding about the whole file.
 const HEADER_LINES: usize = 5;
+
+/// Some lines of a file, by number.
+type Lines = HashMap<usize, String>;
 
 /// A rule or linter, with what its hits are unless they or the user say otherwise.
 pub(super) struct Author<'a> {
@@ -51,29 +54,23 @@ impl<'a> Findings<'a> {
                 return self.report.errors.push(redact(&error).into_owned());
             }
         };
-        // What blocks comes first, so that the cap never hides it.
+        // What blocks comes first, so that no limit hides it.
         hits.sort_by_cached_key(|it| (Reverse((it.blocks, it.severity)), it.path.clone(), it.line));
         hits.dedup_by(|a, b| (&a.path, a.line, &a.message) == (&b.path, b.line, &b.message));
-        let (mut kept, mut over) = (0, 0);
+        let start = self.report.findings.len();
         for same_file in hits.chunk_by(|a, b| a.path == b.path) {
-            if kept == CAP {
-                over += same_file.len();
-                continue;
-            }
-            let text = self.change.text(&same_file[0].path).ok().flatten().unwrap_or_default();
-            let lines: Vec<&str> = text.lines().collect();
+            let around =
+                |hit: &Hit| hit.line.map_or(1..=HEADER_LINES, |at| at.saturating_sub(1)..=at);
+            let numbers: BTreeSet<usize> = same_file.iter().flat_map(around).collect();
+            let lines = self.change.lines_at(&same_file[0].path, &numbers);
             for hit in same_file.iter().filter(|hit| !is_allowed(author.id, &lines, hit.line)) {
-                if kept == CAP {
-                    over += 1;
-                } else if let Some(finding) = self.finding(author, hit, &lines) {
-                    self.report.findings.push(finding);
-                    kept += 1;
+                if self.report.findings.len() - start == MOST {
+                    let reason = format!("{}: only the first {MOST} findings were kept", author.id);
+                    return self.change.cut_short_for(Hides::Everything, WHOLE_CHANGE, reason);
                 }
+                let finding = self.finding(author, hit, &lines);
+                self.report.findings.extend(finding);
             }
-        }
-        if over > 0 {
-            let id = author.id;
-            self.report.remarks.push(format!("{id}: {over} more past the first {CAP} not shown."));
         }
     }
 
@@ -101,8 +98,8 @@ impl<'a> Findings<'a> {
     }
 
     /// `None` if it was dismissed.
-    fn finding(&mut self, author: &Author<'_>, hit: &Hit, lines: &[&str]) -> Option<Finding> {
-        let line = hit.line.and_then(|number| lines.get(number.checked_sub(1)?).copied());
+    fn finding(&mut self, author: &Author<'_>, hit: &Hit, lines: &Lines) -> Option<Finding> {
+        let line = hit.line.and_then(|number| lines.get(&number)).map(String::as_str);
         let anchor = hit.anchor.as_deref().or(line).unwrap_or_default();
         let mut id = Finding::id_for(author.id, &hit.path, anchor);
         let times = *self.ids.entry(id.clone()).and_modify(|times| *times += 1).or_insert(1);
@@ -125,17 +122,23 @@ impl<'a> Findings<'a> {
                 .take(MOST_RELATED)
                 .cloned()
                 .collect(),
-            excerpt: line.map(|line| match line.split_once('=') {
-                Some((name, _)) if paths::is_env_file(&hit.path) => finding::excerpt(name) + "=…",
-                _ => finding::excerpt(line),
-            }),
+            excerpt: line.map(|line| excerpt(&hit.path, line)),
             source: author.source,
+            ..Finding::default()
         })
     }
 }
 
+/// A line of a file as a finding shows it, which for an environment file is without the value.
+pub fn excerpt(path: &str, line: &str) -> String {
+    match line.split_once('=') {
+        Some((name, _)) if paths::is_env_file(path) => finding::excerpt(name) + "=…",
+        _ => finding::excerpt(line),
+    }
+}
+
 /// Whether the line, or a comment of its own just above it, says `jarvis:allow RULE`.
-fn is_allowed(rule: &str, lines: &[&str], line: Option<usize>) -> bool {
+fn is_allowed(rule: &str, lines: &Lines, line: Option<usize>) -> bool {
     let allows = |line: &str, alone: bool| {
         line.split_once("jarvis:allow").is_some_and(|(before, rest)| {
             let mut words = rest.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
@@ -143,8 +146,8 @@ fn is_allowed(rule: &str, lines: &[&str], line: Option<usize>) -> bool {
         })
     };
     let Some(number) = line else {
-        return lines.iter().take(HEADER_LINES).any(|line| allows(line, true));
+        return (1..=HEADER_LINES).filter_map(|at| lines.get(&at)).any(|line| allows(line, true));
     };
-    let at = |back: usize| number.checked_sub(back).and_then(|index| lines.get(index));
-    at(1).is_some_and(|line| allows(line, false)) || at(2).is_some_and(|line| allows(line, true))
+    let at = |back: usize| number.checked_sub(back).and_then(|at| lines.get(&at));
+    at(0).is_some_and(|line| allows(line, false)) || at(1).is_some_and(|line| allows(line, true))
 }

@@ -122,6 +122,7 @@ impl Claim {
             related: Vec::new(),
             excerpt: Some(finding::excerpt(text_of(line))),
             source: Source::Model,
+            ..Finding::default()
         }
     }
 }

@@ -88,6 +88,7 @@ impl<'a> Session<'a> {
         {
             conclusion.failure = Some(error);
         }
+        self.change.tie_to_work(&mut conclusion.report.findings);
         conclusion.finish(self.cx)?;
         Ok(conclusion)
     }

@@ -98,7 +98,8 @@ fn whatever_is_not_read_is_named_with_its_reason() {
         ("sub", "submodule"),
         ("vendor/a.json", "vendored"),
     ];
-    let skipped = reasons.map(|(path, reason)| json!({"path": path, "reason": reason}));
+    let skipped =
+        reasons.map(|(path, reason)| json!({"path": path, "reason": reason, "kind": "left-out"}));
     assert_eq!(review["coverage"], json!({"reviewed": 1, "skipped": skipped}));
     assert_eq!(places(&review, "syntax"), ["vendor/own.json:1"]);
 }

@@ -67,11 +67,19 @@ fn survey(change: &Change, file: &ChangedFile) -> Parsed {
         return parsed;
     }
     let Some(edit) = Edit::of(change, file) else {
-        if !matches!(paths::extension(&file.path), "vue" | "svelte") {
+        let has_script = file
+            .new_text()
+            .lines()
+            .any(|it| it.starts_with("<script") && !it.contains("json") && !it.contains("coffee"));
+        if has_script || !matches!(paths::extension(&file.path), "vue" | "svelte") {
             change.cut_short(&file.path, "code not parsed: over 1 MiB, 400 deep or 5 seconds");
         }
         return parsed;
     };
+    // The rules for C and shell expect syntax that the grammar lacks.
+    if edit.source.has_errors && !matches!(edit.language, Language::C | Language::Shell) {
+        change.parsed_in_part(&file.path);
+    }
     for (id, inspect) in INSPECTIONS {
         parsed.hits.extend(inspect(&edit).into_iter().map(|hit| (*id, hit)));
     }

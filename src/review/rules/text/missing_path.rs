@@ -28,7 +28,7 @@ const LONGEST_LINE: usize = 1000;
 const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0..MOST_LOOKUPS);
+    let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0);
     for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
         let kind = Kind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
@@ -43,10 +43,19 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                 }
             }
             if inputs.is_empty() && change.extent.origin == Origin::Staged {
-                let words = quoted_paths(file, line).zip(&mut lookups);
-                hits.extend(words.filter_map(|(word, _)| forgotten(change, file, number, word)));
+                for word in quoted_paths(file, line) {
+                    lookups += 1;
+                    if lookups <= MOST_LOOKUPS {
+                        hits.extend(forgotten(change, file, number, word));
+                    }
+                }
             }
         }
+    }
+    if lookups > MOST_LOOKUPS {
+        let reason =
+            format!("only {MOST_LOOKUPS} quoted paths were looked for among unstaged files");
+        change.cut_short(".", reason);
     }
     Ok(hits)
 }

@@ -1,16 +1,16 @@
 //! Credentials that a change adds, in any file that holds text.
 
 use std::collections::HashSet;
-use std::io::Read;
+use std::ops::ControlFlow;
 
 use anyhow::Result;
 
+use crate::digest;
 use crate::finding::Severity;
-use crate::git::{Blob, Repo};
-use crate::review::change::{Change, ChangedFile, Version, paths};
+use crate::git::Repo;
+use crate::review::change::{Change, ChangedFile, Content, Mark, Sink, paths};
 use crate::review::rules::{Hit, Rule};
 use crate::secrets::{self, Certainty, Secret};
-use crate::{digest, text};
 
 pub const RULE: Rule = Rule {
     id: "secret",
@@ -24,15 +24,11 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: true,
     trips_on_drafts: false,
-    check,
+    check: |change| Ok(check(change)),
 };
 
-/// A file too large to hold is read in pieces of this size.
-const PIECE: u64 = 4 << 20;
-/// How much of one piece is read again with the next, so that no secret is cut in two.
-const OVERLAP: usize = 64 << 10;
-/// Enough to act on, and a bound on memory for a file that is nothing but tokens.
-const MOST_IN_A_FILE: usize = 1000;
+/// How much of a stream is gathered after a key's heading, unless another heading comes first.
+const LONGEST_KEY: usize = 64 << 10;
 
 /// A secret, with a digest in place of its value.
 struct Found {
@@ -41,20 +37,22 @@ struct Found {
     digest: String,
 }
 
-fn check(change: &Change) -> Result<Vec<Hit>> {
+fn check(change: &Change) -> Vec<Hit> {
     let mut hits = Vec::new();
-    for file in &change.files {
-        let found = match &file.new {
-            Some(new) if new.unread => added_to_unread(&change.extent.repo, file, new)?,
-            _ => added(file),
+    for file in change.files_of_any_size() {
+        // A file that is too large to hold is data, where names suggest secrets that are none.
+        let guesses = file.new.as_ref().is_some_and(|new| !new.unread);
+        let scan = |it: &Content, found: Sink<'_, Found>| {
+            in_stream(&change.extent.repo, it, guesses, found)
         };
+        let found = if file.streamed { change.added_to_stream(file, scan) } else { added(file) };
         let before = hits.len();
         hits.extend(found.into_iter().filter_map(|found| hit(file, found)));
         if !hits[before..].iter().any(|hit| hit.blocks == Some(true)) {
             hits.extend(env_file(file));
         }
     }
-    Ok(hits)
+    hits
 }
 
 fn added(file: &ChangedFile) -> Vec<Found> {
@@ -73,46 +71,31 @@ fn added(file: &ChangedFile) -> Vec<Found> {
     found
 }
 
-fn added_to_unread(repo: &Repo, file: &ChangedFile, new: &Version) -> Result<Vec<Found>> {
-    if file.old.as_ref().is_some_and(|old| old.entry.id == new.entry.id) {
-        return Ok(Vec::new());
-    }
-    let mut found = in_blob(repo, new)?;
-    if let Some(old) = file.old.as_ref().filter(|old| old.unread && !found.is_empty()) {
-        let old: HashSet<String> = in_blob(repo, old)?.into_iter().map(|it| it.digest).collect();
-        found.retain(|it| !old.contains(&it.digest));
-    }
-    Ok(found)
-}
-
-fn in_blob(repo: &Repo, version: &Version) -> Result<Vec<Found>> {
-    match repo.blob(version.entry.id.as_str(), PIECE)? {
-        Blob::Bytes(bytes) => in_stream(&mut &bytes[..]),
-        _ => repo.stream_blob(&version.entry.id, in_stream),
-    }
-}
-
-fn in_stream(stream: &mut dyn Read) -> Result<Vec<Found>> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let (mut piece, mut first_line) = (Vec::new(), 1);
-    while stream.take(PIECE).read_to_end(&mut piece)? > 0 {
-        if first_line == 1 && text::decode(&piece[..piece.len().min(4096)]).is_none() {
-            break;
+fn in_stream(repo: &Repo, content: &Content, guesses: bool, sink: Sink<'_, Found>) -> Result<()> {
+    let mut report = |found: Found, above: &str| {
+        if guesses || found.secret.certainty > Certainty::Guessed {
+            sink(Mark::new(&found.digest, above), found);
         }
-        // Secrets are ASCII, so UTF-16 needs no more than its zero bytes dropped.
-        piece.retain(|byte| *byte != 0);
-        let text = String::from_utf8_lossy(&piece);
-        let all =
-            in_lines((first_line..).zip(text.lines())).into_iter().chain(keys(&text, first_line));
-        let new = all.filter(|it| seen.insert((it.line, it.digest.clone())));
-        found.extend(new.filter(|it| it.secret.certainty > Certainty::Guessed));
-        found.sort_by_key(|it| std::cmp::Reverse(it.secret.certainty));
-        found.truncate(MOST_IN_A_FILE);
-        let done = piece.len().saturating_sub(OVERLAP);
-        first_line += memchr::memchr_iter(b'\n', &piece[..done]).count();
-        piece.drain(..done);
-    }
-    Ok(found)
+    };
+    // `armour` holds the lines since a key's heading, which is at line `start`.
+    let (mut above, mut armour, mut start) = (String::new(), String::new(), 0);
+    content.each_line(repo, &mut |number, line| {
+        for found in in_lines(std::iter::once((number, line))) {
+            report(found, &above);
+        }
+        let opens = line.contains("-----BEGIN ");
+        if opens || armour.len() > LONGEST_KEY {
+            keys(&std::mem::take(&mut armour), start).for_each(|key| report(key, ""));
+            start = number;
+        }
+        if opens || !armour.is_empty() {
+            armour.extend([line, "\n"]);
+        }
+        line.clone_into(&mut above);
+        ControlFlow::Continue(())
+    })?;
+    keys(&armour, start).for_each(|key| report(key, ""));
+    Ok(())
 }
 
 fn in_lines<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<Found> {
@@ -128,10 +111,12 @@ fn in_lines<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<Found> {
 
 /// Each key is placed at its heading, which is safe to show.
 fn keys(text: &str, first_line: usize) -> impl Iterator<Item = Found> {
-    secrets::private_keys(text).into_iter().take(MOST_IN_A_FILE).filter_map(move |secret| {
+    let (mut counted, mut number) = (0, first_line);
+    secrets::private_keys(text).into_iter().filter_map(move |secret| {
         let heading = text[..secret.span.start].rfind("-----BEGIN")?;
         let line_start = text[..heading].rfind('\n').map_or(0, |at| at + 1);
-        let number = first_line + memchr::memchr_iter(b'\n', &text.as_bytes()[..heading]).count();
+        number += memchr::memchr_iter(b'\n', text.as_bytes().get(counted..heading)?).count();
+        counted = heading;
         (!is_allowed(text[line_start..].lines().next()?)).then(|| Found::new(text, number, secret))
     })
 }

@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn errors(change: &Change, file: &ChangedFile) -> Vec<Hit> {
-    if file.hunks.is_empty() || paths::is_fixture(&file.path) || is_conflicted(file.new_text()) {
+    if file.hunks.is_empty() || paths::is_fixture(&file.path) {
         return Vec::new();
     }
     match Format::of(&file.path) {
@@ -47,7 +47,13 @@ fn in_data(change: &Change, file: &ChangedFile, format: Format) -> Option<Hit> {
         && ["invalid", "broken", "bad", "malformed", "error", "fail"]
             .iter()
             .any(|it| path.contains(it));
-    if was_broken || on_purpose || is_template(path, text, line) {
+    if on_purpose || is_template(path, text, line) {
+        return None;
+    }
+    let reason =
+        format!("not valid {} at line {line}, so its keys were not checked", format.name());
+    change.invalid_data(path, reason);
+    if was_broken || is_conflicted(text) {
         return None;
     }
     let hit = Hit::at(path, line, format!("This is not valid {}: {cause}.", format.name()));

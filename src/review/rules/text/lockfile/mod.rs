@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use crate::config::Globs;
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
+use crate::review::change::{Change, Hides, paths};
 use crate::review::rules::{Hit, Rule};
 
 pub const RULE: Rule = Rule {
@@ -149,11 +149,15 @@ impl Tool {
         }
         let member = folder[paths::folder(&lock_path).len()..].trim_start_matches('/');
         let gaps_of = |manifest: &Manifest, lock: Option<String>| {
-            lock.and_then(|lock| (self.compare)(manifest, &lock, member)).unwrap_or_default()
+            lock.map_or(Some(Vec::new()), |lock| (self.compare)(manifest, &lock, member))
         };
-        let mut gaps = gaps_of(&manifest, change.text(&lock_path)?);
+        let mut gaps = gaps_of(&manifest, change.text(&lock_path)?).unwrap_or_else(|| {
+            let reason = format!("not compared with {lock_path}, which jarvis cannot interpret");
+            change.cut_short_for(Hides::Rules(&["lockfile"]), &path, reason);
+            Vec::new()
+        });
         if let Some(old) = old.filter(|_| !gaps.is_empty() || self.hashes_manifest()) {
-            let known = gaps_of(&old, change.old_text(&lock_path)?);
+            let known = gaps_of(&old, change.old_text(&lock_path)?).unwrap_or_default();
             gaps.retain(|gap| known.iter().all(|it| it.text != gap.text));
             if self.hashes_manifest() && !relocked && old.essence().2 != manifest.essence().2 {
                 let text = "was made from other dependencies".to_owned();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::super::data::{self, Node};
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::review::change::{Change, ChangedFile, Hides, paths};
 
 /// A file that loses more names than this is being reorganised, or pruned by a tool.
 const MOST_IN_A_FILE: usize = 30;
@@ -31,10 +31,14 @@ pub fn by(change: &Change) -> Vec<Removed<'_>> {
     let mut all = BTreeMap::new();
     let edited = change.reviewable().filter(|it| it.removed_lines().next().is_some());
     for file in edited.filter(|it| !paths::is_test(&it.path)) {
-        if let Some((kind, names)) = lost_names(file).filter(|(_, it)| it.len() <= MOST_IN_A_FILE) {
-            for name in names {
-                all.entry((kind, name.clone())).or_insert(Removed { kind, name, path: &file.path });
-            }
+        let Some((kind, names)) = lost_names(file) else { continue };
+        if names.len() > MOST_IN_A_FILE {
+            let reason = format!("over {MOST_IN_A_FILE} keys were removed, so none was traced");
+            change.cut_short_for(Hides::Rules(&["stale-key"]), &file.path, reason);
+            continue;
+        }
+        for name in names {
+            all.entry((kind, name.clone())).or_insert(Removed { kind, name, path: &file.path });
         }
     }
     all.into_values().collect()

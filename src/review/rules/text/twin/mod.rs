@@ -124,8 +124,15 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             }
         }
     }
-    for file in candidates(change).filter(|it| !paths::is_code(&it.path)).take(MOST_FILES) {
+    let mut files = candidates(change).filter(|it| !paths::is_code(&it.path));
+    for file in files.by_ref().take(MOST_FILES) {
         hits.extend(in_near_copies(change, file)?);
+    }
+    if files.next().is_some() {
+        change.cut_short(
+            ".",
+            format!("only {MOST_FILES} files were compared with their near copies"),
+        );
     }
     let mut places = HashSet::new();
     hits.retain(|hit| places.insert((hit.path.clone(), hit.line)));

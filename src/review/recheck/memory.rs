@@ -1,0 +1,216 @@
+//! What the last recheck saw, so that the next one judges only the findings whose files changed.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::reach::{self, Reach};
+use crate::context::Context;
+use crate::git::{Oid, Repo, Side, WorkStatus};
+use crate::journal::findings::{Standing, Stored};
+use crate::review::change::{Content, Reads, paths};
+use crate::{digest, files};
+
+/// Past this many changed files, it is quicker to recheck than to ask what each one means.
+const MOST_EXAMINED: usize = 500;
+
+/// The state of the code by which a group of findings is judged.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct View {
+    pub tip: Option<Oid>,
+    /// Whether the uncommitted work lies on top of `tip`.
+    pub with_work: bool,
+    /// Whether `tip` holds the findings' commit.
+    pub holds_commit: bool,
+}
+
+/// The last look at the findings of one change.
+#[derive(Serialize, Deserialize)]
+pub struct Look {
+    pub view: View,
+    /// The findings that were judged, each with the state in which that left it.
+    pub judged: BTreeMap<String, Standing>,
+    pub reads: Reads,
+}
+
+/// A file that differs from HEAD.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+struct Dirty {
+    stamp: String,
+    exists: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Memory {
+    settings: String,
+    dirty: BTreeMap<String, Dirty>,
+    /// By the change in which the findings were seen.
+    pub looks: BTreeMap<String, Look>,
+}
+
+impl Memory {
+    /// The present state, with nothing looked at yet.
+    pub fn new(cx: &Context, settings: String, status: &WorkStatus) -> Self {
+        let dirty = status.files.iter().map(|file| {
+            let on_disk = files::stamp(&cx.repo.root().join(&file.path));
+            let stamp = digest::short(12, [format!("{} {} {on_disk}", file.staged, file.unstaged)]);
+            (file.path.clone(), Dirty { stamp, exists: !on_disk.is_empty() })
+        });
+        Self { settings, dirty: dirty.collect(), looks: BTreeMap::new() }
+    }
+
+    /// What was saved under the same settings. Without it, everything is judged again.
+    pub fn recall(&self, cx: &Context) -> Result<Self> {
+        let saved = cx.journal()?.fact::<Self>(&key(cx)).ok().flatten();
+        Ok(saved.filter(|it| it.settings == self.settings).unwrap_or_default())
+    }
+
+    pub fn save(&self, cx: &Context) -> Result<()> {
+        cx.journal()?.set_fact(&key(cx), self)
+    }
+
+    fn dirty(&self, view: &View, path: &str) -> Option<&Dirty> {
+        self.dirty.get(path).filter(|_| view.with_work)
+    }
+
+    fn has(&self, repo: &Repo, view: &View, path: &str) -> Result<bool> {
+        match self.dirty(view, path) {
+            Some(dirty) => Ok(dirty.exists),
+            None => Ok(committed(repo, view, path)?.is_some()),
+        }
+    }
+}
+
+fn key(cx: &Context) -> String {
+    format!("findings.memory.{}", cx.repo.worktree_id().0)
+}
+
+fn committed(repo: &Repo, view: &View, path: &str) -> Result<Option<Oid>> {
+    view.tip.as_ref().map_or(Ok(None), |tip| repo.resolve(&format!("{tip}:{path}")))
+}
+
+/// A digest of the settings that decide what a rule reports.
+pub fn settings(cx: &Context) -> Result<String> {
+    let config = cx.config_or_default();
+    let all = (env!("CARGO_PKG_VERSION"), &config.review, &config.rules, &config.linters);
+    Ok(digest::short(16, [serde_json::to_string(&(all, cx.risk(), cx.config().is_ok()))?]))
+}
+
+/// How two views differ.
+struct Difference {
+    paths: BTreeSet<String>,
+    /// The paths that came or went.
+    names: Vec<String>,
+    /// Whether a `.gitattributes` changed, which can set any file aside.
+    attributes: bool,
+}
+
+/// Compares the last look with the present, once for all the groups that share both views.
+pub struct Comparison<'a> {
+    repo: &'a Repo,
+    then: &'a Memory,
+    now: &'a Memory,
+    /// `None` where git can no longer tell.
+    known: HashMap<(View, View), Option<Difference>>,
+    /// Whether a changed file holds a word.
+    mentioned: HashMap<(View, View, String), bool>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(repo: &'a Repo, then: &'a Memory, now: &'a Memory) -> Self {
+        Self { repo, then, now, known: HashMap::new(), mentioned: HashMap::new() }
+    }
+
+    /// The findings of a group that have to be judged in `view`.
+    pub fn due<'s>(
+        &mut self,
+        last: Option<&Look>,
+        view: &View,
+        group: &'s [Stored],
+    ) -> Vec<&'s Stored> {
+        let Some(last) = last.filter(|it| it.view.holds_commit == view.holds_commit) else {
+            return group.iter().collect();
+        };
+        let views = (last.view.clone(), view.clone());
+        if !self.known.contains_key(&views) {
+            self.known.insert(views.clone(), self.difference(&last.view, view).ok());
+        }
+        let is_mentioned = last.reads.words.iter().any(|word| self.mentions(&views, word));
+        let Some(changed) = self.known[&views].as_ref().filter(|it| !it.attributes) else {
+            return group.iter().collect();
+        };
+        let is_stale = |it: &Stored| {
+            last.judged.get(&it.finding.id) != Some(&it.state)
+                || changed.paths.contains(&it.finding.path)
+        };
+        // The findings that look around share one record of what was read, so they go together.
+        let looks_around = |it: &&Stored| reach::of(&it.finding) == Reach::Lookups;
+        let reads_changed = is_mentioned
+            || changed.touches(&last.reads)
+            || group.iter().filter(looks_around).any(is_stale);
+        let is_due = |it: &&Stored| match reach::of(&it.finding) {
+            Reach::OwnFile => is_stale(it),
+            Reach::Lookups => reads_changed,
+            Reach::Anything => is_stale(it) || !changed.paths.is_empty(),
+        };
+        group.iter().filter(is_due).collect()
+    }
+
+    fn difference(&self, old: &View, new: &View) -> Result<Difference> {
+        let Self { repo, then, now, .. } = *self;
+        let dirty = then.dirty.keys().chain(now.dirty.keys());
+        let mut paths: BTreeSet<String> =
+            dirty.filter(|it| then.dirty(old, it) != now.dirty(new, it)).cloned().collect();
+        if old.tip != new.tip {
+            let tree = |view: &View| view.tip.clone().unwrap_or_else(|| repo.empty_tree());
+            let deltas = repo.deltas(&tree(old), &Side::Tree(tree(new)))?;
+            let entries = deltas.into_iter().flat_map(|it| it.old.into_iter().chain(it.new));
+            paths.extend(entries.map(|entry| entry.path));
+        }
+        let is_kept = |path: &str| -> Result<bool> {
+            Ok(paths.len() <= MOST_EXAMINED
+                && then.has(repo, old, path)? == now.has(repo, new, path)?)
+        };
+        let names = paths.iter().filter(|it| !is_kept(it).unwrap_or(false)).cloned().collect();
+        let attributes = paths.iter().any(|it| paths::name(it) == ".gitattributes");
+        Ok(Difference { paths, names, attributes })
+    }
+
+    fn mentions(&mut self, views: &(View, View), word: &str) -> bool {
+        let Some(changed) = &self.known[views] else { return true };
+        let (repo, now, view) = (self.repo, self.now, &views.1);
+        let holds = |path: &String| -> Result<bool> {
+            let content = match now.dirty(view, path) {
+                Some(_) => {
+                    Some(repo.root().join(path)).filter(|it| it.is_file()).map(Content::Disk)
+                }
+                None => committed(repo, view, path)?.map(Content::Blob),
+            };
+            let (Some(content), mut found) = (content, false) else { return Ok(false) };
+            content.each_line(repo, &mut |_, line| {
+                found = line.contains(word);
+                if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            Ok(found)
+        };
+        *self.mentioned.entry((views.0.clone(), view.clone(), word.to_owned())).or_insert_with(
+            || {
+                let paths = &changed.paths;
+                paths.len() > MOST_EXAMINED || paths.iter().any(|it| holds(it).unwrap_or(true))
+            },
+        )
+    }
+}
+
+impl Difference {
+    fn touches(&self, reads: &Reads) -> bool {
+        let is_named = |path: &String| {
+            reads.names.contains(path)
+                || paths::ancestors(path)
+                    .any(|it| reads.names.contains(it) || reads.folders.contains(it))
+        };
+        !self.paths.is_disjoint(&reads.files) || self.names.iter().any(is_named)
+    }
+}
