@@ -1,5 +1,7 @@
 //! What follows from a report: its event, its alert, and the state of the branch.
 
+use std::io::IsTerminal;
+
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -7,15 +9,19 @@ use serde_json::json;
 use super::deploy;
 use super::report::{Basis, Report, Verdict};
 use super::runner::Outcome;
-use crate::clock;
+use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::Journal;
+use crate::journal::alert_terms::Terms;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::events::Status;
 use crate::journal::gates::{BranchGate, GateState};
 use crate::journal::queue::Lane;
 use crate::text::shell_quote;
+
+/// How long a refusal that no terminal showed may stand before it is sent.
+const UNATTENDED: Span = Span::hours(1);
 
 /// How a tree came before the gates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,15 +58,47 @@ pub fn conclude_arrival(cx: &Context, report: &Report, onto: &Oid, route: Route)
     journal.atomically(|| {
         log(journal, report, route)?;
         if report.verdict == Verdict::Fail {
-            let what = if route == Route::Push { "a push to" } else { "a merge into" };
-            let message = format!("{what} {branch} was refused: {}", report.summary());
-            let fix = format!("{}mend the change and try again", read_log(report));
-            journal.raise(&NewAlert::new(refusal(branch), Priority::P1, message, fix))?;
-            journal.set_fact(&refusal(branch), onto)?;
+            let fix = format!("{}fix the change and try again", read_log(report));
+            refuse(cx, branch, onto, route, &report.summary(), &fix)?;
         } else if report.is_satisfied() {
             clear_refusal(journal, branch)?;
         }
         Ok(())
+    })
+}
+
+/// Raises the alert for a merge or push that was refused while the branch's tip was `onto`.
+///
+/// Whoever ran the command has been told, so nobody is paged. Only where there was no terminal, as
+/// in a script whose output may go unread, is the alert sent once it has stood for a while.
+pub fn refuse(
+    cx: &Context,
+    branch: &str,
+    onto: &Oid,
+    route: Route,
+    why: &str,
+    fix: &str,
+) -> Result<()> {
+    let undoings = [("MERGE_HEAD", "git merge --abort"), ("SQUASH_MSG", "git reset --merge")];
+    let undoings = undoings.map(|(name, undo)| (cx.repo.git_dir().join(name), undo));
+    let mut under_way =
+        undoings.into_iter().find(|(file, _)| route == Route::Merge && file.exists());
+    if under_way.is_some() && cx.repo.current_branch()?.as_deref() != Some(branch) {
+        under_way = None;
+    }
+    let undo = under_way.as_ref().map(|(_, undo)| format!(", or undo it with `{undo}`"));
+    let what = if route == Route::Push { "a push to" } else { "a merge into" };
+    let message = format!("{what} {branch} was refused: {why}");
+    let fix = format!("{fix}{}", undo.unwrap_or_default());
+    let terms = Terms {
+        lasts_while: under_way.map(|(file, _)| file),
+        send_at: (!std::io::stderr().is_terminal()).then(|| clock::now() + UNATTENDED),
+    };
+    let journal = cx.journal()?;
+    journal.atomically(|| {
+        journal
+            .raise_on_terms(&NewAlert::new(refusal(branch), Priority::P1, message, fix), terms)?;
+        journal.set_fact(&refusal(branch), onto)
     })
 }
 

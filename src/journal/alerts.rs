@@ -142,6 +142,10 @@ pub enum Notice {
     Line(String),
     /// A line for other workers. It goes to `[notify.coordination]` and nowhere else.
     Coordination(String),
+    /// An alert as it was, which is sent whatever its priority and even if it is resolved first.
+    Snapshot(Alert),
+    /// That an alert is resolved. It goes only to the channels that were sent the alert.
+    Recovery { alert: Alert, channels: Vec<String> },
 }
 
 const COLUMNS: &str = "id, priority, message, fix, cause, count, raised_at";
@@ -151,6 +155,10 @@ fn alert(row: &Row<'_>) -> rusqlite::Result<Alert> {
     Ok(Alert { id, priority, message, fix, cause, count, raised_at })
 }
 
+fn sent_key(cause: &str) -> String {
+    format!("alerts.sent.{cause}")
+}
+
 fn storable(words: &str) -> String {
     text::shorten(&secrets::redact(words), LONGEST_TEXT).into_owned()
 }
@@ -158,6 +166,10 @@ fn storable(words: &str) -> String {
 impl Journal {
     /// Raises an alert, or counts it again if its cause has one open. Says whether it is new.
     pub fn raise(&self, new: &NewAlert) -> Result<bool> {
+        self.store_alert(new, true)
+    }
+
+    pub(super) fn store_alert(&self, new: &NewAlert, may_send: bool) -> Result<bool> {
         let statement =
             "INSERT INTO alerts (id, cause, priority, message, fix, rises, raised_at, ranked_at)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7)
@@ -169,17 +181,23 @@ impl Journal {
             let before = self.alert(cause)?.map(|open| open.priority);
             self.execute(statement, params![id, cause, Word(priority), message, fix, rises, now])?;
             if before.is_none_or(|before| *priority < before) {
-                self.rank(cause, *priority, now)?;
+                self.rank(cause, *priority, now, may_send)?;
             }
             Ok(before.is_none())
         })
     }
 
     /// Gives an alert a priority that it has not had, and sends it if that is an urgent one.
-    fn rank(&self, cause: &str, priority: Priority, since: Timestamp) -> Result<()> {
+    fn rank(
+        &self,
+        cause: &str,
+        priority: Priority,
+        since: Timestamp,
+        may_send: bool,
+    ) -> Result<()> {
         let statement = "UPDATE alerts SET priority = ?, ranked_at = ? WHERE cause = ?";
         self.execute(statement, params![Word(priority), since, cause])?;
-        if priority.is_urgent() {
+        if may_send && priority.is_urgent() {
             self.notify(&Notice::Alert(cause.to_owned()))?;
         }
         // The tick has to learn when this one rises.
@@ -192,6 +210,10 @@ impl Journal {
         let line = |text| format!("notice {}", digest::short(12, [text]));
         let (key, notice) = match notice {
             Notice::Alert(cause) => (format!("alert {}", Alert::id_for(cause)), notice.clone()),
+            Notice::Snapshot(alert) => (line(&alert.message), notice.clone()),
+            Notice::Recovery { alert, channels } => {
+                (format!("recovery {} {}", alert.id, digest::short(4, channels)), notice.clone())
+            }
             Notice::Line(text) => (line(text), Notice::Line(storable(text))),
             Notice::Coordination(text) => (line(text), Notice::Coordination(storable(text))),
         };
@@ -205,9 +227,37 @@ impl Journal {
             return Ok(false);
         }
         self.atomically(|| {
-            let resolved = self.execute("DELETE FROM alerts WHERE cause = ?", [cause])? > 0;
+            let Some(alert) = self.alert(cause)? else { return Ok(false) };
+            self.execute("DELETE FROM alerts WHERE cause = ?", [cause])?;
+            self.drop_terms(cause)?;
+            let channels = self.channels_sent(cause)?;
+            if !channels.is_empty() {
+                self.clear_fact(&sent_key(cause))?;
+                self.notify(&Notice::Recovery { alert, channels })?;
+            }
             self.publish_alert_count()?;
-            Ok(resolved)
+            Ok(true)
+        })
+    }
+
+    /// The channels that have been sent the open alert of a cause.
+    pub fn channels_sent(&self, cause: &str) -> Result<Vec<String>> {
+        Ok(self.fact(&sent_key(cause))?.unwrap_or_default())
+    }
+
+    /// Notes that a channel has been sent an alert, so that it is sent the recovery too.
+    pub fn note_sent(&self, alert: Alert, channel: &str) -> Result<()> {
+        self.atomically(|| {
+            let mut channels = self.channels_sent(&alert.cause)?;
+            if channels.iter().any(|it| it == channel) {
+                return Ok(());
+            }
+            channels.push(channel.to_owned());
+            if self.alert(&alert.cause)?.is_some() {
+                self.set_fact(&sent_key(&alert.cause), &channels)
+            } else {
+                self.notify(&Notice::Recovery { alert, channels })
+            }
         })
     }
 
@@ -221,9 +271,9 @@ impl Journal {
         self.rows(&format!("SELECT {COLUMNS} FROM alerts ORDER BY priority, raised_at"), [], alert)
     }
 
-    /// Lets the alerts rise whose time has come, and returns when the next one will.
+    /// Lets the alerts rise or end whose time has come, and returns when the next one may.
     pub fn escalate(&self) -> Result<Option<Timestamp>> {
-        let now = clock::now();
+        let (now, by_terms) = (clock::now(), self.apply_terms()?);
         let moves = |(_, priority, since): &(String, Priority, Timestamp)| {
             priority.risen(*since, now) != (*priority, *since)
         };
@@ -232,12 +282,13 @@ impl Journal {
             self.atomically(|| {
                 self.rising()?.into_iter().filter(moves).try_for_each(|(cause, priority, since)| {
                     let (priority, since) = priority.risen(since, now);
-                    self.rank(&cause, priority, since)
+                    self.rank(&cause, priority, since, true)
                 })
             })?;
         }
         let rising = self.rising()?.into_iter();
-        Ok(rising.filter_map(|(_, priority, since)| Some(since + priority.next()?.1)).min())
+        let rises = rising.filter_map(|(_, priority, since)| Some(since + priority.next()?.1));
+        Ok(rises.chain(by_terms).min())
     }
 
     fn rising(&self) -> Result<Vec<(String, Priority, Timestamp)>> {

@@ -1,5 +1,6 @@
 //! The SQLite journal that all work trees share. Each subject has a file here and one in `schema/`.
 
+pub mod alert_terms;
 pub mod alerts;
 pub mod events;
 mod facts;

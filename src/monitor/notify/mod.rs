@@ -18,7 +18,7 @@ use crate::journal::alerts::{Alert, Notice, Priority};
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 use crate::process::Run;
 
-/// A notice that has failed this often is no longer news. An alert is tried until it is resolved.
+/// A notice that has failed this often is no longer news. An open alert is tried until it is resolved.
 const MOST_FAILURES: u32 = 20;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -35,6 +35,10 @@ impl Channel {
             Self::Chat(chat) => chat.name(),
             Self::Command => "the command",
         }
+    }
+
+    fn is_among(self, names: &[String]) -> bool {
+        names.iter().any(|name| name == self.name())
     }
 }
 
@@ -90,13 +94,16 @@ impl<'a> Route<'a> {
 #[derive(Debug, Default, Serialize)]
 struct Message {
     project: String,
-    /// `alert`, `notice` or `coordination`.
+    /// `alert`, `recovery`, `notice` or `coordination`.
     kind: &'static str,
     id: Option<String>,
     priority: Option<Priority>,
     #[serde(rename = "message")]
     text: String,
     fix: String,
+    /// The alert that it tells of, whose recovery follows it.
+    #[serde(skip)]
+    alert: Option<Alert>,
 }
 
 impl Message {
@@ -110,15 +117,21 @@ impl Message {
             ..Self::default()
         };
         let of_alert = |alert: Alert| Self {
-            id: Some(alert.id),
+            id: Some(alert.id.clone()),
             priority: Some(alert.priority),
             fix: scrubber.text(&alert.fix),
+            alert: Some(alert.clone()),
             ..line("alert", &alert.message)
         };
         Ok(match notice {
             Notice::Alert(cause) => {
                 cx.journal()?.alert(cause)?.filter(|it| it.priority.is_urgent()).map(of_alert)
             }
+            Notice::Snapshot(alert) => Some(of_alert(alert.clone())),
+            Notice::Recovery { alert, .. } => Some(Self {
+                id: Some(alert.id.clone()),
+                ..line("recovery", &format!("resolved: {}", alert.message))
+            }),
             Notice::Line(text) => Some(line("notice", text)),
             Notice::Coordination(text) => Some(line("coordination", text)),
         })
@@ -159,24 +172,44 @@ pub fn deliver(cx: &Context, item: &Queued) -> Result<Progress> {
         let retry = left.unwrap_or(Span::minutes(1)).min(Span::minutes(1));
         return Ok(Progress::Held { why: "presenter mode".to_owned(), retry });
     }
-    if message.id.is_none() && item.failures >= MOST_FAILURES {
+    let journal = cx.journal()?;
+    let is_outdated = match &notice {
+        Notice::Alert(_) => false,
+        _ if item.failures >= MOST_FAILURES => true,
+        // The alert has come back, and this channel knows.
+        Notice::Recovery { alert, .. } => channel.is_among(&journal.channels_sent(&alert.cause)?),
+        _ => false,
+    };
+    if is_outdated {
         return Ok(Progress::Done);
     }
     match (channel, route.command) {
         (Channel::Desktop, _) => {
             desktop::show(cx, &message.title(), &message.body(), message.priority);
         }
-        (Channel::Chat(chat), _) => return chat.post(cx, route.webhook(chat), &message.whole()),
+        (Channel::Chat(chat), _) => {
+            let progress = chat.post(cx, route.webhook(chat), &message.whole())?;
+            if !matches!(progress, Progress::Done) || chat.refuses(journal)? {
+                return Ok(progress);
+            }
+        }
         (Channel::Command, Some(line)) => run_command(cx, line, &message)?,
-        (Channel::Command, None) => {}
+        (Channel::Command, None) => return Ok(Progress::Done),
+    }
+    if let Some(alert) = message.alert {
+        journal.note_sent(alert, channel.name())?;
     }
     Ok(Progress::Done)
 }
 
 fn address(cx: &Context, item: &Queued, notice: &Notice, route: &Route<'_>) -> Result<Progress> {
     let journal = cx.journal()?;
+    let is_for = |to: &Channel| match notice {
+        Notice::Recovery { channels, .. } => to.is_among(channels),
+        _ => true,
+    };
     journal.atomically(|| {
-        for to in route.channels() {
+        for to in route.channels().filter(is_for) {
             let key = format!("{} to {}", item.key, to.name());
             let parcel = Parcel::Addressed { to, notice: notice.clone() };
             journal.enqueue(&Order::new(Lane::Notify, &key, &item.worktree, &parcel)?)?;
@@ -190,6 +223,7 @@ fn address(cx: &Context, item: &Queued, notice: &Notice, route: &Route<'_>) -> R
 fn run_command(cx: &Context, line: &str, message: &Message) -> Result<()> {
     let variable = |text: &str| text.replace('\0', " ");
     let done = Run::shell(line, cx.repo.root())
+        .env("JARVIS_ALERT_KIND", message.kind)
         .env("JARVIS_ALERT_ID", message.id.as_deref().unwrap_or_default())
         .env("JARVIS_ALERT_PRIORITY", message.priority.map(|it| it.to_string()).unwrap_or_default())
         .env("JARVIS_ALERT_MESSAGE", variable(&message.text))

@@ -99,8 +99,17 @@ impl Chat {
         Progress::Held { why: format!("{}'s rate limit", self.name()), retry }
     }
 
+    /// Whether the service turned the last message down.
+    pub fn refuses(self, journal: &Journal) -> Result<bool> {
+        Ok(journal.alert(&self.refusal_cause())?.is_some())
+    }
+
+    fn refusal_cause(self) -> String {
+        format!("notify:{}", self.name())
+    }
+
     fn conclude(self, journal: &Journal, status: u16) -> Result<Progress> {
-        let (name, cause) = (self.name(), format!("notify:{}", self.name()));
+        let (name, cause) = (self.name(), self.refusal_cause());
         match status {
             200..300 => drop(journal.resolve(&cause)?),
             408 | 500.. => bail!("{name} answered HTTP {status}"),

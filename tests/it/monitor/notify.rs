@@ -118,6 +118,26 @@ fn presenter_mode_holds_alerts_and_one_resolved_meanwhile_is_not_sent() {
 }
 
 #[test]
+fn a_recovery_goes_once_to_each_channel_that_was_sent_the_alert() {
+    let repo = Sandbox::new();
+    let server = discord(&repo, |_| Reply::new(502, ""));
+    repo.configure(RECORDER);
+    raise(&repo, "-p P1 --key disk full");
+    raise(&repo, "-p P2 --key quiet creaking");
+    for _ in 0..2 {
+        repo.sh("jarvis alerts resolve --all && jarvis wait").ok();
+    }
+    let sent: Vec<Value> =
+        repo.read("../sent").lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    let [alert, recovery] = &sent[..] else { panic!("{sent:?}") };
+    assert_eq!(
+        json!([recovery["kind"], recovery["id"], recovery["priority"], recovery["message"]]),
+        json!(["recovery", alert["id"], null, "resolved: full"])
+    );
+    assert!(server.requests().iter().all(|post| !post.body.contains("resolved")));
+}
+
+#[test]
 fn nothing_goes_where_the_owner_has_not_asked() {
     let repo = Sandbox::new();
     let server = discord(&repo, |_| Reply::new(200, ""));
