@@ -24,8 +24,22 @@ elif [ "${jarvis_from-}" = config ]; then
     printf '%s\n' "${GIT_EXEC_PATH:-unknown}" >"$jarvis_note"
 fi
 
-# A GUI client's PATH lacks the tools that gates need.
-export PATH="${PATH:+$PATH:}"@PATH@
+# A GUI client's PATH lacks the tools that gates need, or finds older ones, so the installing shell's
+# goes first. A terminal's PATH, or one that only adds to that, is the person's choice and keeps its place.
+jarvis_path=@PATH@
+jarvis_lacking=$jarvis_path: jarvis_rest=:${PATH-}:
+[ ! -t 2 ] || jarvis_lacking=
+while [ -n "$jarvis_lacking" ]; do
+    jarvis_folder=:${jarvis_lacking%%:*}:
+    case $jarvis_rest in *"$jarvis_folder"*) ;; *) break ;; esac
+    jarvis_rest=:${jarvis_rest#*"$jarvis_folder"} jarvis_lacking=${jarvis_lacking#*:}
+done
+if [ -z "$jarvis_lacking" ]; then
+    export PATH="${PATH:+$PATH:}$jarvis_path"
+else
+    # The git that runs this hook stays the one that reads its repository.
+    export PATH="${GIT_EXEC_PATH:+$GIT_EXEC_PATH:}$jarvis_path${PATH:+:$PATH}"
+fi
 [ ! -x "$jarvis_binary" ] || exec "$jarvis_binary" hook "$jarvis_hook" "$@"
 ! command -v jarvis >/dev/null || exec jarvis hook "$jarvis_hook" "$@"
 
