@@ -46,6 +46,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(repo: Repo, trusts_everything: bool) -> Self {
+        [repo.root(), repo.git_dir(), repo.common_dir()].into_iter().for_each(files::never_create);
         process::record_groups_in(store_in(repo.common_dir()).join("groups"));
         Self {
             repo,

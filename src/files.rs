@@ -4,10 +4,65 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
 use crate::outcome::problem;
+
+/// The folders of the repositories that this process works on.
+static NEVER_CREATED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Keeps [`create_folders`] from bringing a folder back after its owner has deleted it.
+pub fn never_create(folder: &Path) {
+    let mut folders = NEVER_CREATED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !folders.iter().any(|it| it == folder) {
+        folders.push(folder.to_owned());
+    }
+}
+
+/// Creates a folder and those above it, unless a deleted repository is among them.
+pub fn create_folders(folder: &Path) -> io::Result<()> {
+    let missing = folder.ancestors().take_while(|it| *it != Path::new("") && !it.is_dir());
+    for folder in missing.collect::<Vec<_>>().into_iter().rev() {
+        let kept = NEVER_CREATED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(deleted) = kept.iter().find(|it| it.starts_with(folder)) {
+            let cause = format!("{} has been deleted", deleted.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, cause));
+        }
+        fs::create_dir(folder)
+            .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })?;
+    }
+    Ok(())
+}
+
+/// Removes a file or a whole folder, read-only parts included. It follows no link.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            make_folders_writable(path, &[]);
+            fs::remove_dir_all(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Gives the owner full use of `top` and the folders below it, but for `skipped`. It follows no link.
+pub fn make_folders_writable(top: &Path, skipped: &[PathBuf]) {
+    let mut pending = vec![top.to_owned()];
+    while let Some(folder) = pending.pop() {
+        let found = fs::symlink_metadata(&folder).ok().filter(fs::Metadata::is_dir);
+        let Some(mode) = found.map(|it| it.mode()) else { continue };
+        if mode & 0o700 != 0o700 {
+            // What cannot be changed is reported by whatever needs it next.
+            let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(mode | 0o700));
+        }
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+        pending.extend(folders.map(|entry| entry.path()).filter(|it| !skipped.contains(it)));
+    }
+}
 
 /// Replaces `path` by rename, so that no reader sees half a file. Keeps an existing file's mode.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -19,7 +74,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        create_folders(folder)?;
         let mut file = tempfile::Builder::new().prefix(".jarvis-tmp").tempfile_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().set_permissions(fs::Permissions::from_mode(mode))?;
@@ -72,7 +127,7 @@ impl Lock {
 
     fn open(path: &Path) -> Result<File> {
         let open = || {
-            fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+            create_folders(path.parent().unwrap_or(Path::new(".")))?;
             File::options().create(true).append(true).open(path)
         };
         open().with_context(|| format!("cannot open the lock {}", path.display()))

@@ -78,6 +78,10 @@ impl<'a> Workspace<'a> {
         let record = fs::read(self.checkout.private_file(RECORD)).unwrap_or_default();
         let mut prepared: Prepared = serde_json::from_slice(&record).unwrap_or_default();
         self.await_new_second();
+        // What setup installed is large, and is neither cleaned nor checked out.
+        let untouched = prepared.installed.iter().map(String::as_str).chain([".git"]);
+        let untouched: Vec<_> = untouched.map(|name| self.checkout.folder().join(name)).collect();
+        files::make_folders_writable(self.checkout.folder(), &untouched);
         for name in std::mem::take(&mut prepared.links) {
             let link = self.checkout.folder().join(&name);
             if link.is_symlink() && self.is_inside(&name) {
@@ -139,7 +143,7 @@ impl<'a> Workspace<'a> {
                 continue;
             }
             if link.symlink_metadata().is_err() {
-                fs::create_dir_all(link.parent().unwrap_or(&link))?;
+                files::create_folders(link.parent().unwrap_or(&link))?;
                 symlink(&target, &link).with_context(|| format!("cannot link {name}"))?;
             }
             if link.read_link().is_ok_and(|it| it == target) {

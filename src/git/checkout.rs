@@ -9,10 +9,13 @@ use anyhow::{Context, Result};
 
 use super::command::{Git, fields, path_text};
 use super::{Mode, Oid, Repo, Side, Tree};
-use crate::files;
+use crate::files::{self, remove_all};
+use crate::process;
 
 /// The config as `git init` wrote it. Its presence shows that the repository is whole.
 const PRISTINE_CONFIG: &str = "jarvis-config";
+/// The one folder of the repository that stays when the rest is made anew.
+pub(super) const LASTING: &str = "jarvis-deploy";
 /// The user's settings that the checkout's own git needs, to see the files as theirs does.
 const CARRIED: &str = r"^(filter\..*|core\.(autocrlf|eol)|user\.(name|email)|submodule\..*\.url)$";
 /// Keeps the user's settings for their own work tree and index away from ours.
@@ -63,12 +66,15 @@ impl Checkout {
     ///
     /// Unchanged files keep their times. Untracked files go, unless ignored or named in `kept`.
     pub fn reset(&self, content: &Content, kept: &[String]) -> Result<()> {
+        // The git of a process that was killed may still be writing here.
+        process::end_orphans();
         // A gate, or a process killed halfway, can leave the repository in any state.
-        let mended = self.try_reset(content, kept).or_else(|_| {
-            remove_all(&self.folder.join(".git"))?;
+        let done = self.try_reset(content, kept).or_else(|_| {
+            files::make_folders_writable(&self.folder, &[]);
+            self.discard_repository()?;
             self.try_reset(content, kept)
         });
-        mended.with_context(|| format!("cannot prepare the checkout {}", self.folder.display()))
+        done.with_context(|| format!("cannot prepare the checkout {}", self.folder.display()))
     }
 
     /// The untracked files and folders, ignored or not. A folder stands for all that is in it.
@@ -78,31 +84,57 @@ impl Checkout {
     }
 
     fn try_reset(&self, content: &Content, kept: &[String]) -> Result<()> {
+        self.check_out(content, kept, &self.private_file("index"))?;
+        self.git(["clean", "-ffdq"]).writing().bytes()?;
+        let (Content::Commit(id) | Content::Tree { tree: id, .. }) = content;
+        self.reset_submodules(id)
+    }
+
+    /// Writes the tracked files and HEAD. It removes only the files that `index` lists.
+    pub(super) fn check_out(&self, content: &Content, kept: &[String], index: &Path) -> Result<()> {
         self.create()?;
         self.mirror_source(kept)?;
         let (Content::Commit(id) | Content::Tree { tree: id, .. }) = content;
-        // The source writes the files, so its filters, LFS store and promisor remote all apply.
+        let git = self.source_git(index).env("GIT_LFS_SKIP_SMUDGE", "0");
+        git.args(["read-tree", "--reset", "-u", "--no-recurse-submodules", id.as_str()]).bytes()?;
+        let head = format!("{}\n", self.commit_of(content)?);
+        files::write_atomically(&self.private_file("HEAD"), head.as_bytes())
+    }
+
+    /// The source's git on these files, so that its filters, LFS store and promisor remote apply.
+    pub(super) fn source_git(&self, index: &Path) -> Git {
         Git::at(&self.folder, WHOLE_TREE.iter().flat_map(|setting| ["-c", setting]))
-            .args(["read-tree", "--reset", "-u", "--no-recurse-submodules", id.as_str()])
             .env("GIT_DIR", self.source.git_dir())
             .env("GIT_WORK_TREE", &self.folder)
-            .env("GIT_INDEX_FILE", self.private_file("index"))
-            .env("GIT_LFS_SKIP_SMUDGE", "0")
-            .bytes()?;
-        fs::write(self.private_file("HEAD"), format!("{}\n", self.commit_of(content)?))?;
-        self.git(["clean", "-ffdq"]).bytes()?;
-        self.reset_submodules(id)
+            .env("GIT_INDEX_FILE", index)
+            .writing()
+    }
+
+    fn discard_repository(&self) -> Result<()> {
+        let repository = self.folder.join(".git");
+        if !repository.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+            return Ok(remove_all(&repository)?);
+        }
+        remove_all(&self.private_file(PRISTINE_CONFIG))?;
+        for entry in fs::read_dir(repository)? {
+            let entry = entry?;
+            if entry.file_name() != LASTING {
+                remove_all(&entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     fn create(&self) -> Result<()> {
         if self.private_file(PRISTINE_CONFIG).exists() {
             return Ok(());
         }
-        remove_all(&self.folder.join(".git"))?;
-        fs::create_dir_all(&self.folder)?;
+        self.discard_repository()?;
+        files::create_folders(&self.folder)?;
         let format = if self.source.sha256 { "sha256" } else { "sha1" };
         Git::at(&self.folder, ["init", "-q", "--template=", "--object-format", format])
             .env("GIT_DEFAULT_REF_FORMAT", "files")
+            .writing()
             .bytes()?;
         let config = fs::read(self.private_file("config"))?;
         files::write_atomically(&self.private_file(PRISTINE_CONFIG), &config)
@@ -118,7 +150,7 @@ impl Checkout {
         for folder in ["refs", "rebase-merge", "rebase-apply"] {
             remove_all(&self.private_file(folder))?;
         }
-        fs::create_dir_all(self.private_file("refs"))?;
+        files::create_folders(&self.private_file("refs"))?;
         write("objects/info/alternates", common.join("objects").as_os_str().as_bytes())?;
         write("config", self.config()?.as_bytes())?;
         let refs = self.source.git(["for-each-ref", "--format=%(objectname) %(refname)"]);
@@ -209,6 +241,7 @@ impl Checkout {
         Git::at(&self.folder, ["-c", &format!("remote.origin.url={origin}")])
             .args(["submodule", "update", "--init", "--recursive", "--force", "--"])
             .arg(format!(":(literal){path}"))
+            .writing()
             .bytes()
             .with_context(|| format!("cannot fetch the submodule {path}"))?;
         Ok(())
@@ -222,14 +255,6 @@ impl Checkout {
     }
 }
 
-fn escaped(text: &str, special: &str) -> String {
+pub(super) fn escaped(text: &str, special: &str) -> String {
     text.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
-}
-
-fn remove_all(path: &Path) -> std::io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
 }

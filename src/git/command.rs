@@ -10,6 +10,7 @@ use anyhow::{Result, anyhow};
 
 use super::Oid;
 use crate::outcome::problem;
+use crate::process::{Reach, Record};
 
 /// Settings that describe the user, not the repository, and so hold for our own calls too.
 const KEPT: [&str; 3] = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_EXEC_PATH"];
@@ -20,6 +21,7 @@ const PATHSPEC_MODES: [&str; 4] =
 pub(super) struct Git {
     command: Command,
     input: Option<Vec<u8>>,
+    writes: bool,
 }
 
 impl Git {
@@ -35,7 +37,7 @@ impl Git {
         for name in PATHSPEC_MODES {
             command.env_remove(name);
         }
-        Self { command, input: None }
+        Self { command, input: None, writes: false }
     }
 
     /// Git in `folder`, free of the variables that a hook inherits.
@@ -70,6 +72,14 @@ impl Git {
         self
     }
 
+    /// For a command that writes to one of our folders, where it must not outlive us.
+    ///
+    /// Others go unrecorded, which keeps the hooks quick: one that reads ends with its pipe.
+    pub fn writing(mut self) -> Self {
+        self.writes = true;
+        self
+    }
+
     /// Starts the command with piped input and output, for a conversation or a partial read.
     pub fn spawn(mut self) -> Result<Child> {
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -80,7 +90,12 @@ impl Git {
     pub fn output(&mut self) -> Result<Output> {
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let record = self.writes.then(|| Record::open(Reach::Descendants));
+        self.command.envs(record.as_ref().map(Record::variable));
         let mut child = self.command.spawn().map_err(|error| self.cannot_start(&error))?;
+        if let Some(record) = &record {
+            record.note_child(child.id());
+        }
         Ok(std::thread::scope(|scope| {
             if let (Some(mut pipe), Some(input)) = (child.stdin.take(), &self.input) {
                 scope.spawn(move || pipe.write_all(input));

@@ -34,6 +34,7 @@ impl Repo {
                 .env("GIT_DIR", self.git_dir())
                 .env("GIT_WORK_TREE", folder)
                 .env("GIT_INDEX_FILE", scratch.path().join("index"))
+                .writing()
         };
         git(&["read-tree", start.as_str()]).bytes()?;
         git(&["add", "--update"]).bytes()?;
@@ -83,5 +84,9 @@ impl Repo {
 /// Puts back the tracked files of a checkout in the cache, and leaves its other files alone.
 pub fn restore_tracked(checkout: &Path, commit: &Oid) -> Result<()> {
     let git = Git::at(checkout, NO_HOOKS).args(["reset", "-q", "--hard"]).arg(commit);
-    git.env("GIT_DIR", checkout.join(".git")).env("GIT_WORK_TREE", checkout).bytes().map(drop)
+    git.env("GIT_DIR", checkout.join(".git"))
+        .env("GIT_WORK_TREE", checkout)
+        .writing()
+        .bytes()
+        .map(drop)
 }

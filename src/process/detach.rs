@@ -13,6 +13,7 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     for name in super::repository_variables() {
         command.env_remove(name);
     }
+    command.env_remove(super::groups::TOKEN_VARIABLE);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     withhold_inherited_descriptors();
     // SAFETY: setsid is one system call that allocates nothing, so it is safe after a fork.

@@ -5,6 +5,7 @@ mod detach;
 mod groups;
 mod interrupt;
 mod run;
+mod table;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 
 pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
-pub use groups::{end_orphans, record_groups_in};
+pub use groups::{Reach, Record, end_orphans, record_groups_in};
 pub use interrupt::{Interruptible, interrupted};
 pub use run::{End, Finished, Run};
 

@@ -7,13 +7,12 @@ use std::io::{self, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::process::Pid;
 
-use super::{Interruptible, groups, interrupted};
+use super::{Interruptible, Reach, Record, groups, interrupted};
 use crate::outcome::problem;
 
 /// A command that writes more than this is ended, before it fills the disk.
@@ -130,12 +129,13 @@ impl<'a> Run<'a> {
         // Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
         let (stdout, stderr) = self.output_files().context("cannot store a command's output")?;
         let already_logged = stdout.metadata()?.len();
-        let token = unique_token();
+        let record =
+            Record::open(if self.starts_service { Reach::GroupUntilExit } else { Reach::Group });
         let started = Instant::now();
-        let handle = self.start(&token, &stdout, stderr.as_ref().unwrap_or(&stdout))?;
+        let handle = self.start(&record, &stdout, stderr.as_ref().unwrap_or(&stdout))?;
         let leader = handle.pids().first().and_then(|pid| Pid::from_raw(pid.cast_signed()));
         let leader = leader.context("the command has no process id")?;
-        let _record = (!self.starts_service).then(|| groups::Record::open(&token, leader));
+        record.note_child(leader.as_raw_nonzero().get().cast_unsigned());
 
         let size = |file: &File| file.metadata().map_or(0, |it| it.len());
         let end = loop {
@@ -171,16 +171,17 @@ impl<'a> Run<'a> {
         let Some(path) = &self.log else {
             return Ok((tempfile::tempfile()?, Some(tempfile::tempfile()?)));
         };
-        std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        crate::files::create_folders(path.parent().unwrap_or(Path::new(".")))?;
         Ok((File::options().create(true).read(true).append(true).open(path)?, None))
     }
 
-    fn start(&self, token: &str, stdout: &File, stderr: &File) -> Result<duct::Handle> {
+    fn start(&self, record: &Record, stdout: &File, stderr: &File) -> Result<duct::Handle> {
+        let (variable, token) = record.variable();
         let mut command = duct::cmd(&self.program, &self.arguments)
             .dir(&self.folder)
             .stdout_file(stdout.try_clone()?)
             .stderr_file(stderr.try_clone()?)
-            .env(groups::TOKEN_VARIABLE, token)
+            .env(variable, token)
             .unchecked()
             .before_spawn(|command| {
                 command.process_group(0);
@@ -213,12 +214,6 @@ impl<'a> Run<'a> {
             }
         })
     }
-}
-
-fn unique_token() -> String {
-    static STARTED: AtomicU64 = AtomicU64::new(0);
-    let nanos = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    format!("{}-{nanos}-{}", std::process::id(), STARTED.fetch_add(1, Ordering::Relaxed))
 }
 
 /// The last `most` bytes after `from`, and whether there were more.

@@ -195,7 +195,7 @@ pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
         journal.record("LOOP_END", status, &details)
     })?;
     if !verdict.waits_for_a_person() {
-        let _ = checkouts(cx, &name).map(std::fs::remove_dir_all);
+        let _ = checkouts(cx, &name).map(|it| crate::files::remove_all(&it));
     }
     Ok(report)
 }

@@ -19,7 +19,7 @@ const MILLISECONDS_FROM: i64 = 100_000_000_000;
 /// Adds to a file in one write, which other writers cannot split. Returns its length before.
 pub fn append(path: &Path, text: &str) -> Result<u64> {
     let write = || -> io::Result<u64> {
-        fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+        crate::files::create_folders(path.parent().unwrap_or(Path::new(".")))?;
         let mut file = File::options().create(true).append(true).open(path)?;
         let before = file.metadata()?.len();
         let ends_line = before == 0 || read_from(path, before - 1)?.starts_with('\n');

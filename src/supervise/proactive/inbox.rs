@@ -89,7 +89,7 @@ pub(super) fn take_in(cx: &Context) -> Result<()> {
             if let Some(item) = item.filter(|_| !is_open && stamp(&path) == Some(before)) {
                 let id = admit(cx.journal()?, item)?;
                 // A crash before the move leaves a file whose origin the journal already has.
-                fs::create_dir_all(state.path(ARCHIVE))?;
+                crate::files::create_folders(&state.path(ARCHIVE))?;
                 fs::rename(&path, state.path(&format!("{ARCHIVE}/{id}.txt")))?;
             }
         }

@@ -22,7 +22,7 @@ fn signal(shop: &Shop, mut child: Child, name: &str) {
     assert!(!child.wait().unwrap().success());
 }
 
-fn has_ended(shop: &Shop, process: &str) -> bool {
+pub(super) fn has_ended(shop: &Shop, process: &str) -> bool {
     match std::fs::read_to_string(format!("/proc/{process}/stat")) {
         Ok(stat) => stat.contains(") Z "),
         Err(_) => shop.sh(&format!("kill -0 {process}")).code != Some(0),

@@ -5,9 +5,11 @@ mod checkout;
 mod commands;
 mod deploy;
 mod interruptions;
+mod leftovers;
 mod policy;
 mod routes;
 mod running;
+mod tools;
 
 use std::fs;
 use std::ops::Deref;
