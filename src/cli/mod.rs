@@ -228,7 +228,7 @@ fn failure(for_agent: bool) -> Exit {
 
 fn enter(folder: Option<&Path>) -> Result<()> {
     let Some(folder) = folder else { return Ok(()) };
-    std::env::set_current_dir(folder).map_err(|error| {
+    crate::git::enter(folder).map_err(|error| {
         problem(format!("cannot enter {}: {error}", folder.display()), "check the folder after -C")
     })
 }

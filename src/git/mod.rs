@@ -3,7 +3,9 @@
 
 mod checkout;
 mod command;
+mod deploy_folder;
 mod diff;
+mod entering;
 mod export;
 mod folders;
 mod hidden;
@@ -19,10 +21,13 @@ mod refs;
 mod repo;
 mod settings;
 mod snapshot;
+mod tracked;
 mod tree;
 
 pub use checkout::*;
+pub use deploy_folder::{DeployFolder, Release};
 pub use diff::{Delta, Entry, Mode};
+pub use entering::enter;
 pub use export::Overlay;
 pub use hidden::Hidden;
 pub use iterations::*;
@@ -36,4 +41,5 @@ pub use refs::{Branch, Worktree, WorktreeId};
 pub use repo::Repo;
 pub use settings::*;
 pub use snapshot::{Snapshot, Uncaptured, WorkStatus};
+pub use tracked::Watermark;
 pub use tree::{Match, Side, Tree};

@@ -119,9 +119,15 @@ fn fix(cx: &Context, down: &Probed, settings: &Service, fixing: Fixing) -> Resul
         let detail = "is already running".to_owned();
         return Ok(Some(Fix { service, succeeded: false, detail }));
     };
+    if crate::gate::deploy::is_restarting(cx) {
+        let detail = "was not run, since a deploy is restarting".to_owned();
+        return Ok(Some(Fix { service, succeeded: false, detail }));
+    }
     if fixing == Fixing::Bounded && !claim_attempt(cx, down, settings.fix_attempts)? {
         return Ok(None);
     }
+    // The fix of a run that was killed may still be at work.
+    crate::process::end_orphans();
     let done = Run::shell(line, cx.repo.root())
         .env("JARVIS_SERVICE", &service)
         .timeout(settings.fix_timeout)

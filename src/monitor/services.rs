@@ -13,6 +13,7 @@ use serde_json::json;
 use crate::clock::{self, Span, Timestamp};
 use crate::config::monitor::Service;
 use crate::context::Context;
+use crate::gate::deploy::RestartWatch;
 use crate::journal::Journal;
 use crate::journal::alerts::NewAlert;
 use crate::journal::events::Status;
@@ -76,11 +77,11 @@ pub fn next_due(cx: &Context, services: &[Probed]) -> Option<Timestamp> {
     services.first().map(|service| service.checked_at + interval(cx) - EARLY)
 }
 
-/// Probes every service now, and raises and resolves their alerts.
+/// Probes every service now, and raises and resolves their alerts, unless a deploy is restarting.
 pub fn probe(cx: &Context) -> Result<Vec<Probed>> {
     let configured = &cx.config()?.services;
     let (root, at) = (cx.repo.root(), clock::now());
-    let mut services = Vec::new();
+    let (mut services, restarts) = (Vec::<Probed>::new(), RestartWatch::begin(cx));
     for batch in configured.iter().collect::<Vec<_>>().chunks(WIDTH) {
         std::thread::scope(|scope| {
             let running: Vec<_> = batch
@@ -92,6 +93,13 @@ pub fn probe(cx: &Context) -> Result<Vec<Probed>> {
     }
     if process::interrupted() {
         bail!("the probes were interrupted");
+    }
+    if restarts.saw_restart() && services.iter().any(|it| !it.up) {
+        // No round is kept, so the next look probes again.
+        for down in services.iter_mut().filter(|it| !it.up) {
+            down.detail += ", while a deploy restarts";
+        }
+        return Ok(services);
     }
     let mut round = Round { at, settings: settings_digest(configured)?, services };
     let shared = super::shared_config(cx).and_then(|config| settings_digest(&config.services));

@@ -1,21 +1,19 @@
-//! One try at deploying a tip: what holds it, and what is recorded of it.
+//! One try at deploying a tip: whether it may go ahead, and where.
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::json;
 
+use super::folder::Folder;
 use super::steps::Steps;
 use super::{failure_cause, hold_cause, is_open, record_for};
 use crate::config::redeploy::Redeploy;
 use crate::context::Context;
 use crate::gate::report::{Basis, Verdict};
-use crate::gate::runner::{Outcome, Ran};
+use crate::gate::runner::Ran;
 use crate::gate::{owed, policy, turn};
 use crate::git::Oid;
-use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
 use crate::journal::gates::{BranchDeploy, BranchGate, DeployState, GateState};
-use crate::{clock, process};
+use crate::process;
 
 /// How much reason there is to deploy. None of it gets past the gates.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,15 +34,15 @@ pub struct Deployment {
     pub steps: Vec<Ran>,
 }
 
-struct Attempt<'a> {
-    cx: &'a Context,
-    record: BranchDeploy,
-    steps: Vec<Ran>,
+pub(super) struct Attempt<'a> {
+    pub cx: &'a Context,
+    pub record: BranchDeploy,
+    pub steps: Vec<Ran>,
     /// What the gates said, once they allow it.
-    verdict: Option<Verdict>,
+    pub verdict: Option<Verdict>,
 }
 
-/// `None` means that this work tree has nothing to deploy for the branch.
+/// `None` means that the branch has nothing to deploy.
 pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deployment>> {
     let Some(_alone) =
         turn::await_lock(&cx.lock_file("deploy-steps"), "the deploy that is running")?
@@ -54,13 +52,6 @@ pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deplo
     // The build of a deploy that was killed may still be running.
     process::end_orphans();
     let Some(gate) = owed::current(cx, branch)? else { return Ok(None) };
-    let config = policy::config_at(cx, &gate.tip).unwrap_or_default();
-    let Some(settings) = config.redeploy.as_ref().filter(|_| config.protects(branch)) else {
-        return Ok(None);
-    };
-    if cx.repo.current_branch()?.as_deref() != Some(branch) {
-        return Ok(None);
-    }
     let known =
         cx.journal()?.branch_deploy(branch)?.unwrap_or_else(|| record_for(branch, &gate.tip));
     let is_done = known.commit == gate.tip
@@ -75,24 +66,75 @@ pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deplo
         steps: Vec::new(),
         verdict: None,
     };
-    if !is_done && attempt.is_cleared(&gate, settings, urge)? {
-        attempt.deploy(settings)?;
+    match policy::config_at(cx, &gate.tip) {
+        Ok(config) => match config.redeploy.as_ref().filter(|_| config.protects(branch)) {
+            Some(settings) => attempt.go(&gate, settings, urge, is_done)?,
+            None => return Ok(None),
+        },
+        Err(_) if is_done => {}
+        Err(error) => attempt.hold_for(&error.context("its policy cannot be read"))?,
     }
     let BranchDeploy { branch, commit, state, detail, .. } = attempt.record;
     Ok(Some(Deployment { branch, commit, state, detail, steps: attempt.steps }))
 }
 
-impl Attempt<'_> {
-    fn is_cleared(&mut self, gate: &BranchGate, settings: &Redeploy, urge: Urge) -> Result<bool> {
-        if self.cx.repo.is_replaying() {
-            self.set(DeployState::Held, "a rebase or `git am` is under way")?;
-        } else if urge == Urge::Owed && self.is_unaffected(settings) {
-            self.cx.journal()?.resolve(&hold_cause(&self.record.branch))?;
-            self.set(DeployState::Unaffected, "none of redeploy.paths changed")?;
-        } else {
-            return Ok(self.gates_allow(gate)? && self.is_clean()?);
+impl<'a> Attempt<'a> {
+    fn go(
+        &mut self,
+        gate: &BranchGate,
+        settings: &Redeploy,
+        urge: Urge,
+        is_done: bool,
+    ) -> Result<()> {
+        let opened = settings.dir.as_ref().map(|dir| Folder::open(self.cx, dir, &gate.branch));
+        // A folder that is new, or was emptied, lacks what the journal takes to be running.
+        let is_in_place = opened.as_ref().is_none_or(|folder| {
+            let good = folder.as_ref().ok().and_then(Folder::good);
+            good.is_some() && good == self.record.last_good.as_ref()
+        });
+        if is_done && (is_in_place || urge == Urge::Owed) {
+            return Ok(());
+        } else if urge == Urge::Owed && is_in_place && self.is_unaffected(settings) {
+            self.cx.journal()?.resolve(&hold_cause(&gate.branch))?;
+            self.cx.journal()?.resolve(&failure_cause(&gate.branch))?;
+            return self.set(DeployState::Unaffected, "none of redeploy.paths changed");
         }
-        Ok(false)
+        let folder = match opened.transpose() {
+            Ok(folder) => folder,
+            Err(error) => return self.hold_for(&error),
+        };
+        let is_allowed = self.gates_allow(gate)?;
+        match folder {
+            None if is_allowed => self.deploy_in_work_tree(settings),
+            None => Ok(()),
+            Some(mut folder) => {
+                if is_allowed {
+                    self.deploy_in_folder(settings, &mut folder)?;
+                }
+                if self.record.state == DeployState::Held && !process::interrupted() {
+                    self.undo_unfinished(settings, &mut folder)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The steps, to be run in `folder` or else in the work tree.
+    pub fn steps_in<'s>(&self, settings: &'s Redeploy, folder: Option<&Folder>) -> Steps<'s>
+    where
+        'a: 's,
+    {
+        let BranchDeploy { branch, commit, last_good, .. } = self.record.clone();
+        let place = folder.map_or(self.cx.repo.root(), |it| it.files.root()).to_owned();
+        Steps {
+            cx: self.cx,
+            settings,
+            place,
+            away_from: folder.map(|it| it.home.clone()),
+            branch,
+            commit,
+            last_good,
+        }
     }
 
     fn is_unaffected(&self, settings: &Redeploy) -> bool {
@@ -131,142 +173,5 @@ impl Attempt<'_> {
             }
         }
         Ok(self.verdict.is_some())
-    }
-
-    fn is_clean(&mut self) -> Result<bool> {
-        let edited = self.cx.repo.edited_files()?;
-        let Some((first, _)) = edited.first() else { return Ok(true) };
-        let others = if edited.len() > 1 {
-            format!(" and {} more", edited.len() - 1)
-        } else {
-            String::new()
-        };
-        let why = format!("tracked files differ from the gated tree: {first}{others}");
-        self.hold(&why, "commit, stash or restore them, and the deploy goes ahead")?;
-        Ok(false)
-    }
-
-    fn is_overtaken(&self) -> Result<bool> {
-        let repo = &self.cx.repo;
-        Ok(repo.head()?.as_ref() != Some(&self.record.commit) || repo.is_replaying())
-    }
-
-    fn deploy(&mut self, settings: &Redeploy) -> Result<()> {
-        if self.is_overtaken()? {
-            return self.set(DeployState::Held, "HEAD has moved");
-        }
-        self.cx.journal()?.resolve(&hold_cause(&self.record.branch))?;
-        self.record.disturbed = true;
-        self.set(DeployState::Running, "")?;
-        let record = self.record.clone();
-        let steps = Steps { cx: self.cx, settings, record: &record };
-        let built = self.took(steps.build()?);
-        if process::interrupted() {
-            return self.set(DeployState::Held, "it was interrupted");
-        } else if self.is_overtaken()? {
-            return self.set(DeployState::Held, "HEAD moved during the build");
-        } else if !self.is_clean()? {
-            return Ok(());
-        } else if !built {
-            return self.finish(DeployState::BuildFailed);
-        }
-        if self.took(steps.restart()?) && self.took(steps.health()?) {
-            self.record.last_good = Some(self.record.commit.clone());
-            self.record.disturbed = false;
-            return self.finish(DeployState::Deployed);
-        } else if process::interrupted() {
-            return self.set(DeployState::Held, "it was interrupted");
-        }
-        let rolled_back = steps.rollback()?.is_some_and(|ran| self.took(Some(ran)));
-        self.record.disturbed = !rolled_back;
-        self.finish(if rolled_back { DeployState::RolledBack } else { DeployState::Unhealthy })
-    }
-
-    /// Notes a step, and says whether the deploy may go on. One that is not configured allows it.
-    fn took(&mut self, step: Option<Ran>) -> bool {
-        let passed = step.as_ref().is_none_or(|ran| ran.outcome == Outcome::Passed);
-        self.steps.extend(step);
-        passed
-    }
-
-    fn set(&mut self, state: DeployState, detail: &str) -> Result<()> {
-        if (self.record.state, &*self.record.detail) != (state, detail) {
-            self.record.at = clock::now();
-        }
-        (self.record.state, self.record.detail) = (state, detail.to_owned());
-        let journal = self.cx.journal()?;
-        journal.atomically(|| {
-            // A newer tip keeps its place in line, and learns what is running.
-            let BranchDeploy { branch, commit, last_good, disturbed, .. } = self.record.clone();
-            let tip = journal.branch_gate(&branch)?.map(|it| it.tip);
-            let newer = journal
-                .branch_deploy(&branch)?
-                .filter(|it| it.commit != commit && Some(&it.commit) == tip.as_ref());
-            journal.set_branch_deploy(&newer.map_or_else(
-                || self.record.clone(),
-                |it| BranchDeploy { last_good, disturbed, ..it },
-            ))
-        })
-    }
-
-    fn hold(&mut self, why: &str, fix: &str) -> Result<()> {
-        let (journal, BranchDeploy { branch, commit, .. }) = (self.cx.journal()?, &self.record);
-        let message = format!("the deploy of {branch} at {} is held: {why}", commit.short());
-        if (self.record.state, &*self.record.detail) != (DeployState::Held, why) {
-            journal
-                .raise(&NewAlert::new(hold_cause(branch), Priority::P2, message, fix).steady())?;
-        }
-        self.set(DeployState::Held, why)
-    }
-
-    fn finish(&mut self, state: DeployState) -> Result<()> {
-        let failed: Vec<&Ran> =
-            self.steps.iter().filter(|it| it.outcome != Outcome::Passed).collect();
-        let mut said: Vec<String> =
-            failed.iter().map(|it| format!("{} {}", it.name, it.detail)).collect();
-        let log = failed.first().and_then(|it| it.log.as_ref()).map(|it| it.display().to_string());
-        let ungated = self.verdict == Some(Verdict::Ungated);
-        said.extend(match (state, &self.record.last_good) {
-            (DeployState::Deployed, _) if ungated => Some("ungated".into()),
-            (DeployState::BuildFailed, _) => Some("nothing was restarted".into()),
-            (DeployState::RolledBack, Some(good)) => {
-                Some(format!("rolled back to {}", good.short()))
-            }
-            _ => None,
-        });
-        let (detail, journal) = (said.join("; "), self.cx.journal()?);
-        let (branch, commit) = (self.record.branch.clone(), self.record.commit.clone());
-        let (kind, status) = match state {
-            DeployState::Deployed => ("POST_MERGE_REDEPLOY", Status::Ok),
-            DeployState::BuildFailed => ("POST_MERGE_BUILD_FAIL", Status::Error),
-            _ => ("POST_MERGE_REDEPLOY", Status::Warn),
-        };
-        let summary = match status {
-            Status::Ok => {
-                format!("deployed {}{}", commit.short(), if ungated { ", ungated" } else { "" })
-            }
-            _ => format!("{}: {detail}", commit.short()),
-        };
-        let details = json!({ "branch": branch, "commit": commit, "state": state, "ungated": ungated, "summary": summary });
-        journal.atomically(|| {
-            journal.record(kind, status, &details)?;
-            if state == DeployState::Deployed {
-                journal.resolve(&failure_cause(&branch))?;
-            } else {
-                let message =
-                    format!("the deploy of {branch} at {} failed: {detail}", commit.short());
-                let fix = format!(
-                    "read {}; commit a repair, or run `jarvis redeploy`",
-                    log.unwrap_or_default()
-                );
-                journal.raise(&NewAlert::new(
-                    failure_cause(&branch),
-                    Priority::P2,
-                    message,
-                    fix,
-                ))?;
-            }
-            self.set(state, &detail)
-        })
     }
 }

@@ -1,12 +1,19 @@
 //! Building, restarting and checking what passed its gates. This file decides when.
 
 mod attempt;
+mod folder;
+mod in_folder;
+mod in_work_tree;
+mod record;
+mod restarts;
 mod steps;
 
 use anyhow::{Result, bail};
 
 pub use attempt::{Deployment, Urge};
+pub use restarts::{RestartWatch, is_restarting};
 
+use self::folder::Folder;
 use super::owed;
 use super::policy;
 use super::report::Report;
@@ -14,7 +21,7 @@ use super::trial::{Asker, Trial};
 use super::verdicts::{self, Route};
 use crate::clock::{self, Span};
 use crate::context::Context;
-use crate::git::Oid;
+use crate::git::{Branch, Oid};
 use crate::journal::Journal;
 use crate::journal::gates::{BranchDeploy, BranchGate, DeployState, GateState};
 use crate::journal::queue::{Lane, Order, Progress, Queued};
@@ -45,6 +52,10 @@ fn is_open(state: DeployState) -> bool {
 pub(super) fn observe(journal: &Journal, branch: &str, tip: &Oid, deploys: bool) -> Result<bool> {
     let known = journal.branch_deploy(branch)?;
     if let Some(known) = known.as_ref().filter(|it| it.commit == *tip) {
+        // The branch may have been checked out, so the deploy is queued afresh and tried at once.
+        if known.detail == not_checked_out(branch) {
+            journal.withdraw(Lane::Deploy, branch)?;
+        }
         return Ok(deploys && is_open(known.state));
     }
     if deploys {
@@ -53,6 +64,9 @@ pub(super) fn observe(journal: &Journal, branch: &str, tip: &Oid, deploys: bool)
         let (last_good, disturbed) = known.map_or((None, false), |it| (it.last_good, it.disturbed));
         // As after a reset to what is running.
         let is_running = last_good.as_ref() == Some(tip) && !disturbed;
+        if is_running {
+            journal.resolve(&failure_cause(branch))?;
+        }
         let state = if is_running { DeployState::Deployed } else { DeployState::Waiting };
         journal.set_branch_deploy(&BranchDeploy {
             state,
@@ -77,18 +91,23 @@ pub(super) fn is_awaited(journal: &Journal, gate: &BranchGate) -> Result<bool> {
 pub(super) fn follow(cx: &Context, gate: &BranchGate) -> Result<()> {
     let journal = cx.journal()?;
     let Some(deploy) = awaiting(journal, gate)? else { return Ok(()) };
+    let order = Order::new(Lane::Deploy, &gate.branch, &cx.repo.worktree_id(), &())?;
     match gate.state {
         GateState::Untested | GateState::Pending => Ok(()),
         GateState::Failed => {
             journal.resolve(&hold_cause(&gate.branch))?;
             journal.withdraw(Lane::Deploy, &gate.branch)?;
+            // A deploy that was killed may have to be undone.
+            if deploy.disturbed {
+                journal.enqueue(&order)?;
+            }
             journal.set_branch_deploy(&BranchDeploy {
                 state: DeployState::Held,
                 detail: gate.detail.clone(),
                 ..deploy
             })
         }
-        _ => journal.enqueue(&Order::new(Lane::Deploy, &gate.branch, &cx.repo.worktree_id(), &())?),
+        _ => journal.enqueue(&order),
     }
 }
 
@@ -96,6 +115,10 @@ pub(super) fn forget(journal: &Journal, branch: &str) -> Result<()> {
     journal.resolve(&hold_cause(branch))?;
     journal.resolve(&failure_cause(branch))?;
     journal.withdraw(Lane::Deploy, branch)
+}
+
+fn not_checked_out(branch: &str) -> String {
+    format!("{branch} is not checked out; switch to it, or set redeploy.dir")
 }
 
 fn hold_cause(branch: &str) -> String {
@@ -109,28 +132,54 @@ fn failure_cause(branch: &str) -> String {
 /// The handler of the deploy lane.
 pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
     let worktrees = cx.repo.worktrees()?;
-    let deployment = match owed::home_of(&item.key, &worktrees) {
-        Some(home) => attempt::run(&cx.at(&home.root)?, &item.key, Urge::Owed)?,
-        None => None,
-    };
+    let home = owed::home_of(&item.key, &worktrees);
+    let deployment = owed::at_home(cx, home, |cx| attempt::run(cx, &item.key, Urge::Owed))?;
     if crate::process::interrupted() {
         bail!("the deploy of {} was interrupted", item.key);
     }
     let Some(deployment) = deployment else {
-        // It is owed again as soon as the branch is checked out again.
+        // It is queued again as soon as the branch has something to deploy.
         cx.journal()?.resolve(&hold_cause(&item.key))?;
         return owed::look_again(cx.journal()?).map(|()| Progress::Done);
     };
+    // Only a new tip, or a new run of the gates, can change anything for a tip that has failed.
+    let has_failed =
+        cx.journal()?.branch_gate(&item.key)?.is_some_and(|it| it.state == GateState::Failed);
     Ok(match deployment.state {
-        DeployState::Held => Progress::Held { why: deployment.detail, retry: Span::seconds(50) },
+        DeployState::Held if !has_failed => {
+            Progress::Held { why: deployment.detail, retry: Span::seconds(50) }
+        }
         _ => Progress::Done,
     })
 }
 
-/// Gates the checked-out tip in the foreground, and deploys it if that allows.
+/// The checked-out branch if it is protected, and else the one that deploys to a folder.
+fn branch_to_deploy(cx: &Context) -> Result<Option<String>> {
+    let current = cx.repo.current_branch()?;
+    let mut to_folder = Vec::new();
+    let mut branches = cx.repo.branches()?;
+    branches.sort_by_key(|it| Some(&it.name) != current.as_ref());
+    for Branch { name, tip } in branches {
+        let config = policy::config_at(cx, &tip);
+        // The caller reports a policy that cannot be read.
+        if Some(&name) == current.as_ref()
+            && config.as_ref().ok().is_none_or(|it| it.protects(&name))
+        {
+            return Ok(current);
+        }
+        let dir = config.ok().filter(|it| it.protects(&name)).and_then(|it| it.redeploy?.dir);
+        let is_adopted = |dir| Folder::open(cx, &dir, &name).is_ok_and(|it| it.is_adopted());
+        to_folder.extend(dir.map(|dir| (is_adopted(dir), name.clone())));
+    }
+    if to_folder.iter().any(|(is_adopted, _)| *is_adopted) {
+        to_folder.retain(|(is_adopted, _)| *is_adopted);
+    }
+    Ok(if let [(_, only)] = &to_folder[..] { Some(only.clone()) } else { current })
+}
+
+/// Gates a protected tip in the foreground, and deploys it if that allows.
 pub fn by_hand(cx: &Context, urge: Urge) -> Result<(Report, Deployment)> {
-    cx.repo.work_tree()?;
-    let branch = cx.repo.current_branch()?;
+    let branch = branch_to_deploy(cx)?;
     let gate = branch.map(|branch| owed::current(cx, &branch)).transpose()?.flatten();
     let gate = gate.ok_or_else(|| {
         problem("no branch with a commit is checked out", "switch to a protected branch")
@@ -149,6 +198,9 @@ pub fn by_hand(cx: &Context, urge: Urge) -> Result<(Report, Deployment)> {
     } else if !config.protects(&gate.branch) {
         let remedy = "switch to one that is, or add it to redeploy.branches in jarvis.toml";
         return Err(problem(format!("{} is not a protected branch", gate.branch), remedy));
+    }
+    if config.redeploy.is_some_and(|it| it.dir.is_none()) {
+        cx.repo.work_tree()?;
     }
     let (policy, subject) = owed::case_of(cx, &gate)?;
     let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Person }.run()?;

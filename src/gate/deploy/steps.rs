@@ -1,6 +1,6 @@
 //! The four commands of a deploy. Each gives `None` if it is not configured.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,9 +9,9 @@ use crate::clock::Span;
 use crate::config::gates::{Command, DEFAULT_TIMEOUT};
 use crate::config::redeploy::Redeploy;
 use crate::context::Context;
+use crate::gate::environment;
 use crate::gate::runner::{Outcome, Ran, new_log};
 use crate::git::Oid;
-use crate::journal::gates::BranchDeploy;
 use crate::process::{self, Interruptible, Run};
 use crate::ui::progress::Progress;
 
@@ -21,7 +21,13 @@ const HEALTH_PAUSE: Duration = Duration::from_millis(250);
 pub(super) struct Steps<'a> {
     pub cx: &'a Context,
     pub settings: &'a Redeploy,
-    pub record: &'a BranchDeploy,
+    /// Where they run.
+    pub place: PathBuf,
+    /// The work tree, if they run elsewhere and must not be led back to it.
+    pub away_from: Option<PathBuf>,
+    pub branch: String,
+    pub commit: Oid,
+    pub last_good: Option<Oid>,
 }
 
 impl Steps<'_> {
@@ -35,7 +41,7 @@ impl Steps<'_> {
 
     /// There is nothing to go back to until one commit is known to have run.
     pub fn rollback(&self) -> Result<Option<Ran>> {
-        let command = self.record.last_good.as_ref().and(self.settings.rollback.as_ref());
+        let command = self.last_good.as_ref().and(self.settings.rollback.as_ref());
         self.once("rollback", command, Run::starts_service)
     }
 
@@ -75,15 +81,20 @@ impl Steps<'_> {
         Ok(Some(Ran::from_finished(name, &done, limit, &log)))
     }
 
-    fn log(&self, name: &str) -> Result<std::path::PathBuf> {
+    fn log(&self, name: &str) -> Result<PathBuf> {
         new_log(&self.cx.logs().join("deploys"), name)
     }
 
     fn command(&self, command: &Command, log: &Path) -> Run<'static> {
-        Run::shell(command.as_str(), self.cx.repo.root())
-            .env("JARVIS_BRANCH", &self.record.branch)
-            .env("JARVIS_COMMIT", &self.record.commit)
-            .env("JARVIS_LAST_GOOD", self.record.last_good.as_ref().map_or("", Oid::as_str))
+        let own = self.away_from.iter().flat_map(|it| environment::for_setup(it, &self.place));
+        let run =
+            own.fold(Run::shell(command.as_str(), &self.place), |run, (name, value)| match value {
+                Some(value) => run.env(name, value),
+                None => run.env_remove(name),
+            });
+        run.env("JARVIS_BRANCH", &self.branch)
+            .env("JARVIS_COMMIT", &self.commit)
+            .env("JARVIS_LAST_GOOD", self.last_good.as_ref().map_or("", Oid::as_str))
             .log(log)
     }
 }

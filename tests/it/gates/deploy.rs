@@ -1,5 +1,9 @@
 //! Redeploys: what starts one, what holds it, and what follows a failure.
 
+mod alerts;
+mod folder;
+mod work_tree;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
@@ -29,6 +33,16 @@ fn did(shop: &Shop, step: &str) -> Vec<String> {
         .iter()
         .filter_map(|line| Some(line.strip_prefix(step)?.trim().to_owned()))
         .collect()
+}
+
+/// What a `[notify]` command has appended to `$OUT/sent`, each as `KIND message`.
+fn sent(shop: &Shop) -> Vec<String> {
+    shop.wait();
+    let describe = |line: &String| {
+        let it: serde_json::Value = serde_json::from_str(line).unwrap();
+        format!("{} {}", it["kind"].as_str().unwrap(), it["message"].as_str().unwrap())
+    };
+    shop.out("sent").iter().map(describe).collect()
 }
 
 #[test]
