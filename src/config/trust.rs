@@ -137,7 +137,7 @@ impl Approvals {
         // The leading line break keeps this record whole after one that was cut short.
         let line = format!("\n{key} {}\n", name.escape_default());
         let append = || {
-            fs::create_dir_all(self.path.parent().unwrap_or(Path::new(".")))?;
+            crate::files::create_folders(self.path.parent().unwrap_or(Path::new(".")))?;
             File::options().create(true).append(true).open(&self.path)?.write_all(line.as_bytes())
         };
         append().with_context(|| format!("cannot record an approval in {}", self.path.display()))

@@ -197,7 +197,7 @@ fn run_one(task: &Task, logs: &Path, stop: &AtomicBool) -> Result<Ran> {
 
 /// Makes an empty log that only its owner can read, and removes the oldest ones.
 pub fn new_log(folder: &Path, name: &str) -> Result<PathBuf> {
-    fs::create_dir_all(folder)?;
+    crate::files::create_folders(folder)?;
     let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
     let mut logs: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(dated).collect();
     logs.retain(|(_, path)| path.extension().is_some_and(|it| it == "log"));

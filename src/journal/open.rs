@@ -46,7 +46,7 @@ impl Journal {
     }
 
     fn connect(store: &Path) -> Result<Self> {
-        fs::create_dir_all(store)?;
+        crate::files::create_folders(store)?;
         let sql = Connection::open(store.join(FILE))?;
         sql.busy_timeout(BUSY_WAIT)?;
         // A checkpoint syncs the disk, which a hook should not wait for on every commit.

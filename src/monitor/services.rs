@@ -88,8 +88,11 @@ pub fn probe(cx: &Context) -> Result<Vec<Probed>> {
                 .iter()
                 .map(|(name, service)| scope.spawn(move || probe_one(name, service, root, at)))
                 .collect();
-            services.extend(running.into_iter().filter_map(|probe| probe.join().ok()));
-        });
+            for probe in running {
+                services.push(probe.join().map_err(|_| anyhow!("a service probe crashed"))?);
+            }
+            anyhow::Ok(())
+        })?;
     }
     if process::interrupted() {
         bail!("the probes were interrupted");

@@ -31,6 +31,8 @@ impl Trial<'_> {
         }
         let in_place = due.iter().any(|(_, gate)| !is_isolated(gate));
         let work_tree = || if in_place { self.work_tree_basis() } else { Ok(Basis::Ran) };
+        let head = if in_place && !self.cx.repo.is_bare() { self.cx.repo.head()? } else { None };
+        let mark = head.as_ref().map(|_| self.cx.repo.watermark()).transpose()?;
         let before = work_tree()?;
         let mut jobs = Vec::new();
         for (name, gate) in due.iter().filter(|it| is_isolated(it.1) || before != Basis::Displaced)
@@ -43,7 +45,12 @@ impl Trial<'_> {
             jobs.push(Job { gate, task: self.task(name, gate, top, variables)? });
         }
         let results = Batch { trial: self, checkout: &folder, runner }.run(&jobs, &workspace);
-        let in_place = if before == Basis::Ran { work_tree()? } else { before };
+        let in_place = match mark.zip(head) {
+            _ if before != Basis::Ran => before,
+            // After a switch and back, the gate may have read another branch's files.
+            Some((mark, head)) if mark.has_left(&head)? => Basis::Displaced,
+            _ => work_tree()?,
+        };
         let result = |(name, gate): &(&str, &Gate)| {
             let basis = if is_isolated(gate) { Basis::Ran } else { in_place };
             let ran = results.iter().find(|ran| ran.name == *name && basis != Basis::Displaced);
@@ -91,7 +98,10 @@ impl Trial<'_> {
             return Ok(Basis::Displaced);
         }
         let is_staged = repo.staged_tree().is_ok_and(|staged| staged == *tree);
-        if is_staged && !repo.edited_files()?.iter().any(|(_, unstaged)| *unstaged) {
+        if is_staged
+            && !repo.edited_files()?.iter().any(|(_, unstaged)| *unstaged)
+            && repo.hidden_edits()?.is_empty()
+        {
             return Ok(Basis::Ran);
         }
         let is_there = is_staged || repo.resolve("HEAD^{tree}")?.as_ref() == Some(tree);

@@ -43,7 +43,7 @@ impl Session<'_> {
         proven &= !self.state.course.unchanged;
         if proven && has_leftovers {
             self.step("confirming in a fresh checkout")?;
-            std::fs::remove_dir_all(&site.folder).context("cannot clear the loop's checkout")?;
+            crate::files::remove_all(&site.folder).context("cannot clear the loop's checkout")?;
             site = self.site(&self.state.tip)?;
             self.forget_the_tree();
             self.run_gates(&site, |_| true)?;

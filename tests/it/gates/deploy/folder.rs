@@ -1,5 +1,7 @@
 //! `redeploy.dir`: a folder that is kept at the gated tree.
 
+use std::process::Stdio;
+
 use super::{PAUSE, Shop, TESTS, did, redeploy, sent, shop};
 use crate::support::{Sandbox, eventually};
 
@@ -215,4 +217,32 @@ fn a_new_folder_needs_approval_and_one_in_the_work_tree_is_never_committed() {
     shop.wait();
     assert!(shop.path("live/README.md").exists());
     assert_eq!(shop.status(), "");
+}
+
+#[test]
+fn a_gate_in_the_work_tree_clears_no_tip_while_it_may_read_other_files() {
+    let gate =
+        format!("gates.tests = {{ run = '{PAUSE}; grep -q good version', isolate = false }}\n");
+    for hides in [true, false] {
+        let shop = Shop::new(&format!("{gate}{}{DIR}", redeploy()));
+        shop.branch("wip", "version", "good\n");
+        shop.unseen("echo bad > version; git add -A; git commit -qm Bad");
+        if hides {
+            shop.sh("git update-index --skip-worktree version; echo good > version").ok();
+            shop.release();
+            shop.wait().says("does not hold this tree");
+        } else {
+            let mut jarvis = shop
+                .command("jarvis")
+                .args(["gate", "main"])
+                .stdout(Stdio::null())
+                .spawn()
+                .unwrap();
+            shop.paused();
+            shop.sh("git switch -q wip; git switch -q main").ok();
+            shop.release();
+            assert_eq!(jarvis.wait().unwrap().code(), Some(2));
+        }
+        assert!(!is_live(&shop, "version"));
+    }
 }
