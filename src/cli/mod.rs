@@ -213,6 +213,9 @@ pub fn run() -> Exit {
     let ui = Ui { json: cli.json || command.wants_json(), yes: cli.yes };
     let launch = Launch { trusts_everything: cli.trust, context: OnceCell::new() };
     let (for_agent, repeats_p0) = (matches!(command, Command::AgentHook(_)), command.repeats_p0());
+    if !matches!(command, Command::Hook(_) | Command::AgentHook(_)) {
+        crate::review::linters::allow_setup(crate::gate::linter_tools::set_up);
+    }
     let result = enter(cli.folder.as_deref()).and_then(|()| command.run(&launch, ui));
     if let Err(error) = &result {
         ui.fail(error);

@@ -1,19 +1,21 @@
 //! `[review]`, `[[rules]]` and `[linters.NAME]`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Globs;
+use super::{Globs, Subfolder};
 use crate::clock::Span;
 use crate::finding::Severity;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
-    /// The least severity that speaks unasked: low, medium (the default) or high.
+    /// The minimum severity to report: low, medium (the default) or high.
     pub threshold: Severity,
     /// Paths that are not reviewed, and never sent to a model.
     pub exclude: Globs,
@@ -21,6 +23,15 @@ pub struct Review {
     pub rules: BTreeMap<String, Level>,
     /// Paths that one rule or linter leaves alone, by its id.
     pub ignore: BTreeMap<String, Globs>,
+}
+
+impl Review {
+    /// Whether the settings leave out what a rule or linter says about a path.
+    pub fn turns_off(&self, id: &str, path: &str) -> bool {
+        self.rules.get(id) == Some(&Level::Off)
+            || self.exclude.matches(path)
+            || self.ignore.get(id).is_some_and(|paths| paths.matches(path))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -93,17 +104,55 @@ impl From<Pattern> for String {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Linter {
-    /// A shell command that prints `path:line: message` lines or SARIF. It runs in a copy of the
-    /// content under review, with the changed files that `paths` matches as `"$@"`.
+    /// A shell command. It runs in a copy of the content under review, with the changed files that
+    /// `paths` matches as `"$@"`.
     pub run: String,
-    /// It runs only when one of these files changed. Any file unless set.
+    /// The folder to run it in. `"$@"` is named from there, and `paths` from the top of the repository.
+    #[serde(default)]
+    pub dir: Subfolder,
+    /// It runs only when one of these files changed. Any file in `dir` unless set.
     #[serde(default)]
     pub paths: Globs,
+    /// new (the default) reports what the base did not have, in any file; lines, what is on changed lines.
+    #[serde(default)]
+    pub scope: LinterScope,
     /// The severity of its findings. Unless set, SARIF's level decides, or else it is medium.
     pub severity: Option<Severity>,
-    /// Whether a finding stops the commit.
+    /// Whether a finding stops the commit. So does a linter that cannot run or times out.
     #[serde(default)]
     pub block: bool,
-    /// How long it may take. One minute unless set.
+    /// How long one run may take. One minute unless set.
     pub timeout: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LinterScope {
+    #[default]
+    New,
+    Lines,
+}
+
+/// The ways in which a line of `sh` uses its arguments.
+static ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\$\{?[@*#1-9]|\bfor +\w+ *(?:;|\n| do\b)").expect("a fixed pattern is valid")
+});
+
+impl Linter {
+    /// Whether a change to this file calls for it. Outside `dir`, a pattern must name its place.
+    pub fn covers(&self, path: &str) -> bool {
+        let names_folder = |pattern: &String| {
+            let folder = pattern.trim_start_matches("./").trim_start_matches('/');
+            let folder = folder.split_once('/').map_or(folder, |(first, _)| first);
+            Path::new(path).starts_with(folder)
+        };
+        self.paths.admits(path)
+            && (Path::new(path).starts_with(self.dir.as_str())
+                || self.paths.patterns().iter().any(names_folder))
+    }
+
+    /// Whether it is given files, as opposed to checking the whole project.
+    pub fn takes_files(&self) -> bool {
+        ARGUMENTS.is_match(&self.run)
+    }
 }

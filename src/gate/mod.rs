@@ -10,6 +10,7 @@ pub mod deploy;
 pub mod detect;
 pub mod environment;
 pub mod hooks;
+pub mod linter_tools;
 pub mod manual;
 pub mod merge;
 mod notes;

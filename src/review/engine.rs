@@ -1,6 +1,5 @@
 //! Runs the rules over a change, and turns what they hit into findings as the user wants them.
 
-mod diagnostics;
 mod findings;
 mod linters;
 
@@ -10,8 +9,8 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 
-pub use self::findings::excerpt;
 use self::findings::{Author, Findings};
+pub use self::findings::{excerpt, is_allowed};
 use super::change::Change;
 use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};

@@ -5,6 +5,7 @@ pub mod engine;
 pub mod extent;
 pub mod languages;
 pub mod ledger;
+pub mod linters;
 pub mod mirror;
 pub mod navigator;
 pub mod plan;

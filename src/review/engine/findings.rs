@@ -74,6 +74,10 @@ impl<'a> Findings<'a> {
         }
     }
 
+    pub fn remark(&mut self, remark: &str) {
+        self.report.remarks.push(redact(remark).into_owned());
+    }
+
     pub fn into_report(mut self) -> Report {
         self.report.sort();
         self.report
@@ -138,7 +142,7 @@ pub fn excerpt(path: &str, line: &str) -> String {
 }
 
 /// Whether the line, or a comment of its own just above it, says `jarvis:allow RULE`.
-fn is_allowed(rule: &str, lines: &Lines, line: Option<usize>) -> bool {
+pub fn is_allowed(rule: &str, lines: &Lines, line: Option<usize>) -> bool {
     let allows = |line: &str, alone: bool| {
         line.split_once("jarvis:allow").is_some_and(|(before, rest)| {
             let mut words = rest.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));

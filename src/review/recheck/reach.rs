@@ -43,7 +43,9 @@ pub fn of(finding: &Finding) -> Reach {
         Source::Rule if streams(finding) || ONE_FILE.contains(&&*finding.rule) => Reach::OwnFile,
         Source::Rule => Reach::Lookups,
         Source::Model if finding.work.is_some() => Reach::Anything,
-        Source::Model | Source::Linter => Reach::OwnFile,
+        Source::Model => Reach::OwnFile,
+        // It has a memory of its own, and runs again only when a file that it rests on changed.
+        Source::Linter => Reach::Anything,
     }
 }
 

@@ -6,7 +6,6 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::reach::{self, Reach};
-use crate::config::review::Level;
 use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::git::{Delta, Oid, Side, WorkStatus};
@@ -14,7 +13,7 @@ use crate::journal::findings::Sighting;
 use crate::review::change::{Change, ChangedFile, Hides, NEED_VALID_DATA, Reads};
 use crate::review::engine::{self, Options};
 use crate::review::extent::Extent;
-use crate::review::rules;
+use crate::review::{linters, rules};
 
 /// The findings that some state of the code shows, by id, each at its place there.
 pub type Showing = HashMap<String, Finding>;
@@ -36,14 +35,24 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// Which of the findings the right side of `now` shows.
     pub fn showing(&mut self, now: &Extent) -> Result<Showing> {
-        let (by_rule, by_line): (Vec<&Finding>, Vec<&Finding>) =
-            self.findings.iter().copied().partition(|it| it.source == Source::Rule);
+        let of = |source: Source| -> Vec<&Finding> {
+            self.findings.iter().copied().filter(|it| it.source == source).collect()
+        };
+        let (by_rule, by_model) = (of(Source::Rule), of(Source::Model));
+        let linted = linters::still_reported(self.cx, &of(Source::Linter), self.seen, now)?;
+        let mut showing: Showing =
+            linted.standing.into_iter().map(|it| (it.id.clone(), it)).collect();
+        if by_rule.is_empty() && by_model.is_empty() && linted.unproven.is_empty() {
+            return Ok(showing);
+        }
         let (change, has_work) = self.since_base(now)?;
-        let (mut showing, mut unproven) = self.by_the_rules(&by_rule, &change);
-        // The model is not asked again, and neither is a linter.
-        unproven.extend(by_line.into_iter().filter(|it| !self.is_discarded(it, &change, has_work)));
-        showing.extend(self.by_their_lines(unproven.into_iter().cloned(), &change));
-        let lost = self.findings.iter().copied().filter(|it| !showing.contains_key(&it.id));
+        let (found, mut unproven) = self.by_the_rules(&by_rule, &change);
+        showing.extend(found);
+        // The model is not asked again.
+        unproven.extend(by_model.iter().filter(|it| !self.is_discarded(it, &change, has_work)));
+        let unproven = unproven.into_iter().cloned().chain(linted.unproven);
+        showing.extend(self.by_their_lines(unproven, &change));
+        let lost = by_rule.into_iter().chain(by_model).filter(|it| !showing.contains_key(&it.id));
         let renamed = self.under_new_names(&lost.collect::<Vec<_>>(), now)?;
         showing.extend(self.by_their_lines(renamed, &change));
         Ok(showing)
@@ -128,10 +137,7 @@ impl Judge<'_> {
     }
 
     fn is_turned_off(&self, Finding { rule, path, .. }: &Finding) -> bool {
-        let settings = &self.cx.config_or_default().review;
-        settings.rules.get(rule) == Some(&Level::Off)
-            || settings.exclude.matches(path)
-            || settings.ignore.get(rule).is_some_and(|paths| paths.matches(path))
+        self.cx.config_or_default().review.turns_off(rule, path)
     }
 
     /// Whether a user's rule did not run here, for another reason than that it was deleted.

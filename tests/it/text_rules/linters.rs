@@ -3,7 +3,7 @@ use super::{NOTHING, in_staged, places, staged};
 const GREP: &str = "[linters.bad]\nrun = 'grep -Hn bad \"$@\"; true'\npaths = [\"*.txt\"]\n";
 
 #[test]
-fn a_linter_sees_what_is_committed_and_is_kept_to_changed_lines() {
+fn a_linter_sees_what_is_committed_and_is_kept_to_what_is_new() {
     let after = [("a.txt", "bad old\nbad new\n"), ("-$(odd) name.txt", "bad\n"), ("b.md", "bad\n")];
     let repo = staged(&[("a.txt", "bad old\n")], &after);
     repo.configure(GREP);
@@ -41,11 +41,7 @@ fn sarif_gives_the_severity_and_may_name_absolute_paths() {
 #[test]
 fn a_linter_that_cannot_run_is_an_error_and_not_a_pass() {
     let repo = staged(&[], &[("a.txt", "one\n")]);
-    for (run, cause) in [
-        ("no-such-linter", "not found"),
-        ("echo confused; exit 2", "confused"),
-        ("sleep 60", "timed out"),
-    ] {
+    for (run, cause) in [("no-such-linter", "not found"), ("sleep 60", "timed out")] {
         let limit = if run.starts_with("sleep") { "1s" } else { "1m" };
         repo.configure(&format!("[linters.x]\nrun = \"{run}\"\ntimeout = \"{limit}\"\n"));
         repo.jarvis("review --staged").exits(2).says("linter x").says(cause);

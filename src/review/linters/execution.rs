@@ -1,0 +1,168 @@
+//! One run of a linter on one version: from the cache, or in the copy with whichever tools it finds.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::cache::Key;
+use super::copy::Copy;
+use super::failure::TAIL_LINES;
+use super::output::{Locator, Output, masked};
+use super::tools::{self, Tools};
+use super::{Job, Session, Version};
+use crate::clock::Span;
+use crate::process::{End, Finished, Run};
+
+/// How many file names go on one command line.
+const BATCH: usize = 500;
+const DEFAULT_TIMEOUT: Span = Span::minutes(1);
+
+/// How launchers that do not exit with 127 say that the tool is not installed.
+static NOT_INSTALLED: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = concat!(
+        r"(?m-u)^[!-~]*python[0-9.]*: No module named|npx canceled due to missing packages",
+        r#"|could not determine executable to run|Command "[!-~]+" not found|Failed to spawn: "#,
+        r"|^error: no such command|is not installed for the toolchain",
+    );
+    Regex::new(forms).expect("a fixed pattern is valid")
+});
+/// How a tool that did start says that the project's dependencies are missing.
+const MISSING_PACKAGE: [&str; 3] = ["Cannot find module", "Cannot find package", "No module named"];
+
+/// Why a linter gave no result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Unable {
+    pub cause: String,
+    pub tail: Vec<String>,
+    lacks_tool: bool,
+}
+
+pub(super) type Ran = Result<Output, Unable>;
+
+impl Unable {
+    pub fn because(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), tail: Vec::new(), lacks_tool: false }
+    }
+
+    pub fn in_one_line(&self) -> String {
+        let last = self.tail.last().map(|line| format!(" ({})", line.trim())).unwrap_or_default();
+        format!("{}{last}", self.cause)
+    }
+}
+
+impl Session<'_> {
+    /// What the linter said about this content before, or else a run that installs nothing.
+    pub(super) fn recall_or_run(&self, job: &Job<'_>, version: &Version) -> Ran {
+        let known = Key::new(self.cx, job, version, |_| true)?.recall();
+        known.unwrap_or_else(|| self.run(job, version, false))
+    }
+
+    pub(super) fn run(&self, job: &Job<'_>, version: &Version, may_set_up: bool) -> Ran {
+        let has_setup = !self.cx.config_or_default().checkout.setup.is_empty();
+        let mut ran = self.execute(job, version, &Tools::of_work_tree(self.cx));
+        if has_setup && lacks_something(&ran) {
+            if may_set_up && !self.is_set_up.get() {
+                // Without the copy's lock, so that no commit waits for an installer.
+                self.copy.take();
+                tools::set_up(self.cx, self.extent)?;
+                self.is_set_up.set(true);
+            }
+            if let Some(installed) = Tools::installed(self.cx)? {
+                ran = self.execute(job, version, &installed);
+            } else if let Err(unable) = &mut ran {
+                unable.cause += "; install it, or run `jarvis review --staged` to have \
+                    `[checkout] setup` install it, which no hook does";
+            }
+        }
+        if ran.is_ok() {
+            Key::new(self.cx, job, version, |_| true)?.keep(&ran);
+        }
+        ran
+    }
+
+    fn execute(&self, job: &Job<'_>, version: &Version, tools: &Tools) -> Ran {
+        let mut copy = self.copy.borrow_mut();
+        let copy = match &mut *copy {
+            Some(copy) => copy,
+            empty => empty.insert(Copy::open(self.cx)?),
+        };
+        copy.hold(self, version)?;
+        let (linter, entries) = (job.linter, version.tree.entries()?);
+        copy.link(tools.root(), &tools.links(self.cx, linter, entries), entries)?;
+        let (folder, roots) = (linter.dir.inside(copy.folder())?, copy.roots());
+        let locator = Locator::new(linter, entries, &job.files, &roots);
+        let timeout = linter.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let files = if linter.takes_files() { &job.files[..] } else { &[] };
+        let mut output = Output::default();
+        for batch in files.chunks(BATCH).chain(files.is_empty().then_some(files)) {
+            let names = batch.iter().map(|path| argument(linter.dir.as_str(), path));
+            let arguments = ["-c", &linter.run, "sh"].map(str::to_owned).into_iter().chain(names);
+            let run = Run::program("/bin/sh", arguments, &folder)
+                .env("NO_COLOR", "1")
+                // Cargo trusts file times, so the work tree's target folder would serve its results.
+                .env("CARGO_TARGET_DIR", copy.folder().join("target"))
+                .timeout(timeout);
+            let done = tools.lend_to(run, self.cx, linter).finish()?;
+            let exit = exit_code(&done, timeout)?;
+            let read = Output::read(exit, [&done.stdout, &done.stderr], &|it| locator.find(it));
+            if read.diagnostics.is_empty() && says_not_installed(&done) {
+                return Err(unable(&done, "its tool was not found", true));
+            }
+            output.absorb(read);
+        }
+        let messages = output.diagnostics.iter_mut().map(|it| &mut it.message);
+        for text in messages.chain(&mut output.unread).chain(&mut output.unplaced) {
+            *text = roots.iter().fold(std::mem::take(text), |text, root| text.replace(root, ""));
+        }
+        Ok(output)
+    }
+}
+
+/// A path as seen from `dir`. With dots in front, no name is taken for an option.
+fn argument(dir: &str, path: &str) -> String {
+    match std::path::Path::new(path).strip_prefix(dir) {
+        Ok(inside) => format!("./{}", inside.display()),
+        Err(_) => "../".repeat(dir.split('/').count()) + path,
+    }
+}
+
+/// The exit code of a linter that ran to its end.
+fn exit_code(done: &Finished, timeout: Span) -> Result<i32, Unable> {
+    let cause = match done.end {
+        End::Exited(126) => return Err(unable(done, "its tool is not executable", true)),
+        End::Exited(127) => return Err(unable(done, "its tool was not found", true)),
+        // This is how the shell reports a signal, so the output may stop anywhere.
+        End::Exited(code @ 129..=159) => format!("it {}", End::Signalled(code - 128)),
+        End::Exited(_) if done.truncated => "it printed more than can be read".to_owned(),
+        End::Exited(code) => return Ok(code),
+        End::TimedOut => format!("it timed out after {timeout}"),
+        end => format!("it {end}"),
+    };
+    Err(unable(done, &cause, false))
+}
+
+fn unable(done: &Finished, cause: &str, lacks_tool: bool) -> Unable {
+    // More is masked than is kept, since the start of a private key may lie further up.
+    let mut tail = masked(&[done.tail(10 * TAIL_LINES)]);
+    tail.drain(..tail.len().saturating_sub(TAIL_LINES));
+    Unable { cause: cause.to_owned(), tail, lacks_tool }
+}
+
+fn says_not_installed(done: &Finished) -> bool {
+    // A pipe, `!` or `; true` hides the shell's exit code 127.
+    let shell_says = |line: &str| line.starts_with("sh: ") && line.ends_with(" not found");
+    (done.stdout.trim().is_empty() && done.stderr.lines().any(shell_says))
+        || (!done.succeeded() && NOT_INSTALLED.is_match(&done.tail(TAIL_LINES)))
+}
+
+fn lacks_something(ran: &Ran) -> bool {
+    match ran {
+        Err(unable) => unable.lacks_tool,
+        Ok(output) => {
+            let says_so = |line: &String| MISSING_PACKAGE.iter().any(|it| line.contains(it));
+            output.failed && output.leftovers().any(says_so)
+        }
+    }
+}

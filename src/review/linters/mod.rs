@@ -1,0 +1,202 @@
+//! The user's linters: run in a copy of the content under review, and kept to what is new.
+//!
+//! A [`Session`] runs a linter on the new side (`execution`), reads what it prints (`output`), and
+//! runs it on a parent only if something that it said could be old (`comparison`, `failure`).
+
+mod cache;
+mod comparison;
+mod copy;
+mod execution;
+mod failure;
+mod output;
+mod recheck;
+pub mod selection;
+mod tools;
+
+use std::cell::{Cell, RefCell};
+
+use anyhow::Result;
+
+use self::comparison::Parent;
+use self::copy::Copy;
+use self::execution::{Ran, Unable};
+use self::failure::Failure;
+use self::output::{Diagnostic, Output};
+pub use self::recheck::still_reported;
+pub use self::tools::allow_setup;
+use super::extent::Extent;
+use super::rules::Hit;
+use crate::config::review::{Linter, LinterScope};
+use crate::context::Context;
+use crate::git::{Side, Tree};
+
+/// One linter, and the changed paths that call for it.
+pub struct Call<'a> {
+    pub id: &'a str,
+    pub linter: &'a Linter,
+    pub triggers: Vec<&'a str>,
+}
+
+/// What a review learns from one linter.
+pub struct Linted {
+    pub hits: Vec<Hit>,
+    /// Why it could not run. One of the hits says so too, so that a blocking linter blocks.
+    pub error: Option<String>,
+    pub remarks: Vec<String>,
+}
+
+/// Runs the linters on the extent's new side. The results are in the order of `calls`.
+pub fn lint(cx: &Context, extent: &Extent, calls: &[Call<'_>]) -> Vec<Linted> {
+    let session = Session::new(cx, extent);
+    let start = |&Call { id, linter, ref triggers }| match selection::files(
+        cx.config_or_default(),
+        linter,
+        triggers,
+        &session.now.tree,
+    ) {
+        Ok(files) => {
+            let job = Job { id, linter, files };
+            let ran = session.run(&job, &session.now, true);
+            (job, ran)
+        }
+        Err(error) => (Job { id, linter, files: Vec::new() }, Err(error.into())),
+    };
+    // All of them run on the new side first, so that the copy is rewritten as seldom as it can be.
+    let runs: Vec<(Job<'_>, Ran)> = calls.iter().map(start).collect();
+    let finish = |(job, ran): (Job<'_>, Ran)| {
+        let linted = ran.and_then(|output| Ok(session.hits(&job, session.news(&job, output)?)?));
+        let mut linted = linted.unwrap_or_else(|unable| {
+            let hit = failure::cannot_run(&failure::place(cx, &job, &[]), &unable);
+            // Being told to stop says nothing about the change, unless a commit hangs on it.
+            let says_nothing = crate::process::interrupted() && !tools::in_hook();
+            let hits = if says_nothing { Vec::new() } else { vec![hit] };
+            Linted { hits, error: Some(unable.in_one_line()), remarks: Vec::new() }
+        });
+        for hit in &mut linted.hits {
+            hit.severity = job.linter.severity.or(hit.severity);
+        }
+        linted
+    };
+    runs.into_iter().map(finish).collect()
+}
+
+/// One linter, and the files that it gets.
+struct Job<'a> {
+    id: &'a str,
+    linter: &'a Linter,
+    files: Vec<String>,
+}
+
+/// One state of the repository that linters run on.
+struct Version {
+    side: Side,
+    tree: Tree,
+}
+
+impl Version {
+    fn new(extent: &Extent, side: Side) -> Self {
+        Self { tree: Tree::new(&extent.repo, side.clone()), side }
+    }
+}
+
+/// What a linter says about the new side and about none of its parents.
+struct News {
+    diagnostics: Vec<Diagnostic>,
+    failure: Option<Failure>,
+    remarks: Vec<String>,
+}
+
+struct Session<'a> {
+    cx: &'a Context,
+    extent: &'a Extent,
+    now: Version,
+    parents: Vec<Parent>,
+    /// Made, and locked, at the first run that the cache cannot answer.
+    copy: RefCell<Option<Copy>>,
+    is_set_up: Cell<bool>,
+}
+
+impl<'a> Session<'a> {
+    fn new(cx: &'a Context, extent: &'a Extent) -> Self {
+        let parents = extent.base.iter().chain(&extent.merged);
+        Self {
+            cx,
+            extent,
+            now: Version::new(extent, extent.after.clone()),
+            parents: parents.map(|id| Parent::new(extent, id)).collect(),
+            copy: RefCell::default(),
+            is_set_up: Cell::default(),
+        }
+    }
+
+    fn news(&self, job: &Job<'_>, output: Output) -> Result<News> {
+        let by_lines = job.linter.scope == LinterScope::Lines;
+        let (mut is_new, mut remarks) = (vec![true; output.diagnostics.len()], Vec::new());
+        let mut failure = Failure::of(&output);
+        for parent in &self.parents {
+            let comparison = parent.compare(&self.now.tree)?;
+            let mut could_be_old = false;
+            for (diagnostic, is_new) in output.diagnostics.iter().zip(&mut is_new) {
+                if by_lines {
+                    *is_new &= comparison.wrote(&diagnostic.place)?;
+                } else if *is_new && !could_be_old {
+                    could_be_old = comparison.could_have(job.linter, &diagnostic.place)?;
+                }
+            }
+            // Diagnostics account for an exit code, unless the base shows them to be old.
+            let explained = !output.diagnostics.is_empty() && output.unplaced.is_empty();
+            if !could_be_old && (failure.is_none() || explained) {
+                continue;
+            }
+            let files = comparison.files_before(job, &output.diagnostics)?;
+            let lacks_files = files.is_empty() && !job.files.is_empty();
+            match self.recall_or_run(&Job { files, ..*job }, &parent.version) {
+                Ok(before) => {
+                    if !by_lines {
+                        comparison.strike_old(&output.diagnostics, &before, &mut is_new)?;
+                    }
+                    if let Some(known) = &mut failure {
+                        known.strike_old(&comparison, &before, lacks_files)?;
+                    }
+                }
+                Err(unable) => remarks.push(format!(
+                    "{}: all that it reports counts as new, because on the base {}.",
+                    job.id, unable.cause
+                )),
+            }
+        }
+        let had_diagnostics = !output.diagnostics.is_empty();
+        let diagnostics = output.diagnostics.into_iter().zip(is_new);
+        let diagnostics: Vec<_> = diagnostics.filter_map(|(it, new)| new.then_some(it)).collect();
+        let is_explained = (by_lines && had_diagnostics) || !diagnostics.is_empty();
+        if failure.take_if(|it| !it.is_new(is_explained)).is_some() && !had_diagnostics {
+            remarks.push(format!("{}: it fails, and fails in the same way on the base.", job.id));
+        }
+        Ok(News { diagnostics, failure, remarks })
+    }
+
+    fn hits(&self, job: &Job<'_>, news: News) -> Result<Linted> {
+        let mut hits = Vec::new();
+        for Diagnostic { place, message, severity, related } in news.diagnostics {
+            // The id of a finding about a whole file is made from the file's first line.
+            let anchor = match place.line {
+                Some(_) => None,
+                None => self
+                    .now
+                    .tree
+                    .text(&place.path)?
+                    .and_then(|text| text.lines().next().map(str::to_owned)),
+            };
+            let hit = Hit::file(&place.path, message);
+            hits.push(Hit { line: place.line, severity, related, anchor, ..hit });
+        }
+        hits.extend(news.failure.map(|failure| failure.hit(self.cx, job)));
+        Ok(Linted { hits, error: None, remarks: news.remarks })
+    }
+}
+
+impl From<anyhow::Error> for Unable {
+    fn from(error: anyhow::Error) -> Self {
+        Self::because(crate::outcome::in_one_line(&error))
+    }
+}
