@@ -33,15 +33,17 @@ pub(super) fn of_clone(cx: &Context) -> Result<Vec<Globs>> {
     let (repo, mut lists) = (&cx.repo, vec![cx.config()?.review.exclude.clone()]);
     let own = context::config_files(repo.root(), repo.common_dir());
     let mut files: Vec<_> = own.into_iter().map(|(_, path)| path).collect();
-    let mut revisions = vec!["HEAD".to_owned(), "refs/remotes/origin/HEAD".to_owned()];
+    let remote = repo.remote_default_branch()?;
+    let mut revisions = vec!["HEAD".to_owned()];
+    revisions.extend(remote.iter().map(|branch| branch.tip.to_string()));
     if repo.git_dir() != repo.common_dir()
         && let Some(main) = repo.worktrees()?.first()
     {
         files.push(main.root.join(PROJECT_FILE));
     }
-    for name in ["refs/heads/main", "refs/heads/master"] {
-        if repo.resolve(name)?.is_some() {
-            revisions.push(name.to_owned());
+    for name in remote.iter().map(|it| &*it.name).chain(["main", "master", "trunk", "develop"]) {
+        if let Some(tip) = repo.resolve(&format!("refs/heads/{name}"))? {
+            revisions.push(tip.to_string());
             break;
         }
     }

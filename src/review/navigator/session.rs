@@ -149,7 +149,7 @@ impl<'a> Session<'a> {
         };
         let change =
             Change::of(&Extent { base: Some(start), merged: Vec::new(), ..extent.clone() })?;
-        let pieces = Pieces::of(&change, &self.privacy, |_| true);
+        let pieces = Pieces::of(&change, &Privacy::of_change(self.cx, &change)?, |_| true);
         Ok(Some((change, pieces)))
     }
 

@@ -22,6 +22,18 @@ fn an_edit_to_jarvis_toml_frees_nothing_until_the_default_branch_has_it() {
 }
 
 #[test]
+fn the_remotes_default_branch_counts_whatever_its_name() {
+    let repo = project(EXCLUDE);
+    repo.sh("git branch -m v2 && git clone -q . ../clone").ok();
+    let clone = repo.at("../clone");
+    clone.write("jarvis.toml", "");
+    clone.commit("Exclude nothing").ok();
+    work(&clone);
+    clone.jarvis("review");
+    assert_sent(&repo, "OPEN-TEXT");
+}
+
+#[test]
 fn the_projects_list_does_not_replace_the_users_own() {
     let repo = project("[review]\nexclude = ['other/']\n");
     let personal = "../home/.config/jarvis/config.toml";
