@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::context::Context;
 use crate::gate::merge::{self, Ending, Merge, Request, Strategy};
-use crate::gate::{Asker, Report};
+use crate::gate::{Asker, Report, blockers};
 use crate::outcome::{Exit, problem};
 use crate::text::shell_quote;
 use crate::ui::{BAD, GOOD, Page, Ui, View};
@@ -79,7 +79,12 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
 impl View for Merge {
     fn render(&self, page: &mut Page) {
         let Self { from, into, tip, .. } = self;
-        if let Some(report) = &self.report {
+        if let Some(review) = &self.review {
+            blockers::render(page, &format!("merging {from} into {into}"), review);
+        }
+        let reached_gates =
+            self.review.as_ref().is_none_or(|it| it.verdict().exit() == Exit::Passed);
+        if let Some(report) = self.report.as_ref().filter(|_| reached_gates) {
             report.render(page);
         }
         let tip = tip.short();

@@ -1,13 +1,14 @@
-//! The gates that can still stop something: a merge, the commit that concludes one, and a push.
+//! The hooks that can still stop a merge: its own, and that of the commit that concludes it.
 
 use anyhow::Result;
 
-use super::policy::{self, Policy};
+use super::approval;
+use super::blockers::{self, Landing};
 use super::report::{Basis, Report};
 use super::trial::{Asker, Subject, Trial};
 use super::verdicts::{self, Route};
-use super::{approval, owed};
 use crate::context::Context;
+use crate::finding;
 use crate::git::{self, Oid};
 use crate::outcome::{Exit, problem};
 use crate::process::{self, Interruptible};
@@ -20,26 +21,26 @@ pub fn pre_commit(cx: &Context) -> Result<Exit> {
     }
     let heads = cx.repo.merge_heads();
     let undo = if heads.is_empty() { "git reset --merge" } else { "git merge --abort" };
-    let Some(report) = gate_staged(cx, heads)? else { return Ok(Exit::Passed) };
-    if report.exit() != Exit::Passed {
+    let Some(judged) = judge_staged(cx, heads)? else { return Ok(Exit::Passed) };
+    if judged.exit != Exit::Passed {
         ui::note(&format!(
-            "not committed: mend and stage it, then `git commit`; or undo it with `{undo}`"
+            "not committed: fix and stage it, then `git commit`; or undo it with `{undo}`"
         ));
-    } else if report.has(Basis::Ran) && cx.repo.staged_tree()? != report.tree {
+    } else if judged.ran_gates && cx.repo.staged_tree()? != judged.tree {
         return Err(problem(
             "the staged files changed while the gates ran",
             "run `git commit` again",
         ));
     }
-    Ok(report.exit())
+    Ok(judged.exit)
 }
 
 pub fn pre_merge_commit(cx: &Context) -> Result<Exit> {
     let _signals = Interruptible::begin();
     let heads = git::incoming_heads();
     let record = cx.repo.record_merge(&heads)?;
-    let report = gate_staged(cx, heads.into_iter().map(|(id, _)| id).collect());
-    let exit = report.map(|report| report.map_or(Exit::Passed, |it| it.exit()));
+    let judged = judge_staged(cx, heads.into_iter().map(|(id, _)| id).collect());
+    let exit = judged.map(|judged| judged.map_or(Exit::Passed, |it| it.exit));
     if process::interrupted() {
         record.keep();
         ui::note(
@@ -50,20 +51,39 @@ pub fn pre_merge_commit(cx: &Context) -> Result<Exit> {
     if !matches!(exit, Ok(Exit::Passed)) {
         record.keep();
         ui::note(
-            "not merged: undo it with `git merge --abort`; or mend and stage it, then `git commit`",
+            "not merged: undo it with `git merge --abort`; or fix and stage it, then `git commit`",
         );
     }
     exit
 }
 
+struct Judged {
+    exit: Exit,
+    tree: Oid,
+    ran_gates: bool,
+}
+
 /// `None` where there is no target: on a detached HEAD, or before the first commit.
-fn gate_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Report>> {
+fn judge_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Judged>> {
     let (Some(branch), Some(tip)) = (cx.repo.current_branch()?, cx.repo.head()?) else {
         return Ok(None);
     };
     let policy = approval::of_target(cx, &tip, &branch)?;
-    let subject =
-        Subject::merge(cx.repo.staged_tree()?, [tip.clone()].into_iter().chain(incoming).collect());
+    let tree = cx.repo.staged_tree()?;
+    let landing = Landing {
+        branch: &branch,
+        onto: &tip,
+        incoming: &incoming,
+        tree: &tree,
+        accepts_policy: false,
+    };
+    let review = blockers::of_merge(cx, &landing)?;
+    let exit = show_blockers("this merge", &review);
+    if exit != Exit::Passed {
+        approval::mention_incoming(cx, &policy, &tip, &tree)?;
+        return Ok(Some(Judged { exit, tree, ran_gates: false }));
+    }
+    let subject = Subject::merge(tree.clone(), [tip.clone()].into_iter().chain(incoming).collect());
     let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
     show(&report);
     if let Err(error) = verdicts::conclude_arrival(cx, &report, &tip, Route::Merge) {
@@ -72,82 +92,19 @@ fn gate_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Report>> {
     if report.exit() != Exit::Passed {
         approval::mention_incoming(cx, &policy, &tip, &subject.tree)?;
     }
-    Ok(Some(report))
+    Ok(Some(Judged { exit: report.exit(), tree, ran_gates: report.has(Basis::Ran) }))
 }
 
-/// `updates` is what git gave the hook on its input.
-pub fn pre_push(cx: &Context, updates: &str) -> Result<Exit> {
-    let mut exit = Exit::Passed;
-    for (pushed, branch, remote) in updates.lines().filter_map(branch_update) {
-        exit = exit.max(gate_push(cx, &pushed, branch, &remote)?);
-    }
-    if exit != Exit::Passed {
-        ui::note("not pushed: a gated branch leaves only with a tree that passes");
-    }
-    Ok(exit)
+/// Prints a review, unless it has nothing to say, and returns what it means for the hook.
+pub(super) fn show_blockers(subject: &str, review: &finding::Report) -> Exit {
+    let mut page = Page::default();
+    blockers::render(&mut page, subject, review);
+    ui::aside(&page);
+    review.verdict().exit()
 }
 
-/// The commit, the remote branch and its tip, unless the line is about a tag or a deletion.
-fn branch_update(line: &str) -> Option<(Oid, &str, Oid)> {
-    // The local name comes first, and may hold spaces, as `main@{1 day ago}` does.
-    let mut words = line.rsplit(' ');
-    let (remote, name) = (words.next()?.parse().ok()?, words.next()?.strip_prefix("refs/heads/")?);
-    Some((words.next()?.parse::<Oid>().ok().filter(|id| !id.is_null())?, name, remote))
-}
-
-fn gate_push(cx: &Context, pushed: &Oid, branch: &str, remote: &Oid) -> Result<Exit> {
-    let local = owed::current(cx, branch)?;
-    let landed = local.as_ref().filter(|it| it.tip == *pushed);
-    let (policy, subject) = if let Some(gate) = landed {
-        owed::case_of(cx, gate)?
-    } else {
-        // As in `topic:main`, which brings a tree to a target without a merge.
-        let remote = cx.repo.find_commit(remote.as_str())?.map(|it| it.id);
-        let target = remote.as_ref().or(local.as_ref().map(|it| &it.tip)).unwrap_or(pushed);
-        (
-            Policy::at(cx, target, branch)?,
-            Subject::commit(&cx.repo.commit(pushed.as_str())?, remote),
-        )
-    };
-    if policy.gates.is_empty() {
-        return Ok(Exit::Passed);
-    }
-    approval::remember(cx, &policy);
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
-    show(&report);
-    if landed.is_some() && policy::is_watched(&policy.config, branch) {
-        verdicts::conclude_tip(cx, &report, Route::Push)?;
-    } else {
-        verdicts::conclude_arrival(
-            cx,
-            &report,
-            local.as_ref().map_or(pushed, |it| &it.tip),
-            Route::Push,
-        )?;
-    }
-    Ok(report.exit())
-}
-
-fn show(report: &Report) {
+pub(super) fn show(report: &Report) {
     let mut page = Page::default();
     report.render(&mut page);
     ui::aside(&page);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn only_an_update_of_a_branch_is_gated(local in "[ -~]+", name in "[!-~]+") {
-            let (new, none) = ("a".repeat(40), "0".repeat(40));
-            let branch = |line: String| branch_update(&line).map(|it| it.1.to_owned());
-            assert_eq!(branch(format!("{local} {new} refs/heads/{name} {none}")), Some(name.clone()));
-            assert_eq!(branch(format!("{local} {none} refs/heads/{name} {new}")), None);
-            assert_eq!(branch(format!("{local} {new} refs/tags/{name} {none}")), None);
-        }
-    }
 }

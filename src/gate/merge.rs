@@ -3,11 +3,14 @@
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::report::Report;
+use super::blockers::{self, Landing};
+use super::policy::Policy;
+use super::report::{Report, Verdict};
 use super::trial::{Asker, Subject, Trial};
 use super::verdicts::{self, Route};
 use super::{approval, owed};
 use crate::context::Context;
+use crate::finding;
 use crate::git::{Commit, MergedTree, Oid, Repo};
 use crate::outcome::{Exit, nearest, problem};
 use crate::text::shell_quote;
@@ -50,6 +53,9 @@ pub struct Merge {
     /// The target's tip afterwards.
     pub tip: Oid,
     pub conflicts: Vec<String>,
+    /// What the reviewer holds against the merge, or could not check. If it blocks, no gate runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<finding::Report>,
     #[serde(flatten)]
     pub report: Option<Report>,
 }
@@ -118,7 +124,7 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
     let (tip, incoming) = (tip_of(repo, into)?, repo.commit(request.revision)?);
     let ending = |result, tip: &Oid, report| {
         let (from, into) = (request.revision.to_owned(), into.to_owned());
-        Merge { result, from, into, tip: tip.clone(), conflicts: Vec::new(), report }
+        Merge { result, from, into, tip: tip.clone(), conflicts: Vec::new(), review: None, report }
     };
     let (subject, parents) = match candidate(repo, &tip, incoming.clone(), request.strategy)? {
         Candidate::Nothing => return Ok(ending(Ending::UpToDate, &tip, None)),
@@ -135,13 +141,31 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
     };
     // The old tip is noted first, so that the new one counts as a movement even with no hooks.
     owed::current(cx, into)?;
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: request.asker }.run()?;
-    verdicts::conclude_arrival(cx, &report, &tip, Route::Merge)?;
+    let landing = Landing {
+        branch: into,
+        onto: &tip,
+        incoming: std::slice::from_ref(&incoming.id),
+        tree: &subject.tree,
+        accepts_policy: request.accept_policy,
+    };
+    let review = blockers::of_merge(cx, &landing)?;
+    let report = match review.verdict().exit() {
+        Exit::Passed => {
+            let report =
+                Trial { cx, policy: &policy, subject: &subject, asker: request.asker }.run()?;
+            verdicts::conclude_arrival(cx, &report, &tip, Route::Merge)?;
+            report
+        }
+        exit => {
+            before_any_gate(&policy, &subject, parents.is_none().then(|| incoming.id.clone()), exit)
+        }
+    };
+    let review = (!review.findings.is_empty() || !review.is_complete()).then_some(review);
     if report.exit() != Exit::Passed {
         if !request.accept_policy {
             approval::mention_incoming(cx, &policy, &tip, &subject.tree)?;
         }
-        return Ok(ending(Ending::Refused, &tip, Some(report)));
+        return Ok(Merge { review, ..ending(Ending::Refused, &tip, Some(report)) });
     }
     let (result, commit) = match parents {
         None => (Ending::FastForwarded, incoming.id),
@@ -156,7 +180,19 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
     };
     land(cx, request, &tip, &commit)?;
     owed::current(cx, into)?;
-    Ok(ending(result, &commit, Some(report)))
+    Ok(Merge { review, ..ending(result, &commit, Some(report)) })
+}
+
+/// The report on a merge that the review refused.
+fn before_any_gate(policy: &Policy, subject: &Subject, commit: Option<Oid>, exit: Exit) -> Report {
+    Report {
+        verdict: if exit == Exit::Failed { Verdict::Fail } else { Verdict::Error },
+        branch: policy.branch.clone(),
+        tier: policy.tier,
+        tree: subject.tree.clone(),
+        commit,
+        gates: Vec::new(),
+    }
 }
 
 fn message(repo: &Repo, request: &Request<'_>, tip: &Oid, incoming: &Commit) -> Result<String> {

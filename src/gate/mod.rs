@@ -1,11 +1,13 @@
 //! Gates on exact trees, on every route onto a branch, and the redeploy of what passed.
 //!
 //! A `policy` names a branch's gates, and a `trial` judges one tree by them, with the `runner` in
-//! a `workspace`. `hooks`, `merge`, `manual` and `owed` are the routes that start a trial, and
+//! a `workspace`. `hooks`, `push`, `merge`, `manual` and `owed` are the routes that start a trial,
+//! the first three once `blockers` has found nothing, and
 //! `verdicts` turns its report into events, alerts and the go-ahead for a `deploy`.
 
 mod approval;
 pub mod bisect;
+pub mod blockers;
 pub mod deploy;
 pub mod detect;
 pub mod environment;
@@ -16,6 +18,8 @@ pub mod merge;
 mod notes;
 pub mod owed;
 mod policy;
+pub mod prior_history;
+pub mod push;
 mod report;
 pub mod runner;
 mod trial;

@@ -9,6 +9,8 @@ use super::{Oid, Repo};
 
 /// How many of each reflog's newest entries are read.
 const REFLOG_DEPTH: &str = "-n5000";
+/// How many rebases of one branch are looked at, if there were more since the last look.
+const MOST_REBASES: usize = 5;
 
 /// The command that wrote a commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -19,6 +21,14 @@ pub enum Maker {
     Rebase,
     /// A merge, cherry-pick, revert or `am`, or plumbing.
     Other,
+}
+
+/// A finished rebase of a branch.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Rebase {
+    pub old_tip: Oid,
+    pub onto: Oid,
+    pub new_tip: Oid,
 }
 
 /// What the reflogs say of recent commits.
@@ -75,6 +85,24 @@ impl Repo {
             }
         }
         Ok(provenance)
+    }
+
+    /// A branch's rebases since it was at `known`, oldest first, as far as its reflog tells.
+    pub fn rebases(&self, branch: &str, known: Option<&Oid>) -> Result<Vec<Rebase>> {
+        let git = self.git(["log", "-g", REFLOG_DEPTH, "--no-show-signature", "--format=%H %gs"]);
+        let listing = git.arg(format!("refs/heads/{branch}")).arg("--").text()?;
+        let entries: Vec<(&str, &str)> =
+            listing.lines().filter_map(|it| it.split_once(' ')).collect();
+        let since = entries.windows(2).take_while(|pair| Some(pair[0].0) != known.map(Oid::as_str));
+        let rebase = |pair: &[(&str, &str)]| {
+            let [(new_tip, subject), (old_tip, _)] = pair else { return None };
+            let (_, onto) = subject.split_once("(finish): ")?.1.rsplit_once(" onto ")?;
+            let (old_tip, new_tip) = (old_tip.parse().ok()?, new_tip.parse().ok()?);
+            Some(Rebase { old_tip, onto: onto.parse().ok()?, new_tip })
+        };
+        let mut rebases: Vec<Rebase> = since.filter_map(rebase).take(MOST_REBASES).collect();
+        rebases.reverse();
+        Ok(rebases)
     }
 
     /// The commits that `tips` reach and `known` do not and that were made here, oldest first.

@@ -18,6 +18,7 @@ pub mod queue;
 mod retention;
 pub mod reviewed;
 pub mod telemetry;
+pub mod tips;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::git::{Commit, Oid, Repo, Side, Snapshot, WorkStatus};
+use crate::digest;
+use crate::git::{Commit, Delta, Oid, Repo, Side, Snapshot, WorkStatus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -74,6 +75,15 @@ impl Extent {
             after: Side::Index,
             snapshot: Some(Arc::new(snapshot)),
         })
+    }
+
+    /// Names a change by what it does to which commit, the same before and after it is committed.
+    pub fn key(&self, deltas: &[Delta]) -> String {
+        let result = |delta: &Delta| {
+            let after = delta.new.as_ref().map(|new| format!("{:?} {}", new.mode, new.id));
+            format!("{} {}", delta.path(), after.unwrap_or_default())
+        };
+        digest::of(deltas.iter().map(result).chain([self.before().to_string()]))
     }
 
     /// The commit or tree on the left of the diff.

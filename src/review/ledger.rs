@@ -124,14 +124,9 @@ pub fn interrupts_a_draft(finding: &Finding) -> bool {
 }
 
 /// Raises one P1 for the blocking ones among the findings that got into a commit.
-pub fn raise_for_all(journal: &Journal, findings: &[Finding], commit: &Oid) -> Result<()> {
+pub fn raise_for(journal: &Journal, findings: &[Finding], commit: &Oid) -> Result<()> {
     let blocking: Vec<&Finding> = findings.iter().filter(|finding| finding.blocking).collect();
     About::Blocking.raise(journal, &blocking, commit)
-}
-
-/// Adds one blocking finding to its commit's P1.
-pub fn raise_for(journal: &Journal, finding: &Finding, commit: &Oid) -> Result<()> {
-    raise_for_all(journal, std::slice::from_ref(finding), commit)
 }
 
 pub fn dismiss(journal: &Journal, finding: &Finding, reason: Option<&str>) -> Result<()> {

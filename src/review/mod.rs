@@ -1,6 +1,8 @@
 //! Reviewing a change: the built-in rules, the user's linters, and the model.
 
 pub mod change;
+pub mod clearance;
+pub mod combination;
 pub mod engine;
 pub mod extent;
 pub mod languages;

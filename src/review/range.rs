@@ -6,7 +6,7 @@ use super::change::Change;
 use super::engine::{self, Options};
 use super::extent::Extent;
 use crate::context::Context;
-use crate::finding::{Finding, Report};
+use crate::finding::{Coverage, Finding, Report, SkipKind};
 use crate::git::{Oid, Repo};
 use crate::outcome::problem;
 
@@ -34,6 +34,16 @@ pub fn add_passing_secrets(
     if commits.len() < 2 {
         return Ok(());
     }
+    add_secrets_of(cx, &commits, options, report)
+}
+
+/// Adds the secrets that each of these commits introduced, unless the report has them.
+pub fn add_secrets_of(
+    cx: &Context,
+    commits: &[Oid],
+    options: &Options,
+    report: &mut Report,
+) -> Result<()> {
     let options = Options { only: Some(vec!["secret".to_owned()]), ..options.clone() };
     for commit in commits {
         let change = Change::of(&Extent::commit(&cx.repo, &cx.repo.commit(commit.as_str())?)?)?;
@@ -47,7 +57,11 @@ pub fn add_passing_secrets(
             Finding { message, ..it }
         };
         let findings = alone.findings.into_iter().map(in_history).collect();
-        report.absorb(Report { findings, errors: alone.errors, ..Report::default() });
+        let mut skipped = alone.coverage.skipped;
+        skipped
+            .retain(|it| it.kind == SkipKind::Incomplete && !report.coverage.skipped.contains(it));
+        let coverage = Coverage { skipped, ..Coverage::default() };
+        report.absorb(Report { findings, coverage, errors: alone.errors, ..Report::default() });
     }
     Ok(())
 }

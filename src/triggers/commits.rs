@@ -6,23 +6,27 @@ use serde_json::json;
 
 use crate::clock::Span;
 use crate::context::Context;
-use crate::finding::Finding;
-use crate::git::{Commit, Delta, Maker, Oid};
+use crate::finding::{Finding, Report};
+use crate::git::{Commit, Maker, Oid, Rebase};
 use crate::journal::events::Status;
 use crate::journal::findings::{Sighting, Standing};
 use crate::journal::queue::{Lane, Order, Queued};
+use crate::monitor;
 use crate::review::change::Change;
+use crate::review::clearance::Clearances;
 use crate::review::engine::{self, Options};
 use crate::review::extent::Extent;
-use crate::review::{ledger, mirror, navigator};
+use crate::review::{combination, ledger, mirror, navigator};
 use crate::text::count;
-use crate::{digest, monitor};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Owed {
     pub commit: Oid,
     maker: Maker,
     patch: Option<Oid>,
+    /// If set, the branch as a whole is to be reviewed, and not its last commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rebase: Option<Rebase>,
 }
 
 /// Queues a review of each commit, except those that a rebase made from a patch already reviewed.
@@ -36,8 +40,12 @@ pub(super) fn owe(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()
         cx.repo.patch_ids(&made.iter().map(|(id, _)| id).collect::<Vec<_>>()).unwrap_or_default();
     journal.atomically(|| {
         for (commit, maker) in made {
-            let owed =
-                Owed { commit: commit.clone(), maker: *maker, patch: patches.remove(commit) };
+            let owed = Owed {
+                commit: commit.clone(),
+                maker: *maker,
+                patch: patches.remove(commit),
+                rebase: None,
+            };
             let replayed = owed.patch.as_ref().filter(|_| *maker == Maker::Rebase);
             match replayed.map(|patch| journal.reviewed(patch.as_str())).transpose()?.flatten() {
                 Some(found) if found.is_empty() => {}
@@ -53,13 +61,13 @@ pub(super) fn owe(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()
     })
 }
 
-/// Names a change by what it does to which commit, the same before and after it is committed.
-pub(super) fn change_key(extent: &Extent, deltas: &[Delta]) -> String {
-    let result = |delta: &Delta| {
-        let after = delta.new.as_ref().map(|new| format!("{:?} {}", new.mode, new.id));
-        format!("{} {}", delta.path(), after.unwrap_or_default())
-    };
-    digest::of(deltas.iter().map(result).chain([extent.before().to_string()]))
+/// Queues a review of a rebased branch against its new base.
+pub(super) fn queue_rebase(cx: &Context, branch: &str, rebase: Rebase, delay: Span) -> Result<()> {
+    let key = format!("{branch} rebased onto {}", rebase.onto.short());
+    let commit = rebase.new_tip.clone();
+    let payload = Owed { commit, maker: Maker::Rebase, patch: None, rebase: Some(rebase) };
+    let order = Order::new(Lane::Review, &key, &cx.repo.worktree_id(), &payload)?;
+    cx.journal()?.enqueue(&order.after(delay))
 }
 
 /// The key under which pre-commit notes a change that it saw but could not review whole.
@@ -86,15 +94,29 @@ fn carry_over(cx: &Context, ids: &[String], commit: &Commit) -> Result<()> {
 pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>> {
     let (journal, owed) = (cx.journal()?, item.payload::<Owed>()?);
     let Some(commit) = cx.repo.find_commit(owed.commit.as_str())? else { return Ok(None) };
-    let extent = Extent::commit(&cx.repo, &commit)?;
+    let new = if let Some(Rebase { old_tip, onto, .. }) = owed.rebase.clone() {
+        review_combination(cx, &[onto, old_tip], &commit)?
+    } else {
+        let alone = review_commit(cx, &owed, &commit)?;
+        let together = review_combination(cx, &commit.parents, &commit)?;
+        alone.into_iter().chain(together).reduce(|one, other| [one, other].concat())
+    };
+    if journal.queue()?.iter().filter(|it| it.lane == Lane::Review).count() <= 1 {
+        ledger::refresh(cx)?;
+    }
+    Ok(new)
+}
+
+fn review_commit(cx: &Context, owed: &Owed, commit: &Commit) -> Result<Option<Vec<Finding>>> {
+    let (journal, extent) = (cx.journal()?, Extent::commit(&cx.repo, commit)?);
     let deltas = cx.repo.deltas(&extent.before(), &extent.after)?;
-    let key = change_key(&extent, &deltas);
+    let key = extent.key(&deltas);
     // A merge brings documents that were queued when they were written, or are someone else's.
     if extent.merged.is_empty() {
         crate::notes::queue::note_commit(cx, &deltas)?;
     }
     let (ids, new) = if let Some(ids) = journal.reviewed(&key)? {
-        carry_over(cx, &ids, &commit)?;
+        carry_over(cx, &ids, commit)?;
         (ids, None)
     } else {
         let was_seen = journal.reviewed(&partly(&key))?.is_some();
@@ -102,12 +124,15 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
             let details = json!({ "hook": "pre-commit", "commit": commit.id });
             journal.record("HOOK_BYPASSED", Status::Warn, &details)?;
         }
-        let (all, new) = review_unseen(cx, &commit, &Change::of_deltas(&extent, deltas)?)?;
-        (all, Some(new))
+        let options = Options { risk: cx.risk(), ..Options::default() };
+        let report = engine::review(cx, &Change::of_deltas(&extent, deltas)?, &options);
+        Clearances::of(cx)?.note(&extent, &key, &report)?;
+        let new = record(cx, "commit", commit, &extent, &report)?;
+        (report.findings.into_iter().map(|finding| finding.id).collect(), Some(new))
     };
     navigator::owe_commit(cx, &commit.id)?;
     if owed.maker == Maker::Commit {
-        if let Some(line) = mirror_line(cx, &commit)? {
+        if let Some(line) = mirror_line(cx, commit)? {
             super::notices::leave(cx, &line)?;
         }
         mirror::rearm(cx)?;
@@ -115,36 +140,52 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
     for key in owed.patch.iter().map(Oid::as_str).chain([key.as_str()]) {
         journal.mark_reviewed(key, &ids)?;
     }
-    if journal.queue()?.iter().filter(|it| it.lane == Lane::Review).count() <= 1 {
-        ledger::refresh(cx)?;
-    }
     Ok(new)
 }
 
-/// The ids of all that a commit holds, and the findings among them that are new.
-fn review_unseen(
+/// What a merge or a rebase of `sides` broke, or `None` if it broke nothing.
+fn review_combination(
     cx: &Context,
-    commit: &Commit,
-    change: &Change,
-) -> Result<(Vec<String>, Vec<Finding>)> {
-    let journal = cx.journal()?;
-    let report = engine::review(cx, change, &Options { risk: cx.risk(), ..Options::default() });
-    let new = journal.atomically(|| {
-        for finding in report.findings.iter().filter(|finding| finding.blocking) {
-            ledger::raise_for(journal, finding, &commit.id)?;
+    sides: &[Oid],
+    result: &Commit,
+) -> Result<Option<Vec<Finding>>> {
+    let is_gone = |side: &Oid| cx.repo.resolve(side.as_str()).is_ok_and(|it| it.is_none());
+    if sides.len() < 2 || sides.iter().any(is_gone) {
+        return Ok(None);
+    }
+    let (journal, mut new) = (cx.journal()?, Vec::new());
+    for (extent, mut report) in combination::review(cx, sides, &result.id)? {
+        // One that is open already stays tied to the commit that brought it.
+        let open = journal.findings(Standing::Open)?;
+        report.findings.retain(|finding| open.iter().all(|it| it.finding.id != finding.id));
+        if !report.findings.is_empty() || !report.errors.is_empty() {
+            new.extend(record(cx, "new-base", result, &extent, &report)?);
         }
-        ledger::record(
-            journal,
-            "commit",
-            &report,
-            &ledger::sighting(cx, &change.extent, Some(&commit.id)),
-        )
+    }
+    Ok((!new.is_empty()).then_some(new))
+}
+
+/// Journals a review and tells of it. Returns the findings that are new.
+fn record(
+    cx: &Context,
+    trigger: &str,
+    commit: &Commit,
+    extent: &Extent,
+    report: &Report,
+) -> Result<Vec<Finding>> {
+    let journal = cx.journal()?;
+    let new = journal.atomically(|| {
+        ledger::raise_for(journal, &report.findings, &commit.id)?;
+        ledger::record(journal, trigger, report, &ledger::sighting(cx, extent, Some(&commit.id)))
     })?;
     // A blocking one has gone out as an alert.
     let advice: Vec<&Finding> = new.iter().filter(|finding| !finding.blocking).collect();
     if let Some(first) = advice.first() {
         let summary = format!("{} in commit {}", count(advice.len(), "finding"), commit.id.short());
         monitor::notify_desktop(cx, &summary, &format!("{}: {}", first.place(), first.message));
+    }
+    if let Some(line) = report.incomplete_line() {
+        super::notices::leave(cx, &format!("Commit {} was {line}", commit.id.short()))?;
     }
     if !report.errors.is_empty() {
         bail!(
@@ -153,7 +194,7 @@ fn review_unseen(
             report.errors.join("; ")
         );
     }
-    Ok((report.findings.into_iter().map(|finding| finding.id).collect(), new))
+    Ok(new)
 }
 
 /// Whether a commit message may credit an agent, which is only worth asking git about if so.

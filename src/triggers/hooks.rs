@@ -14,6 +14,7 @@ use crate::git::Layout;
 use crate::journal::Journal;
 use crate::journal::events::Status;
 use crate::outcome::Exit;
+use crate::review::remarks;
 use crate::ui;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -57,14 +58,15 @@ pub fn run<'a>(
             let mut updates = Vec::new();
             std::io::stdin().read_to_end(&mut updates)?;
             tell_news(open()?);
-            gate::hooks::pre_push(open()?, &String::from_utf8_lossy(&updates))
+            let remote = arguments.first().map(String::as_str);
+            gate::push::pre_push(open()?, remote, &String::from_utf8_lossy(&updates))
         }
     }
 }
 
 fn before_commit(cx: &Context) -> Result<Exit> {
     if let Err(error) = cx.config() {
-        ui::warn_of("the config is broken, so the built-in defaults apply", &error);
+        ui::warn_of("the config has an error, so only its sound keys apply", &error);
     }
     let reviewed = pre_commit::review(cx).unwrap_or_else(|error| {
         ui::warn_of("this commit was not reviewed", &error);
@@ -76,7 +78,7 @@ fn before_commit(cx: &Context) -> Result<Exit> {
 
 /// News that cannot be read now keeps for the next hook, and is no reason to stop this one.
 fn tell_news(cx: &Context) {
-    let _ = super::reconcile::baseline(cx);
+    let _ = super::reconcile::ensure_baseline(cx);
     let _ = notices::show_findings(cx);
     let _ = cx.journal().and_then(notices::show_alerts);
     let _ = notices::check_config(cx).and_then(|()| notices::show_unapproved(cx));
@@ -104,7 +106,8 @@ fn afterwards<'a>(
     }
     // Before the worker starts: what it finds in this very commit belongs to the next hook.
     if let Ok(journal) = Journal::open(&context::store_in(&common_dir)) {
-        if !is_replaying && journal.unshown_findings().is_ok_and(|unshown| !unshown.is_empty()) {
+        let has_findings = || journal.unshown_findings().is_ok_and(|unshown| !unshown.is_empty());
+        if !is_replaying && (remarks::are_waiting(&journal) || has_findings()) {
             let _ = open().and_then(notices::show_findings);
         }
         let _ = notices::show_alerts(&journal);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::commits::{change_key, partly};
+use super::commits::partly;
 use crate::clock;
 use crate::context::{self, Context};
 use crate::finding::{Finding, Report, Verdict};
@@ -13,6 +13,7 @@ use crate::journal::findings::Shown;
 use crate::outcome::Exit;
 use crate::process;
 use crate::review::change::Change;
+use crate::review::clearance::Clearances;
 use crate::review::engine::{self, Options};
 use crate::review::extent::Extent;
 use crate::review::{ledger, mirror};
@@ -21,7 +22,7 @@ use crate::ui::{self, DIM, Page, frame};
 /// Blocks only for a blocking finding. The journal failing does not change the answer.
 pub(super) fn review(cx: &Context) -> Result<Exit> {
     let (extent, deltas) = being_committed(cx)?;
-    let key = change_key(&extent, &deltas);
+    let key = extent.key(&deltas);
     let change = Change::of_deltas(&extent, deltas)?;
     let options =
         Options { risk: cx.risk(), skip: context::skipped_by_user(), ..Options::default() };
@@ -60,6 +61,7 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
             let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();
             journal.mark_reviewed(&if is_whole { key.to_owned() } else { partly(key) }, &ids)?;
         }
+        Clearances::of(cx)?.note(extent, key, report)?;
         let mut to_show = Vec::new();
         for finding in &report.findings {
             if finding.blocking

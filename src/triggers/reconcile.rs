@@ -2,53 +2,30 @@
 //!
 //! Git has many ways to move a branch with no hook, so hooks and ticks both come here.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::commits;
 use crate::clock::Span;
 use crate::context::Context;
 use crate::files::{self, Lock};
 use crate::gate::owed::{self, Movement};
+use crate::gate::prior_history;
 use crate::git::{Branch, Maker, Oid, Provenance, Worktree};
 use crate::journal::queue::Lane;
+use crate::journal::tips::Tips;
 
-const KNOWN: &str = "tips";
 /// In the store: the tips when nothing was last owed, from which a lost journal starts again.
 const SETTLED_FILE: &str = "settled.json";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Tips {
-    branches: BTreeMap<String, Oid>,
-    /// By the id of the work tree.
-    detached: BTreeMap<String, Oid>,
-}
-
-impl Tips {
-    fn of(branches: &[Branch], worktrees: &[Worktree]) -> Self {
-        let detached = worktrees.iter().filter(|it| it.branch.is_none() && !it.replaying);
-        Self {
-            branches: branches.iter().map(|it| (it.name.clone(), it.tip.clone())).collect(),
-            detached: detached.filter_map(|it| Some((it.id.0.clone(), it.head.clone()?))).collect(),
-        }
-    }
-
-    /// Without the branches of loops, whose work has a review of its own and is not the person's.
-    fn own_commits(&self) -> Vec<Oid> {
-        let own = self.branches.iter().filter(|(name, _)| !name.starts_with("jarvis/"));
-        own.map(|(_, tip)| tip).chain(self.detached.values()).cloned().collect()
-    }
-
-    fn moved_since<'a>(&'a self, known: &'a Self) -> impl Iterator<Item = (&'a String, &'a Oid)> {
-        self.branches.iter().filter(|(name, tip)| known.branches.get(*name) != Some(tip))
-    }
+/// For an installer: what exists now is neither reviewed nor held against a push or a merge.
+pub fn baseline(cx: &Context) -> Result<()> {
+    prior_history::record(cx)?;
+    ensure_baseline(cx)
 }
 
 /// Makes the tips that exist now the baseline, unless there is one. Nothing is owed for them.
-pub fn baseline(cx: &Context) -> Result<()> {
-    if cx.journal()?.fact::<serde::de::IgnoredAny>(KNOWN)?.is_some() {
+pub(super) fn ensure_baseline(cx: &Context) -> Result<()> {
+    if cx.journal()?.known_tips()?.is_some() {
         return Ok(());
     }
     let _alone = Lock::take(&cx.lock_file("reconcile"))?;
@@ -57,14 +34,14 @@ pub fn baseline(cx: &Context) -> Result<()> {
 
 fn known_tips(cx: &Context, now: &Tips) -> Result<Tips> {
     let journal = cx.journal()?;
-    if let Some(known) = journal.fact(KNOWN)? {
+    if let Some(known) = journal.known_tips()? {
         return Ok(known);
     }
     let start = settled(cx).unwrap_or_else(|| now.clone());
     let branches =
         start.branches.iter().map(|(name, tip)| Branch { name: name.clone(), tip: tip.clone() });
     owed::baseline(cx, &branches.collect::<Vec<_>>())?;
-    journal.set_fact(KNOWN, &start)?;
+    journal.set_known_tips(&start)?;
     settle(cx, &start)?;
     Ok(start)
 }
@@ -100,20 +77,26 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
     let made = cx.repo.commits_made_here(&known.own_commits(), &now.own_commits(), &provenance)?;
     commits::owe(cx, &made, review_delay)?;
     let mut moved = Vec::new();
+    let was_rebased = made.iter().any(|(_, maker)| *maker == Maker::Rebase);
     for (branch, to) in now.moved_since(&known) {
+        if was_rebased {
+            for rebase in cx.repo.rebases(branch, known.branches.get(branch))? {
+                commits::queue_rebase(cx, branch, rebase, review_delay)?;
+            }
+        }
         let made_here = provenance.made.contains_key(to)
             || !(provenance.pulled.contains(to) || cx.repo.is_published_on(branch, to)?);
         moved.push(Movement { branch: branch.clone(), to: to.clone(), made_here });
     }
     owed::reconcile(cx, &moved, &branches, &worktrees)?;
     // Last, so that a crash before this line only makes the next run queue the same work again.
-    journal.set_fact(KNOWN, &now)?;
+    journal.set_known_tips(&now)?;
     Ok(worktrees)
 }
 
 /// The commits made here since the journal last looked, or `None` with no baseline. Queues nothing.
 pub(super) fn unseen_commits(cx: &Context) -> Result<Option<Vec<(Oid, Maker)>>> {
-    let Some(known) = cx.journal()?.fact::<Tips>(KNOWN)? else { return Ok(None) };
+    let Some(known) = cx.journal()?.known_tips()? else { return Ok(None) };
     let worktrees = cx.repo.worktrees()?;
     let now = Tips::of(&cx.repo.branches()?, &worktrees);
     let provenance = provenance(cx, &known, &now, &worktrees)?;

@@ -1,0 +1,244 @@
+//! The blocking findings that a push would publish or a merge would land.
+//!
+//! Every route asks here. The commits that the other side lacks are reviewed as one change, so a
+//! finding that a later commit fixed is none, except for a secret that would be published.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::{policy, prior_history};
+use crate::config::Config;
+use crate::config::review::Level;
+use crate::context::{self, Context};
+use crate::finding::{Report, Verdict};
+use crate::git::{Commit, Oid};
+use crate::review::change::Change;
+use crate::review::clearance::Clearances;
+use crate::review::engine::{self, Options};
+use crate::review::extent::Extent;
+use crate::review::{ledger, range, rules};
+use crate::ui::{self, Page, frame};
+
+/// Commits on their way to a branch or a remote.
+struct Arrival<'a> {
+    tips: &'a [Oid],
+    /// What the other side has already.
+    known: Vec<Oid>,
+    /// The tree that it would have afterwards.
+    tree: &'a Oid,
+    route: Route<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Route<'a> {
+    Push,
+    Merge { onto: &'a Oid, is_pull: bool },
+}
+
+/// What stands against pushing `commit` to a remote that has `known`.
+pub(super) fn of_push(
+    cx: &Context,
+    config: &Config,
+    commit: &Commit,
+    known: &[Oid],
+) -> Result<Report> {
+    let tips = std::slice::from_ref(&commit.id);
+    let arrival = Arrival { tips, known: known.to_vec(), tree: &commit.tree, route: Route::Push };
+    judge(cx, config, arrival)
+}
+
+/// What stands against pushing a tag that names a tree, all of which counts as new.
+pub(super) fn of_tree(cx: &Context, tree: &Oid) -> Result<Report> {
+    let judge = Judge::new(cx, cx.config_or_default());
+    let extent = Extent::between(&cx.repo, None, tree.clone());
+    let report = judge.review(&extent)?;
+    judge.record("push", &extent, None, &report);
+    Ok(report)
+}
+
+/// A merge whose result is known.
+pub(super) struct Landing<'a> {
+    pub branch: &'a str,
+    /// The branch's tip.
+    pub onto: &'a Oid,
+    pub incoming: &'a [Oid],
+    pub tree: &'a Oid,
+    /// Whether the result's policy applies, and not the target's.
+    pub accepts_policy: bool,
+}
+
+pub(super) fn of_merge(cx: &Context, landing: &Landing<'_>) -> Result<Report> {
+    let &Landing { branch, onto, incoming: tips, tree, accepts_policy } = landing;
+    let config = policy::review_config(cx, if accepts_policy { tree } else { onto });
+    let mut known = vec![onto.clone()];
+    known.extend(cx.repo.upstream_tip(branch)?);
+    // Bringing a topic branch up to date lands nothing that the team does not have.
+    if !policy::is_watched(&config, branch) {
+        known.extend(cx.repo.remote_default_branch()?.map(|it| it.tip));
+    }
+    let route = Route::Merge { onto, is_pull: cx.repo.is_pulling(tips) };
+    judge(cx, &config, Arrival { tips, known, tree, route })
+}
+
+fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> {
+    let Arrival { tips, mut known, tree, route } = arrival;
+    let repo = &cx.repo;
+    known.extend(prior_history::tips(cx)?);
+    let new = repo.lacking(&known, tips)?;
+    let Some(newest) = new.commits.last() else { return Ok(Report::default()) };
+    let judge = Judge::new(cx, config);
+    let (trigger, onto) = match route {
+        Route::Push => ("push", None),
+        Route::Merge { onto, .. } => ("merge", Some(onto.clone())),
+    };
+    let mut bases = repo.independent(onto.into_iter().chain(new.boundary).collect())?.into_iter();
+    let extent = Extent {
+        merged: bases.clone().skip(1).collect(),
+        ..Extent::between(repo, bases.next(), tree.clone())
+    };
+    let commits = new.commits.iter().map(|id| repo.commit(id.as_str()));
+    let commits = commits.collect::<Result<Vec<Commit>>>()?;
+    let uncleared = judge.uncleared(&commits)?;
+    // Changes that are sound apart can be unsound together, so only one line of them adds up.
+    let is_one_line = extent.merged.is_empty()
+        && commits.iter().all(|commit| commit.parents.len() < 2)
+        && commits.last().is_some_and(|last| last.tree == *tree);
+    if is_one_line && uncleared.is_empty() {
+        return Ok(Report::default());
+    }
+    let mut report = match route {
+        Route::Merge { is_pull: true, .. } => judge.review_pull(&extent, &known, tips)?,
+        _ => judge.review(&extent)?,
+    };
+    if matches!(route, Route::Push) && commits.len() > 1 {
+        range::add_secrets_of(&judge.blocking, &uncleared, &judge.options, &mut report)?;
+    }
+    judge.record(trigger, &extent, Some(newest), &report);
+    Ok(report)
+}
+
+struct Judge {
+    /// Under the whole config, which is what stored reviews were made under.
+    whole: Context,
+    /// Under the part of it that can block.
+    blocking: Context,
+    options: Options,
+}
+
+impl Judge {
+    fn new(cx: &Context, config: &Config) -> Self {
+        Self {
+            whole: cx.under(config.clone()),
+            blocking: cx.under(only_blocking(config)),
+            options: Options { skip: context::skipped_by_user(), ..Options::default() },
+        }
+    }
+
+    /// Without a journal nothing is stored, and everything is reviewed.
+    fn clearances(&self) -> Option<Clearances<'_>> {
+        Clearances::of(&self.whole).ok()
+    }
+
+    /// The commits that no stored review vouches for.
+    fn uncleared(&self, commits: &[Commit]) -> Result<Vec<Oid>> {
+        let (repo, clearances) = (&self.whole.repo, self.clearances());
+        let mut uncleared = Vec::new();
+        for commit in commits {
+            let extent = Extent::commit(repo, commit)?;
+            let key = extent.key(&repo.deltas(&extent.before(), &extent.after)?);
+            if !clearances.as_ref().is_some_and(|it| it.has(&extent, &key).unwrap_or(false)) {
+                uncleared.push(commit.id.clone());
+            }
+        }
+        Ok(uncleared)
+    }
+
+    fn review(&self, extent: &Extent) -> Result<Report> {
+        let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
+        let (key, clearances) = (extent.key(&deltas), self.clearances());
+        if clearances.as_ref().is_some_and(|it| it.has(extent, &key).unwrap_or(false)) {
+            return Ok(Report::default());
+        }
+        let change = Change::of_deltas(extent, deltas)?;
+        let mut report = engine::review(&self.blocking, &change, &self.options);
+        report.findings.retain(|finding| finding.blocking);
+        // A clearance that is not stored only costs another review.
+        let _ = clearances.map(|it| it.note(extent, &key, &report));
+        Ok(report)
+    }
+
+    /// A pull answers only for what commits made in this clone brought.
+    fn review_pull(&self, extent: &Extent, known: &[Oid], tips: &[Oid]) -> Result<Report> {
+        let repo = &extent.repo;
+        let branches = repo.branches()?.into_iter().map(|it| format!("refs/heads/{}", it.name));
+        let provenance =
+            repo.provenance(&branches.chain(["HEAD".to_owned()]).collect::<Vec<_>>())?;
+        let mut own = HashSet::new();
+        for (commit, _) in repo.commits_made_here(known, tips, &provenance)? {
+            let alone = self.review(&Extent::commit(repo, &repo.commit(commit.as_str())?)?)?;
+            own.extend(alone.findings.into_iter().map(|finding| finding.id));
+        }
+        if own.is_empty() {
+            return Ok(Report::default());
+        }
+        let mut report = self.review(extent)?;
+        report.findings.retain(|finding| own.contains(&finding.id));
+        Ok(report)
+    }
+
+    /// Journals what is not a plain pass, and lets `jarvis dismiss` know the findings.
+    fn record(&self, trigger: &str, extent: &Extent, commit: Option<&Oid>, report: &Report) {
+        if report.findings.is_empty() && report.is_complete() {
+            return;
+        }
+        let cx = &self.whole;
+        let recorded = cx.journal().and_then(|journal| {
+            journal.atomically(|| {
+                ledger::log(journal, trigger, report, commit)?;
+                // One that is known stays tied to the commit that brought it.
+                let mut unknown = Vec::new();
+                for finding in &report.findings {
+                    unknown
+                        .extend(journal.finding(&finding.id)?.is_none().then(|| finding.clone()));
+                }
+                journal.save_findings(&unknown, &ledger::sighting(cx, extent, commit))?;
+                ledger::mark_shown(journal, &report.findings)
+            })
+        });
+        recorded.unwrap_or_else(|error| ui::warn_of("this review was not recorded", &error));
+    }
+}
+
+/// The config with every rule and linter off that cannot block. Advice was given at the commit.
+fn only_blocking(config: &Config) -> Config {
+    let built_in = rules::all().map(|rule| (rule.id, rule.blocks));
+    let own = config.rules.iter().map(|rule| (rule.id.as_str(), rule.block));
+    let linters = config.linters.iter().map(|(name, linter)| (name.as_str(), linter.block));
+    let all: Vec<(&str, bool)> = built_in.chain(own).chain(linters).collect();
+    let mut narrowed = config.clone();
+    for (id, _) in &all {
+        // Several of the user's rules may share an id.
+        let blocks = all.iter().any(|(other, blocks)| other == id && *blocks);
+        if !config.review.rules.get(*id).map_or(blocks, |level| *level == Level::Block) {
+            narrowed.review.rules.insert((*id).to_owned(), Level::Off);
+        }
+    }
+    narrowed
+}
+
+/// Puts the findings on a page, with what to do about them. `subject` is "this merge" or the like.
+pub fn render(page: &mut Page, subject: &str, report: &Report) {
+    frame::findings(page, subject, &report.findings);
+    frame::gaps(page, report);
+    match report.verdict() {
+        Verdict::Block => {
+            if report.findings.iter().any(|finding| finding.rule == "secret") {
+                page.line("A secret stays in history until the commit that added it is rewritten.");
+            }
+            page.line("Fix what blocks, or run `jarvis dismiss ID` if a finding is wrong.");
+        }
+        Verdict::Error => page.line("A blocking check could not run. Fix it, or name it in SKIP."),
+        Verdict::Pass | Verdict::Warn | Verdict::Skipped => {}
+    }
+}

@@ -1,0 +1,152 @@
+//! pre-push: no ref leaves with a blocking finding, and a gated branch only with a passing tree.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use anyhow::Result;
+
+use super::hooks::{show, show_blockers};
+use super::policy::{self, Policy};
+use super::trial::{Asker, Subject, Trial};
+use super::verdicts::{self, Route};
+use super::{approval, blockers, owed};
+use crate::config::Config;
+use crate::context::Context;
+use crate::git::{Commit, Oid};
+use crate::outcome::Exit;
+use crate::ui;
+
+/// One line of what git gives the hook.
+#[derive(Debug, PartialEq, Eq)]
+struct Update<'a> {
+    /// The full name of the ref on the remote.
+    name: &'a str,
+    /// Null for a deletion.
+    new: Oid,
+    /// Null for a new ref.
+    old: Oid,
+}
+
+impl<'a> Update<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        // The local name comes first, and may hold spaces, as `main@{1 day ago}` does.
+        let mut words = line.rsplit(' ');
+        let (old, name) = (words.next()?.parse().ok()?, words.next()?);
+        Some(Self { name, new: words.next()?.parse().ok()?, old })
+    }
+
+    fn branch(&self) -> Option<&'a str> {
+        self.name.strip_prefix("refs/heads/")
+    }
+}
+
+/// `remote` is its name or URL, and `input` is what git gave the hook to read.
+pub fn pre_push(cx: &Context, remote: Option<&str>, input: &str) -> Result<Exit> {
+    let updates: Vec<Update<'_>> = input.lines().filter_map(Update::parse).collect();
+    let mut known = remote.map(|it| cx.repo.remote_tips(it)).transpose()?.unwrap_or_default();
+    known.extend(updates.iter().map(|it| it.old.clone()).filter(|it| !it.is_null()));
+    let pushed = || updates.iter().filter(|it| !it.new.is_null());
+    // All reviews come first, since they are quick and one refusal stops the whole push.
+    let mut reviewed = HashMap::new();
+    for update in pushed() {
+        let source = policy_source(cx, update)?;
+        let key = (cx.repo.resolve(&format!("{}^{{}}", update.new))?, source.clone());
+        if let Entry::Vacant(slot) = reviewed.entry(key) {
+            slot.insert(review(cx, update, source.as_ref(), &known)?);
+        }
+    }
+    let mut exit = reviewed.into_values().max().unwrap_or(Exit::Passed);
+    if exit != Exit::Passed {
+        ui::note("not pushed: the review blocks it");
+        return Ok(exit);
+    }
+    for update in pushed() {
+        if let (Some(branch), Some(source)) = (update.branch(), policy_source(cx, update)?) {
+            exit = exit.max(gate(cx, update, branch, &source)?);
+        }
+    }
+    if exit != Exit::Passed {
+        ui::note("not pushed: a gated branch leaves only with a tree that passes");
+    }
+    Ok(exit)
+}
+
+/// The commit whose policy judges an update. `None` for a tag of something else than a commit.
+///
+/// A branch's own tip has landed, and brings its policy. Anything else, as in `topic:main`, comes
+/// to a target without a merge, and meets the target's.
+fn policy_source(cx: &Context, update: &Update<'_>) -> Result<Option<Oid>> {
+    let commit =
+        |id: &Oid| Ok::<_, anyhow::Error>(cx.repo.find_commit(id.as_str())?.map(|it| it.id));
+    let Some(branch) = update.branch() else { return commit(&update.new) };
+    let local = cx.repo.branch_tip(branch)?;
+    if local.as_ref() == Some(&update.new) {
+        return Ok(local);
+    }
+    Ok(commit(&update.old)?.or(local).or(commit(&update.new)?))
+}
+
+fn review(cx: &Context, update: &Update<'_>, source: Option<&Oid>, known: &[Oid]) -> Result<Exit> {
+    let name = update.branch().unwrap_or(update.name);
+    let report = if let Some(commit) = cx.repo.find_commit(update.new.as_str())? {
+        blockers::of_push(cx, &config_for(cx, source.unwrap_or(&commit.id)), &commit, known)?
+    } else if let Some(tree) = cx.repo.resolve(&format!("{}^{{tree}}", update.new))? {
+        blockers::of_tree(cx, &tree)?
+    } else {
+        ui::warn(&format!("{name} was not reviewed: it names a blob, which has no path"));
+        return Ok(Exit::Passed);
+    };
+    Ok(show_blockers(&format!("the push of {name}"), &report))
+}
+
+/// An old tag may have a config that this version cannot read, and must still be reviewed.
+fn config_for(cx: &Context, source: &Oid) -> Config {
+    let config = policy::review_config(cx, source);
+    if let Err(error) = config.check() {
+        ui::warn_of("the config has an error, so only its sound keys apply", &error);
+    }
+    config
+}
+
+fn gate(cx: &Context, update: &Update<'_>, branch: &str, source: &Oid) -> Result<Exit> {
+    let pushed: Commit = cx.repo.commit(update.new.as_str())?;
+    let local = owed::current(cx, branch)?;
+    let landed = local.as_ref().filter(|it| it.tip == pushed.id);
+    let (policy, subject) = if let Some(gate) = landed {
+        owed::case_of(cx, gate)?
+    } else {
+        let remote = cx.repo.find_commit(update.old.as_str())?.map(|it| it.id);
+        (Policy::at(cx, source, branch)?, Subject::commit(&pushed, remote))
+    };
+    if policy.gates.is_empty() {
+        return Ok(Exit::Passed);
+    }
+    approval::remember(cx, &policy);
+    let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
+    show(&report);
+    if landed.is_some() && policy::is_watched(&policy.config, branch) {
+        verdicts::conclude_tip(cx, &report, Route::Push)?;
+    } else {
+        let onto = local.as_ref().map_or(&pushed.id, |it| &it.tip);
+        verdicts::conclude_arrival(cx, &report, onto, Route::Push)?;
+    }
+    Ok(report.exit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn an_update_is_read_whatever_its_local_name(local in "[ -~]+", name in "[!-~]+") {
+            let (new, none) = ("a".repeat(40), "0".repeat(40));
+            let line = format!("{local} {new} refs/heads/{name} {none}");
+            let update = Update::parse(&line).unwrap();
+            assert_eq!((update.branch(), update.new.as_str()), (Some(&*name), &*new));
+            let line = format!("{local} {new} refs/tags/{name} {none}");
+            assert_eq!(Update::parse(&line).unwrap().branch(), None);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What remotes are known to hold, and which commits a place lacks.
+
+use anyhow::Result;
+
+use super::refs::range_lines;
+use super::{Oid, Repo};
+
+/// The commits that some tips reach and a place does not have.
+#[derive(Debug, Default)]
+pub struct Lacking {
+    /// Oldest first.
+    pub commits: Vec<Oid>,
+    /// Their parents that the place does have.
+    pub boundary: Vec<Oid>,
+}
+
+impl Repo {
+    /// What `tips` reach and `known` do not. Lost ids are ignored.
+    pub fn lacking(&self, known: &[Oid], tips: &[Oid]) -> Result<Lacking> {
+        let git = self.git(["rev-list", "--topo-order", "--reverse", "--boundary"]);
+        let git = git.args(["--ignore-missing", "--stdin"]).stdin(range_lines(known, tips));
+        let mut lacking = Lacking::default();
+        for line in git.text()?.lines() {
+            match line.strip_prefix('-') {
+                Some(id) => lacking.boundary.push(id.parse()?),
+                None => lacking.commits.push(line.parse()?),
+            }
+        }
+        Ok(lacking)
+    }
+
+    /// The commits that are no ancestor of another, in the given order and once each.
+    pub fn independent(&self, mut commits: Vec<Oid>) -> Result<Vec<Oid>> {
+        if commits.len() > 1 {
+            let mut left = self.git(["merge-base", "--independent"]).args(&commits).oids()?;
+            commits.retain(|commit| left.extract_if(.., |it| it == commit).count() > 0);
+        }
+        Ok(commits)
+    }
+
+    /// The objects that all branches, tags and remote-tracking branches point to.
+    pub fn ref_tips(&self) -> Result<Vec<Oid>> {
+        self.tips_under(["refs/heads", "refs/tags", "refs/remotes"].map(str::to_owned))
+    }
+
+    /// The remote-tracking branches of a remote, given by its name or its URL.
+    pub fn remote_tips(&self, remote: &str) -> Result<Vec<Oid>> {
+        let urls = self.git_settings(r"^remote\..*\.(push)?url$")?;
+        let names = urls.iter().filter_map(|setting| {
+            let (name, _) = setting.key.strip_prefix("remote.")?.rsplit_once('.')?;
+            (name == remote || setting.value == remote).then(|| format!("refs/remotes/{name}"))
+        });
+        self.tips_under(names)
+    }
+
+    fn tips_under(&self, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Oid>> {
+        let patterns: Vec<String> = patterns.into_iter().collect();
+        if patterns.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.git(["for-each-ref", "--format=%(objectname)"]).args(patterns).oids()
+    }
+
+    /// The tip of the remote branch that a branch follows. A local upstream has published nothing.
+    pub fn upstream_tip(&self, branch: &str) -> Result<Option<Oid>> {
+        let git = self.git(["for-each-ref", "--format=%(upstream)"]);
+        let name = git.arg(format!("refs/heads/{branch}")).text()?;
+        match name.lines().find(|name| name.starts_with("refs/remotes/")) {
+            Some(name) => self.resolve(name),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether `git pull` started the merge of `heads`, now or before it stopped at a conflict.
+    pub fn is_pulling(&self, heads: &[Oid]) -> bool {
+        let action = std::env::var("GIT_REFLOG_ACTION").unwrap_or_default();
+        let read = |name| std::fs::read_to_string(self.git_dir().join(name)).unwrap_or_default();
+        let (fetched, message) = (read("FETCH_HEAD"), read("MERGE_MSG"));
+        // Only a pull words its message after `FETCH_HEAD`: "Merge branch 'main' of URL".
+        let is_named = |head: &Oid| {
+            let mut sources = fetched.lines().filter_map(|it| it.strip_prefix(head.as_str()));
+            sources.any(|source| {
+                let source = source.trim_start_matches('\t');
+                source.contains(" of ") && message.contains(source)
+            })
+        };
+        action.split(' ').next() == Some("pull") || heads.iter().any(is_named)
+    }
+}

@@ -1,0 +1,47 @@
+//! Which changes were reviewed whole with nothing that blocks, so that a push or a merge need not
+//! review them again.
+
+use anyhow::Result;
+
+use super::extent::Extent;
+use crate::context::Context;
+use crate::digest;
+use crate::finding::{Report, Verdict};
+use crate::git::Oid;
+use crate::journal::Journal;
+use crate::journal::findings::Standing;
+
+pub struct Clearances<'a> {
+    journal: &'a Journal,
+    /// A digest of all that a verdict depends on, other than the change.
+    terms: String,
+}
+
+impl<'a> Clearances<'a> {
+    /// The clearances that hold under a context's config and today's dismissals.
+    pub fn of(cx: &'a Context) -> Result<Self> {
+        let (journal, config) = (cx.journal()?, cx.config_or_default());
+        let settings = (&config.review, &config.rules, &config.linters, &config.checkout);
+        let fixed = [env!("CARGO_PKG_VERSION").to_owned(), serde_json::to_string(&settings)?];
+        let dismissed = journal.findings(Standing::Dismissed)?.into_iter().map(|it| it.finding.id);
+        Ok(Self { journal, terms: digest::of(fixed.into_iter().chain(dismissed)) })
+    }
+
+    /// `change_key` is the extent's [`Extent::key`].
+    pub fn has(&self, extent: &Extent, change_key: &str) -> Result<bool> {
+        Ok(self.journal.reviewed(&self.key(extent, change_key))?.is_some())
+    }
+
+    /// Clears a change if its review earns that.
+    pub fn note(&self, extent: &Extent, change_key: &str, report: &Report) -> Result<()> {
+        if report.verdict() == Verdict::Block || !report.is_complete() {
+            return Ok(());
+        }
+        self.journal.mark_reviewed(&self.key(extent, change_key), &[])
+    }
+
+    fn key(&self, extent: &Extent, change_key: &str) -> String {
+        let others = extent.merged.iter().map(Oid::as_str);
+        format!("clear {}", digest::of([&self.terms, change_key].into_iter().chain(others)))
+    }
+}
