@@ -101,6 +101,9 @@ fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit>
         once.render(&mut page);
         ui::aside(&page);
         ui::print_verbatim(&document);
+        if let Some(remark) = pass.policy_change.filter(|_| format == Format::Github) {
+            ui::print_verbatim(&formats::github_notice(&remark));
+        }
         if format == Format::Github && gated != Exit::Passed {
             ui::print_verbatim(&formats::github_error(
                 "the gates did not pass; the step's log has their output",

@@ -47,7 +47,7 @@ impl Gate {
     /// The command as it would be typed at the top of the repository.
     pub fn line(&self) -> String {
         match self.dir.as_ref().map(Subfolder::as_str).filter(|dir| !dir.is_empty()) {
-            Some(dir) => format!("cd ./{} || exit; {}", shell_quote(dir), self.run.as_str()),
+            Some(dir) => format!("cd {} || exit; {}", shell_quote(dir), self.run.as_str()),
             None => self.run.as_str().to_owned(),
         }
     }

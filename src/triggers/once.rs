@@ -59,7 +59,7 @@ pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
     let judge = under_target.as_ref().unwrap_or(cx);
     // The change's own config may have a misspelt `exclude`, too.
     let with_model = request.with_model && cx.config().is_ok() && judge.config().is_ok();
-    let once = Once { cx: judge, with_model, options: options(judge, request) };
+    let once = Once { cx: judge, policy_from, with_model, options: options(judge, request) };
 
     let (subject, mut review, policy_change) = if let Some((base, head)) = &range {
         let extent = range::extent(&cx.repo, base.as_ref(), head)?;
@@ -166,6 +166,7 @@ fn base_in_ci(cx: &Context, run: &ci::Run, head: &Oid) -> Result<Option<Oid>> {
 
 struct Once<'a> {
     cx: &'a Context,
+    policy_from: Option<&'a Oid>,
     with_model: bool,
     options: Options,
 }
@@ -173,7 +174,10 @@ struct Once<'a> {
 impl Once<'_> {
     fn review(&self, extent: &Extent, tip: Option<&Oid>) -> Result<Report> {
         let cx = self.cx;
-        let change = Change::of(extent)?;
+        let mut change = Change::of(extent)?;
+        if let Some(target) = self.policy_from {
+            change = change.by_attributes_of(target)?;
+        }
         let mut report = engine::review(cx, &change, &self.options);
         if let Some(tip) = tip.filter(|_| extent.merged.is_empty()) {
             range::add_passing_secrets(cx, extent, tip, &self.options, &mut report)?;

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Change, ChangedFile, paths};
 use crate::config::Globs;
+use crate::git::Oid;
 
 const ATTRIBUTES: [(&str, &str); 2] =
     [("linguist-generated", "generated"), ("linguist-vendored", "vendored")];
@@ -17,14 +18,35 @@ struct Mark {
     set: bool,
 }
 
+impl Change {
+    /// For a change on its way onto `target`: it cannot declare its own files generated or vendored.
+    pub fn by_attributes_of(mut self, target: &Oid) -> Result<Self> {
+        let is_ours = |reason: &mut &str| ATTRIBUTES.iter().any(|(_, it)| it == reason);
+        for file in self.files.iter_mut().chain(&mut self.uncaptured) {
+            file.skipped.take_if(is_ours);
+            file.left_out.take_if(is_ours);
+        }
+        set_aside_by(&mut self, Some(target))?;
+        Ok(self)
+    }
+}
+
 pub(super) fn set_aside(change: &mut Change) -> Result<()> {
+    set_aside_by(change, None)
+}
+
+fn set_aside_by(change: &mut Change, target: Option<&Oid>) -> Result<()> {
     let mut marks: HashMap<&str, Vec<Mark>> = HashMap::new();
     let mut reasons = Vec::new();
     for file in change.files.iter().chain(&change.uncaptured) {
         for folder in paths::ancestors(&file.path) {
             if !marks.contains_key(folder) {
                 let path = paths::child(folder, ".gitattributes");
-                marks.insert(folder, parse(&change.text(&path)?.unwrap_or_default()));
+                let text = match target {
+                    Some(target) => change.extent.repo.file_text(target.as_str(), &path)?,
+                    None => change.text(&path)?,
+                };
+                marks.insert(folder, parse(&text.unwrap_or_default()));
             }
         }
         // The nearest file and its last matching line decide.
@@ -38,7 +60,8 @@ pub(super) fn set_aside(change: &mut Change) -> Result<()> {
         reasons.push(if marked("vendored").unwrap_or_else(|| paths::is_vendored(&file.path)) {
             Some("vendored")
         } else {
-            marked("generated").unwrap_or_else(|| looks_generated(file)).then_some("generated")
+            let looks_so = || looks_generated(file, target.is_some());
+            marked("generated").unwrap_or_else(looks_so).then_some("generated")
         });
     }
     for (file, reason) in change.files.iter_mut().chain(&mut change.uncaptured).zip(reasons) {
@@ -63,9 +86,11 @@ fn parse(text: &str) -> Vec<Mark> {
         .collect()
 }
 
-fn looks_generated(file: &ChangedFile) -> bool {
-    let text = file.opening();
-    paths::is_generated(&file.path) || says_generated(text) || is_minified(&file.path, text)
+/// With `as_before`, a header that the change adds to an existing file does not count.
+fn looks_generated(file: &ChangedFile, as_before: bool) -> bool {
+    let reads_so = |text| says_generated(text) || is_minified(&file.path, text);
+    let old = file.old.as_ref().and_then(|it| it.text.as_deref()).filter(|_| as_before);
+    paths::is_generated(&file.path) || (reads_so(file.opening()) && old.is_none_or(reads_so))
 }
 
 fn says_generated(text: &str) -> bool {

@@ -121,8 +121,9 @@ impl Draft {
         let project = Project::at(cx.repo.work_tree()?);
         let (config, mut remarks) = (cx.config()?, Vec::new());
         let required = config.gates.iter().filter(|(_, gate)| !gate.warn);
+        let lines: Vec<_> = required.map(|(name, gate)| (name, gate.line())).collect();
         let mut gates: Vec<(&str, &str)> =
-            required.map(|(name, it)| (&**name, it.run.as_str())).collect();
+            lines.iter().map(|(name, line)| (name.as_str(), line.as_str())).collect();
         for check in &project.checks {
             if gates.iter().all(|(name, run)| *name != check.name && *run != check.run) {
                 gates.push((&check.name, &check.run));

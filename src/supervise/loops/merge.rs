@@ -75,7 +75,7 @@ impl Session<'_> {
     /// The diff from the loop's start is read, so that nothing slips through in small steps.
     fn crossings_in_the_diff(&self, candidate: &Oid) -> Result<Vec<Crossing>> {
         let (repo, state, config) = (&self.cx.repo, &*self.state, self.cx.config()?);
-        let gates = config.gates.values().map(|gate| gate.run.as_str().to_owned());
+        let gates = config.gates.values().map(crate::config::gates::Gate::line);
         let agent = config.agent.as_ref().and_then(|agent| agent.run.clone());
         let configured: Vec<String> = gates.chain(agent).collect();
         let terms = Terms {

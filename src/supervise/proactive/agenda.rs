@@ -106,7 +106,7 @@ fn regressions(cx: &Context) -> Result<Vec<Item>> {
         let since = failing.last_good.map(|good| format!(" They last passed at {good}."));
         let named = gates.iter().filter(|(name, _)| failing.detail.contains(*name));
         let commands =
-            named.map(|(name, gate)| format!("The gate {name} runs `{}`.\n", gate.run.as_str()));
+            named.map(|(name, gate)| format!("The gate {name} runs `{}`.\n", gate.line()));
         let text = format!(
             "Make the gates of {branch} pass again: {}.{}\n{}Mend the cause, not the check.",
             failing.detail,

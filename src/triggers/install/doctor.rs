@@ -11,6 +11,7 @@ use crate::git::{Branch, GitVersion, LAUNCHERS};
 use crate::journal::Journal;
 use crate::journal::installation::{Fault, InstalledHooks, InstalledTimer, Scheduler};
 use crate::outcome;
+use crate::review::engine;
 use crate::watch_status;
 
 /// The timer fires every minute. Two may be lost to a slow tick.
@@ -165,7 +166,9 @@ fn config(cx: &Context) -> Result<Vec<Verdict>> {
     let settings = if is_set_up { cx.watch_settings()? } else { watch.settings(&[]) };
     let unclear =
         settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
-    Ok([ok(valid)].into_iter().chain(unclear).collect())
+    let unknown = engine::unknown_ids(cx.config()?).into_iter();
+    let unknown = unknown.map(|it| warning(it, "correct it in [review.rules] or [review.ignore]"));
+    Ok([ok(valid)].into_iter().chain(unclear).chain(unknown).collect())
 }
 
 /// Whether the branch that the team merges into has gates.

@@ -35,6 +35,17 @@ fn a_remote_that_was_added_by_hand_has_its_only_branch_for_a_default() {
     repo.jarvis("doctor").says("v2, the remote's default branch, has no gates");
 }
 
+#[test]
+fn a_rule_id_that_does_not_exist_is_reported() {
+    let repo = Sandbox::with_hooks();
+    repo.write(
+        "jarvis.toml",
+        "[review]\nrules.debuger = 'block'\nignore.nothing = ['a']\nrules.secret = 'warn'",
+    );
+    let said = repo.jarvis("doctor").ok().says("\"debuger\": did you mean \"debugger\"");
+    said.says("no rule \"nothing\"").omits("secret");
+}
+
 fn guessed(file: &str, content: &str) -> Vec<String> {
     let repo = Sandbox::new();
     repo.write(file, content);

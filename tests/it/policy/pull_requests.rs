@@ -37,6 +37,31 @@ fn a_pull_request_cannot_turn_off_its_own_review() {
 }
 
 #[test]
+fn a_pull_request_cannot_declare_its_files_generated() {
+    for (mark, text) in [
+        ("* linguist-generated\n", "DRAFT\n"),
+        ("* linguist-vendored\n", "DRAFT\n"),
+        ("", "# @generated\nDRAFT\n"),
+    ] {
+        let repo = with_policy(NO_DRAFTS);
+        repo.write("src/a.txt", "Fine\n");
+        repo.commit("Add a file").ok();
+        offer(&repo, &[("src/.gitattributes", mark), ("src/a.txt", text)]);
+        let annotated = repo.jarvis(&format!("{ONCE} --format github")).exits(1);
+        annotated.says("::notice title=jarvis::The policy changed in src/.gitattributes");
+        repo.jarvis(&format!("{ONCE} --accept-policy")).ok();
+    }
+}
+
+#[test]
+fn a_secret_that_was_removed_again_is_found_whatever_the_attributes_say() {
+    let repo = with_policy("");
+    offer(&repo, &[(".gitattributes", "* linguist-generated\n"), ("a.py", &leak())]);
+    repo.sh("git rm -q a.py && git commit -qm Remove").ok();
+    repo.jarvis(ONCE).exits(1).says("a.py:1");
+}
+
+#[test]
 fn a_first_policy_does_not_judge_the_change_that_brings_it() {
     let repo = Sandbox::new();
     offer(&repo, &[("jarvis.toml", "review.rules.secret = 'off'\n"), ("a.py", &leak())]);
