@@ -69,7 +69,9 @@ impl Appraisal {
     /// A part that cannot run is a warning: the gates, and not the review, are the bar.
     pub fn of(cx: &Context, task: &str, change: &Change) -> Result<Self> {
         let (diff, mut appraisal) = (WholeDiff::of(cx, change)?, Self::default());
-        let report = engine::review(cx, change, &Options::default());
+        let mut report = engine::review(cx, change, &Options::default());
+        report.cap();
+        appraisal.warnings.extend(report.incomplete_line().as_deref().map(Remark::general));
         for finding in report.findings {
             // A blocker becomes an item of the agent's prompt.
             let said = diff.privacy.message(&finding);

@@ -60,3 +60,20 @@ fn the_secrets_that_one_commit_keeps_in_history_share_an_alert() {
     repo.git("reset -q --hard HEAD~2").ok();
     assert!(alerts(&repo).is_empty());
 }
+
+#[test]
+fn an_alert_that_the_first_release_raised_for_one_finding_still_resolves() {
+    let repo = Sandbox::with_hooks();
+    repo.write("a.txt", conflict());
+    commit_unseen(&repo);
+    let id = column(&repo.json("findings")["findings"], "id").remove(0);
+    assert_eq!(repo.list("alerts")[0]["cause"], format!("finding:{id}"));
+    // That release kept the alert, and no list of the findings behind it.
+    let journal = rusqlite::Connection::open(repo.path(".git/jarvis/journal.db")).unwrap();
+    let forget = "DELETE FROM facts WHERE key = 'findings.alerts.blocking'";
+    assert_eq!(journal.execute(forget, []).unwrap(), 1);
+    drop(journal);
+    repo.write("a.txt", "resolved\n");
+    commit_unseen(&repo);
+    assert!(alerts(&repo).is_empty());
+}
