@@ -176,6 +176,10 @@ impl Look<'_> {
                 format!("jarvis: part of the review of uncommitted work could not run: {error}");
             checked.remarks.push(Remark::new(cx, Topic::Note, text));
         }
+        if let Some(line) = report.incomplete_line() {
+            let text = format!("jarvis: uncommitted work was {line}");
+            checked.remarks.push(Remark::new(cx, Topic::Note, text));
+        }
         checked.findings = ledger::record(
             cx.journal()?,
             "tick",

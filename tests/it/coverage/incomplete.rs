@@ -42,6 +42,16 @@ fn the_hook_says_so_in_one_line_and_nothing_is_retried() {
 }
 
 #[test]
+fn what_a_tick_missed_is_said_once_at_the_next_status() {
+    let repo = Sandbox::with_hooks();
+    repo.write("sum.py", long_sum());
+    repo.advance(600);
+    repo.jarvis("tick --json").ok();
+    repo.jarvis("status").says("uncommitted work was not fully checked: sum.py");
+    repo.jarvis("status").omits("not fully checked");
+}
+
+#[test]
 fn limits_and_parse_failures_are_incomplete() {
     let repo = Sandbox::new();
     repo.write("old.json", "{\n\"a\": 1 1\n}\n");
