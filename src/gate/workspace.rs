@@ -82,6 +82,7 @@ impl<'a> Workspace<'a> {
         let untouched = prepared.installed.iter().map(String::as_str).chain([".git"]);
         let untouched: Vec<_> = untouched.map(|name| self.checkout.folder().join(name)).collect();
         files::make_folders_writable(self.checkout.folder(), &untouched);
+        self.checkout.distrust_marked_index()?;
         for name in std::mem::take(&mut prepared.links) {
             let link = self.checkout.folder().join(&name);
             if link.is_symlink() && self.is_inside(&name) {

@@ -77,6 +77,17 @@ impl Checkout {
         done.with_context(|| format!("cannot prepare the checkout {}", self.folder.display()))
     }
 
+    /// Makes the next reset write every file, if a command has told git to overlook some.
+    pub fn distrust_marked_index(&self) -> Result<()> {
+        let index = self.private_file("index");
+        let listed = index.exists().then(|| self.git(["ls-files", "-v", "-z"]).bytes());
+        let is_plain = |listed: Vec<u8>| fields(&listed).all(|entry| entry.starts_with(b"H "));
+        if listed.is_some_and(|listed| !listed.is_ok_and(is_plain)) {
+            files::remove(&index)?;
+        }
+        Ok(())
+    }
+
     /// The untracked files and folders, ignored or not. A folder stands for all that is in it.
     pub fn untracked(&self) -> Result<Vec<String>> {
         let listed = self.git(["ls-files", "--others", "--directory", "-z"]).bytes()?;

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::attempt::Attempt;
 use super::{failure_cause, hold_cause};
+use crate::gate::owed;
 use crate::gate::report::Verdict;
 use crate::gate::runner::{Outcome, Ran};
 use crate::journal::alerts::{NewAlert, Notice, Priority};
@@ -64,7 +65,11 @@ impl Attempt<'_> {
     pub(super) fn begin(&mut self) -> Result<()> {
         self.cx.journal()?.resolve(&hold_cause(&self.record.branch))?;
         self.record.disturbed = true;
-        self.set(DeployState::Running, "")
+        self.cx.journal()?.atomically(|| {
+            // A deploy by hand has no place in the queue, and gets one this way in case it is killed.
+            owed::look_again(self.cx.journal()?)?;
+            self.set(DeployState::Running, "")
+        })
     }
 
     pub(super) fn note_interruption(&mut self) -> Result<()> {

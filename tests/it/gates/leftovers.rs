@@ -68,6 +68,29 @@ fn read_only_folders_that_a_gate_leaves_stop_no_later_gate() {
 }
 
 #[test]
+fn an_edit_that_a_gate_hides_from_git_is_gone_for_the_next_tree() {
+    let gate =
+        "grep -q Shop README.md && git update-index --skip-worktree README.md && : > README.md";
+    let shop = Shop::without_hooks(Sandbox::new(), &format!("gates.tests.run = '{gate}'"));
+    for name in ["one", "two"] {
+        shop.add(name);
+        shop.jarvis("gate").ok();
+    }
+}
+
+#[test]
+fn a_deploy_by_hand_that_was_killed_is_made_up_for() {
+    let restart =
+        format!("echo >> \"$OUT/restarts\"; test ! -e \"$OUT/armed\" || ! {{ {KILL_ONCE}; }}");
+    let shop = Shop::new(&format!("[redeploy]\ndir = '../live'\nrestart = '{restart}'"));
+    shop.sh("jarvis redeploy && jarvis wait && touch \"$OUT/armed\"").ok();
+    shop.jarvis("redeploy --force").fails();
+    shop.wait();
+    assert_eq!(shop.out("restarts").len(), 3);
+    shop.jarvis("redeploy").ok().says("deployed already");
+}
+
+#[test]
 fn a_worker_does_not_bring_a_deleted_repository_back() {
     let gates = format!(
         "gates.first.run = 'echo $PPID > \"$OUT/worker\"; {PAUSE}'\n\
