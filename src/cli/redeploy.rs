@@ -40,7 +40,7 @@ struct Redeployed {
 
 impl View for Redeployed {
     fn render(&self, page: &mut Page) {
-        let Deployment { branch, commit, state, detail, steps } = &self.deployment;
+        let Deployment { branch, commit, state, detail, steps, was_due } = &self.deployment;
         self.gate.render(page);
         let passed = |step: &Ran| step.outcome == Outcome::Passed;
         page.table(steps.iter().map(|step| {
@@ -50,7 +50,7 @@ impl View for Redeployed {
         steps.iter().filter(|step| !passed(step)).for_each(|step| step.render_output(page));
         let tip = format!("{branch} at {}", commit.short());
         match state {
-            DeployState::Deployed if steps.is_empty() => {
+            DeployState::Deployed if !was_due => {
                 page.line(format!("{tip} is deployed already; --force deploys it again"));
             }
             DeployState::Deployed => page.styled(GOOD, format!("deployed {tip}")),

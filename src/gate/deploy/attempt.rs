@@ -32,6 +32,9 @@ pub struct Deployment {
     pub state: DeployState,
     pub detail: String,
     pub steps: Vec<Ran>,
+    /// Whether there was reason to deploy. A `dir` with no commands is deployed without any step.
+    #[serde(skip)]
+    pub was_due: bool,
 }
 
 pub(super) struct Attempt<'a> {
@@ -75,7 +78,14 @@ pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deplo
         Err(error) => attempt.hold_for(&error.context("its policy cannot be read"))?,
     }
     let BranchDeploy { branch, commit, state, detail, .. } = attempt.record;
-    Ok(Some(Deployment { branch, commit, state, detail, steps: attempt.steps }))
+    Ok(Some(Deployment {
+        branch,
+        commit,
+        state,
+        detail,
+        steps: attempt.steps,
+        was_due: attempt.verdict.is_some(),
+    }))
 }
 
 impl<'a> Attempt<'a> {

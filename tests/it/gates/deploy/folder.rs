@@ -246,3 +246,11 @@ fn a_gate_in_the_work_tree_clears_no_tip_while_it_may_read_other_files() {
         assert!(!is_live(&shop, "version"));
     }
 }
+
+#[test]
+fn a_folder_needs_no_commands_and_is_filled_by_hand_after_the_installation() {
+    let shop = Shop::new(&format!("[redeploy]\n{DIR}"));
+    shop.jarvis("redeploy").ok().says("deployed main");
+    assert!(is_live(&shop, "README.md"));
+    shop.jarvis("redeploy").ok().says("deployed already");
+}
