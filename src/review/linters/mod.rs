@@ -23,7 +23,7 @@ use self::execution::{Ran, Unable};
 use self::failure::Failure;
 use self::output::{Diagnostic, Output};
 pub use self::recheck::still_reported;
-pub use self::tools::allow_setup;
+pub use self::tools::{allow_setup, tools_stamp};
 use super::extent::Extent;
 use super::rules::Hit;
 use crate::config::review::{Linter, LinterScope};

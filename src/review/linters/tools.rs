@@ -130,6 +130,11 @@ fn folders(linter: &Linter) -> impl Iterator<Item = &str> {
     Some(dir).filter(|dir| !dir.is_empty()).into_iter().chain(paths::ancestors(dir))
 }
 
+/// Changes when a tool of any linter is installed or replaced.
+pub fn tools_stamp(cx: &Context) -> Result<Vec<String>> {
+    cx.config_or_default().linters.values().map(|linter| stamp(cx, linter)).collect()
+}
+
 /// Changes when a program that the command names, or a folder of the project's tools, is replaced.
 pub(super) fn stamp(cx: &Context, linter: &Linter) -> Result<String> {
     let sources = [Some(Tools::of_work_tree(cx)), Tools::installed(cx)?];

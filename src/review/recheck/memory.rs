@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::git::{Oid, Repo, Side, WorkStatus};
 use crate::journal::findings::{Standing, Stored};
 use crate::review::change::{Content, Reads, paths};
+use crate::review::linters;
 use crate::{digest, files};
 
 /// Past this many changed files, it is quicker to recheck than to ask what each one means.
@@ -95,7 +96,8 @@ fn committed(repo: &Repo, view: &View, path: &str) -> Result<Option<Oid>> {
 pub fn settings(cx: &Context) -> Result<String> {
     let config = cx.config_or_default();
     let all = (env!("CARGO_PKG_VERSION"), &config.review, &config.rules, &config.linters);
-    Ok(digest::short(16, [serde_json::to_string(&(all, cx.risk(), cx.config().is_ok()))?]))
+    let tools = linters::tools_stamp(cx)?;
+    Ok(digest::short(16, [serde_json::to_string(&(all, tools, cx.risk(), cx.config().is_ok()))?]))
 }
 
 /// How two views differ.

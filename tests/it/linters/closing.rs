@@ -99,7 +99,5 @@ fn the_finding_that_a_linter_cannot_run_closes_once_it_can() {
     commit(&repo);
     assert_eq!(open(&repo), ["a.txt"]);
     repo.stand_in("tidy", "true");
-    repo.write("a.txt", "two\n");
-    commit(&repo);
     assert_eq!(open(&repo), NOTHING);
 }
