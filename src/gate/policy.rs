@@ -65,7 +65,7 @@ pub fn review_config(cx: &Context, target: &Oid) -> Config {
 /// The settings at a tip or, if they cannot be read, the last that could.
 ///
 /// They say what is expected of a branch. Only [`config_at`] may let anything pass or run.
-pub fn last_readable(cx: &Context, tip: &Oid) -> Result<Config> {
+pub(super) fn last_readable(cx: &Context, tip: &Oid) -> Result<Config> {
     let now = usable_at(cx, tip);
     if now.fault.is_none() {
         return Ok(now);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::batch::{Batch, Job};
-use super::{Asker, Trial, is_isolated};
+use super::{Asker, Trial, is_isolated, rewrites};
 use crate::config::gates::{DEFAULT_TIMEOUT, Gate};
 use crate::gate::environment::Variables;
 use crate::gate::report::{Basis, Weight};
@@ -53,9 +53,16 @@ impl Trial<'_> {
         };
         let result = |(name, gate): &(&str, &Gate)| {
             let basis = if is_isolated(gate) { Basis::Ran } else { in_place };
-            let ran = results.iter().find(|ran| ran.name == *name && basis != Basis::Displaced);
             let why = "runs in the work tree, which does not hold this tree";
-            (ran.cloned().unwrap_or_else(|| Ran::without_running(name, Outcome::Error, why)), basis)
+            let void = |why: &str| Ran::without_running(name, Outcome::Error, why);
+            let ran = match results.iter().find(|ran| ran.name == *name) {
+                Some(ran) if basis != Basis::Displaced => ran.clone(),
+                Some(Ran { rewrote, .. }) if !rewrote.is_empty() => {
+                    void(&format!("{why}: it or someone else {}", rewrites::describe(rewrote)))
+                }
+                _ => void(why),
+            };
+            (ran, basis)
         };
         Ok(due.iter().map(result).collect())
     }

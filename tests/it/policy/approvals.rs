@@ -15,9 +15,10 @@ fn waiting(repo: &Sandbox) -> Vec<String> {
 }
 
 #[test]
-fn a_timeout_or_a_severity_needs_no_approval_and_all_else_does() {
+fn a_timeout_a_severity_or_a_scope_needs_no_approval_and_all_else_does() {
     let repo = with_policy(POLICY);
-    let relaxed = POLICY.replace("1m", "5m").replace("severity = 'low'", "timeout = '9m'");
+    let relaxed =
+        POLICY.replace("1m", "5m").replace("severity = 'low'", "timeout = '9m'\nscope = 'lines'");
     repo.write("jarvis.toml", relaxed + "[checkout]\ntimeout = '1h'\n");
     assert_eq!(waiting(&repo), [""; 0]);
     for added in ["dir = 'web'", "frozen = true", "warn = true"] {

@@ -1,6 +1,6 @@
 //! A config with an error in it: what stays in force, and what cannot be judged.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{NO_DRAFTS, with_policy};
 use crate::support::{Reply, Sandbox, Server};
@@ -30,6 +30,35 @@ fn an_unreadable_policy_is_undecided_on_a_branch_that_was_watched() {
         repo.jarvis("wait").ok().omits("could not judge");
         repo.jarvis("status").omits("cannot be gated").says("passed");
     }
+}
+
+#[test]
+fn a_deploy_is_held_while_the_policy_cannot_be_read() {
+    let policy = "[redeploy]\nbranches = 'live'\nrestart = 'touch \"$HOME/restarted\"'\n";
+    let repo = with_policy(policy);
+    repo.git("switch -q -c live").ok();
+    repo.jarvis("install-hooks").ok();
+    repo.write("jarvis.toml", policy.replace("branches", "brnches"));
+    repo.commit("Mistype").ok();
+    let said = repo.json("wait");
+    let is_held = |it: &Value| it["lane"] == "deploy" && it["held"].to_string().contains("brnches");
+    assert!(said["wait"].as_array().unwrap().iter().any(is_held), "{said}");
+    assert!(!repo.path("../home/restarted").exists());
+    repo.write("jarvis.toml", format!("# Repaired.\n{policy}"));
+    repo.commit("Repair").ok();
+    repo.jarvis("wait").ok();
+    assert!(repo.path("../home/restarted").exists());
+}
+
+#[test]
+fn a_merge_onto_an_unreadable_policy_cannot_be_judged() {
+    let repo = on_prod();
+    repo.sh("git switch -q -c topic && git commit -q --allow-empty -m Work && git switch -q -")
+        .ok();
+    repo.write("jarvis.toml", PROD.replace("tier", "teir"));
+    repo.commit("Mistype").ok();
+    repo.jarvis("merge topic").exits(2).says("teir");
+    repo.git("merge topic").fails().says("teir");
 }
 
 #[test]

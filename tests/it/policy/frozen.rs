@@ -54,6 +54,14 @@ fn a_frozen_gate_in_the_work_tree_is_charged_only_with_its_own_edits() {
 }
 
 #[test]
+fn the_background_names_what_a_gate_rewrote_in_the_work_tree() {
+    let repo = with_policy(&format!("{FIXER}isolate = false\n"));
+    repo.jarvis("install-hooks").ok();
+    repo.git("commit -q --allow-empty -m Next").ok();
+    repo.jarvis("wait").says("rewrote README.md");
+}
+
+#[test]
 fn a_gate_runs_in_its_folder_which_is_part_of_the_cache_key() {
     let repo = with_policy("[gates.web]\nrun = 'test -e README.md'\n");
     repo.write("web/index.html", "<p>Shop</p>\n");
