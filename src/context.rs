@@ -65,6 +65,7 @@ impl Context {
     }
 
     /// A context for this work tree in which `config` is in force, such as a merge target's.
+    #[allow(dead_code)]
     pub fn under(&self, config: Config) -> Self {
         let cx = Self::new(self.repo.clone(), self.trusts_everything);
         cx.config.get_or_init(|| config);

@@ -23,7 +23,7 @@ pub use stream::Content;
 use self::listing::Located;
 use super::extent::{Extent, Origin};
 use crate::finding::{Finding, Work};
-use crate::git::{Blob, Delta, Match, Side, Tree, Uncaptured};
+use crate::git::{Blob, Delta, Side, Tree, Uncaptured};
 
 /// How much text one change holds in memory. Files past it are streamed.
 const TEXT_BUDGET: u64 = 64 << 20;
@@ -38,17 +38,11 @@ pub struct Change {
     pub files: Vec<ChangedFile>,
     /// The names in `after`, read a folder at a time.
     pub listing: Listing,
-    /// The result of the one search of `after` that all rules share.
-    pub(super) searched: OnceLock<Result<Search, String>>,
+    /// What the running rules share. Its type is theirs, so that this module needs none of them.
+    pub(super) rule_state: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     /// Uncommitted files that are too large for a snapshot. Only the rules that stream see them.
     uncaptured: Vec<ChangedFile>,
     gaps: gaps::Gaps,
-}
-
-/// What the tree was searched for, and every line that holds any of it.
-pub(super) struct Search {
-    pub needles: Vec<String>,
-    pub found: Vec<Match>,
 }
 
 impl Change {
@@ -86,7 +80,7 @@ impl Change {
             extent: extent.clone(),
             files,
             listing,
-            searched: OnceLock::new(),
+            rule_state: OnceLock::new(),
             uncaptured: Vec::new(),
             gaps: gaps::Gaps::default(),
         };

@@ -3,12 +3,6 @@
 mod findings;
 mod linters;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
-use anyhow::{Result, anyhow};
-
 use self::findings::{Author, Findings};
 pub use self::findings::{excerpt, is_allowed};
 use super::change::Change;
@@ -18,9 +12,6 @@ use crate::config::{Config, Globs};
 use crate::context::Context;
 use crate::finding::{Coverage, Report, Source};
 use crate::outcome::nearest;
-
-/// Room for rules that walk deeply nested code.
-const STACK_SIZE: usize = 32 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -49,7 +40,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     };
     let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
     let mut findings = Findings::new(cx, change, &options.risk);
-    for (rule, hits) in built_in.iter().zip(run_side_by_side(&built_in, change)) {
+    for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change)) {
         let Rule { id, severity, blocks, .. } = **rule;
         findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);
     }
@@ -67,33 +58,6 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     report.coverage = Coverage { skipped_rules, ..coverage };
     report.remarks.extend(unknown_ids(config));
     report
-}
-
-/// Each rule's result, in the rules' order.
-fn run_side_by_side(rules: &[&Rule], change: &Change) -> Vec<Result<Vec<Hit>>> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|at| Some((at, run(rules.get(at)?, change)))).collect::<Vec<_>>()
-    };
-    // Rules spend much of their time waiting for git, so there are more threads than cores.
-    let threads = thread::available_parallelism().map_or(2, usize::from).min(6) + 1;
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let start =
-            |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
-        let started: Vec<_> = (0..threads.min(rules.len())).filter_map(start).collect();
-        started.into_iter().filter_map(|it| it.join().ok()).flatten().collect()
-    });
-    // Nothing is left unless the system refused every thread.
-    results.extend(work());
-    results.sort_by_key(|(at, _)| *at);
-    results.into_iter().map(|(_, result)| result).collect()
-}
-
-fn run(rule: &Rule, change: &Change) -> Result<Vec<Hit>> {
-    catch_unwind(AssertUnwindSafe(|| (rule.check)(change))).unwrap_or_else(|_| {
-        Err(anyhow!("it crashed, which is a fault in jarvis; SKIP={} goes without it", rule.id))
-    })
 }
 
 fn matches_of(rule: &UserRule, change: &Change) -> Vec<Hit> {
@@ -122,25 +86,4 @@ pub fn unknown_ids(config: &Config) -> Vec<String> {
             None => format!("The config names no rule \"{id}\": `jarvis rules` lists them."),
         })
         .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::git::Repo;
-    use crate::review::extent::Extent;
-
-    #[test]
-    fn a_rule_that_panics_is_an_error_and_the_others_still_run() {
-        let folder = tempfile::tempdir().unwrap();
-        let init = crate::process::Run::program("git", ["init", "-q"], folder.path());
-        assert!(init.finish().unwrap().succeeded());
-        let repo = Repo::open(folder.path()).unwrap();
-        let change = Change::of(&Extent::between(&repo, None, repo.empty_tree())).unwrap();
-        let sound = rules::named("secret").unwrap();
-        let faulty = Rule { check: |_| panic!("on purpose"), ..*sound };
-        let results = run_side_by_side(&[&faulty, sound], &change);
-        assert!(results[0].as_ref().unwrap_err().to_string().contains("crashed"));
-        assert!(results[1].is_ok());
-    }
 }

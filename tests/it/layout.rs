@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::support::{Sandbox, column};
+
 /// A module may name those after it. All others are foundations, which name none of these.
 const LAYERS: [&str; 9] =
     ["cli", "triggers", "monitor", "supervise", "notes", "gate", "model_review", "review", "ui"];
@@ -9,7 +11,7 @@ const LAYERS: [&str; 9] =
 const ASKING_A_MODEL: [&str; 2] = ["review/navigator/", "review/plan/"];
 
 /// Each source file's top-level module, path and text.
-fn sources() -> Vec<(String, PathBuf, String)> {
+pub fn sources() -> Vec<(String, PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let (mut pending, mut sources) = (vec![root.clone()], Vec::new());
     while let Some(path) = pending.pop() {
@@ -88,4 +90,16 @@ fn repository_content_has_one_way_to_a_model() {
             assert!(!(text.contains("Sendable") && text.contains(disguise)), "{name}: {disguise}");
         }
     }
+}
+
+#[test]
+fn every_rule_file_is_registered() {
+    let mut listed = column(&Sandbox::without_repository().json("rules")["rules"], "id");
+    let rule = regex::Regex::new(r#"RULE: Rule = Rule \{\s*id: "([^"]+)""#).unwrap();
+    for (_, path, text) in sources() {
+        let Some(found) = rule.captures(&text) else { continue };
+        let at = listed.iter().position(|id| *id == found[1]);
+        listed.remove(at.unwrap_or_else(|| panic!("{} needs a `pub mod` line", path.display())));
+    }
+    assert_eq!(listed, [""; 0], "these rules have no file of their own");
 }

@@ -1,15 +1,23 @@
 //! The built-in rules, one to a file: `code/` reads syntax trees, and `text/` needs none.
+//!
+//! A rule is a module with a `RULE`, and its `pub mod` line in either folder registers it.
 
 mod code;
+mod run;
 mod search;
+mod selection;
 mod text;
 
 use anyhow::Result;
 
+pub use run::run;
 pub use search::mentions;
 
 use super::change::Change;
 use crate::finding::{Place, Severity};
+
+/// `build.rs` writes this from the `pub mod` lines of `text/mod.rs` and `code/mod.rs`.
+const RULES: &[&Rule] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 pub struct Rule {
     pub id: &'static str,
@@ -22,8 +30,19 @@ pub struct Rule {
     pub blocks: bool,
     /// Whether half-written code often trips it, so that a tick never notifies for it.
     pub trips_on_drafts: bool,
-    /// Rules run side by side, on several threads.
-    pub check: fn(&Change) -> Result<Vec<Hit>>,
+    /// All of its work. Rules run side by side, on several threads.
+    pub steps: &'static [Step],
+}
+
+pub enum Step {
+    /// Judges the whole change.
+    Check(fn(&Change) -> Result<Vec<Hit>>),
+    /// Judges one changed file of code, while its syntax tree is in memory.
+    Inspect(fn(&code::Edit) -> Vec<Hit>),
+    /// Keeps facts about each changed file of code, for a `Check` to read.
+    Gather(code::Facts),
+    /// Gives the words whose [`mentions`] a `Check` asks for. Most changes should have none.
+    Search(fn(&Change) -> Vec<String>),
 }
 
 /// What a rule found. The engine adds the id and the excerpt, and applies the user's settings.
@@ -84,7 +103,7 @@ impl Hit {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    text::RULES.iter().chain(code::RULES).copied()
+    RULES.iter().copied()
 }
 
 /// Where recent history is kept between commits, for the `companion` rule.

@@ -2,20 +2,33 @@
 
 use anyhow::{Result, anyhow};
 
-use super::text;
+use super::Step;
+use super::selection::{Search, Selection};
 use crate::git::Match;
-use crate::review::change::{Change, Search, paths};
+use crate::review::change::{Change, paths};
 
 const MOST_NEEDLES: usize = 200;
+/// Whose words are kept first when there are too many. Those of any other rule follow.
+const PRIORITY: [&str; 8] = [
+    "stale-path",
+    "stale-key",
+    "twin",
+    "broken-link",
+    "undefined-name",
+    "undeclared-dependency",
+    "missing-module",
+    "changed-signature",
+];
 const MOST_MATCHES: usize = 20_000;
 /// A longer line is data or minified code, and no use of anything.
 const LONGEST_LINE: usize = 2000;
 
 /// The lines afterwards that hold `word` whole, outside vendored and generated files and changelogs.
 ///
-/// There are none unless `word` is among the `needles` that the rules give for this change.
+/// There are none unless `word` is among those that a running rule gives in a [`Step::Search`].
 pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
-    let searched = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
+    let searched =
+        Selection::of(change).search.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
     let Search { needles, found } = searched.as_ref().map_err(|error| anyhow!("{error}"))?;
     if needles.iter().all(|it| it != word) {
         return Ok(Vec::new());
@@ -33,8 +46,19 @@ pub(super) fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Ite
     })
 }
 
+fn needles(change: &Change) -> Vec<String> {
+    let selection = Selection::of(change);
+    let mut steps: Vec<_> = selection.steps().collect();
+    steps.sort_by_key(|(rule, _)| PRIORITY.iter().take_while(|id| **id != rule.id).count());
+    let words = steps.into_iter().filter_map(|(rule, step)| match step {
+        Step::Search(words) => selection.guard(&[rule], || words(change)),
+        _ => None,
+    });
+    words.flatten().collect()
+}
+
 fn search(change: &Change) -> Result<Search> {
-    let mut needles = [text::needles(change), super::code::needles(change)].concat();
+    let mut needles = needles(change);
     let mut seen = std::collections::HashSet::new();
     needles.retain(|needle| seen.insert(needle.clone()));
     if needles.len() > MOST_NEEDLES {

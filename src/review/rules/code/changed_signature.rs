@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::calls::Call;
 use super::references::{self, Home, is_distinctive};
-use super::survey;
+use super::{interface, survey};
 use crate::finding::Severity;
 use crate::review::change::Change;
 use crate::review::languages::definitions::{self, Definition, Kind};
 use crate::review::languages::signatures::Signature;
 use crate::review::languages::{Language, Node, Source};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "changed-signature",
@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Gather(interface::FACTS), Step::Search(needles), Step::Check(check)],
 };
 
 struct Reshaped<'a> {
@@ -63,7 +63,7 @@ fn reshaped(change: &Change) -> Vec<Reshaped<'_>> {
     all
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     reshaped(change).into_iter().filter_map(|it| it.needle).collect()
 }
 

@@ -2,13 +2,13 @@
 
 use super::calls::Call;
 use super::edit::Edit;
+use super::gathered;
 use super::prints::{Said, Shape, is_meant, is_report};
-use super::{gathered, survey};
 use crate::finding::Severity;
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::is_test_path;
 use crate::review::languages::words::{humps, listed};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "debug-log",
@@ -20,10 +20,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     if is_test_path(&edit.file.path) {
         return Vec::new();
     }

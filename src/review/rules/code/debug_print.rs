@@ -2,14 +2,14 @@
 
 use super::calls::Call;
 use super::edit::Edit;
+use super::gathered;
 use super::prints::{Said, Shape, is_meant, is_report};
-use super::{gathered, survey};
 use crate::finding::Severity;
 use crate::review::change::{ChangedFile, paths};
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::{humps, listed};
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "debug-print",
@@ -24,11 +24,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| {
-        let mut hits = survey::hits(change, RULE.id);
-        hits.extend(change.reviewable().flat_map(in_markup));
-        Ok(hits)
-    },
+    steps: &[
+        Step::Inspect(inspect),
+        Step::Check(|change| Ok(change.reviewable().flat_map(in_markup).collect())),
+    ],
 };
 
 /// Folders and files whose job is to write to a terminal.
@@ -37,7 +36,7 @@ const TALKERS: &str = "bin cli cmd command commands script scripts tool tools ex
     tasks rake rakefile build setup main migrate migration migrations seed seeds stories logger log \
     logging console xtask ci github repl";
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let prints = edit.introduced().filter_map(|node| Call::at(edit.language, node));
     let prints: Vec<Call> = prints.filter(|call| is_print(edit.language, *call)).collect();
     if prints.is_empty() || is_sample(&edit.file.path) {

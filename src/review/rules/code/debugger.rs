@@ -2,10 +2,9 @@
 
 use super::calls::Call;
 use super::edit::Edit;
-use super::survey;
 use crate::finding::Severity;
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "debugger",
@@ -18,10 +17,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |node: Node| {
         let name = breakpoint(edit, node)?;
         let effect = match edit.language {

@@ -8,7 +8,7 @@ use super::survey;
 use crate::finding::{Place, Severity};
 use crate::review::change::Change;
 use crate::review::languages::{Node, Stretch};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-block",
@@ -20,13 +20,16 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: false,
-    check: |change| Ok(check(change)),
+    steps: &[Step::Gather(STRETCHES), Step::Check(|change| Ok(check(change)))],
 };
+
+const STRETCHES: survey::Facts =
+    survey::Facts { name: "stretches", gather: |edit, parsed| parsed.stretches = stretches(edit) };
 
 const LINES: usize = 20;
 
 /// A digest of each window of new statement lines.
-pub fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
+fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
     let is_statement = |it: &Node| {
         it.parent().is(&[
             "block",

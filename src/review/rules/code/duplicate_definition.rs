@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 
 use super::edit::Edit;
-use super::survey;
 use crate::finding::{Place, Severity};
 use crate::review::languages::{Language, Node, definitions};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-definition",
@@ -18,7 +17,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
 const HOLDERS: &[&str] = &[
@@ -44,7 +43,7 @@ const HOLDERS: &[&str] = &[
     "argument_list",
 ];
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     if edit.source.has_errors && edit.language != Language::C {
         return Vec::new();
     }

@@ -40,6 +40,11 @@ impl<'a> Edit<'a> {
         })
     }
 
+    /// Past a syntax error, what seems unbound or removed may only have been misread.
+    pub fn is_readable(&self) -> bool {
+        !self.source.has_errors || self.language == Language::C
+    }
+
     /// The new version with nothing left out. Ask only to confirm a suspicion.
     pub fn whole(&self) -> &Source<'a> {
         if self.source.complete {

@@ -2,11 +2,10 @@
 
 use super::calls::Call;
 use super::edit::Edit;
-use super::survey;
 use crate::finding::Severity;
 use crate::review::languages::words::listed;
 use crate::review::languages::{Language, Node, is_test_path};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "focused-test",
@@ -17,10 +16,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |node: Node| {
         let mark = mark(edit, node)?;
         Some(

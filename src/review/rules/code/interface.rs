@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::edit::Edit;
+use super::survey::Facts;
 use crate::review::change::paths;
 use crate::review::languages::definitions::{self, Definition, Kind};
 use crate::review::languages::signatures::Signature;
@@ -10,7 +11,12 @@ use crate::review::languages::{Language, Node, Parsed, Source};
 
 type ByName<'a> = BTreeMap<String, Vec<(Definition, Node<'a>)>>;
 
-pub fn compare(edit: &Edit, parsed: &mut Parsed) {
+pub const FACTS: Facts = Facts { name: "interface", gather: compare };
+
+fn compare(edit: &Edit, parsed: &mut Parsed) {
+    if !edit.is_readable() {
+        return;
+    }
     let new = by_name(&edit.source);
     let all = new.values().flatten().map(|(definition, _)| definition);
     parsed.added = all.filter(|it| edit.file.adds(it.line)).cloned().collect();

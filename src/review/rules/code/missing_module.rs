@@ -10,7 +10,7 @@ use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::languages::words::{has_word, humps, listed, words};
 use crate::review::languages::{Dependency, Language, imports};
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "missing-module",
@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Gather(survey::DEPENDENCIES), Step::Search(needles), Step::Check(check)],
 };
 
 /// How many importers of the deleted and renamed files are parsed.
@@ -182,7 +182,7 @@ fn forms(language: Language, word: &str) -> Vec<String> {
     }
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     lost(change).take(MOST_LOST).flat_map(|(language, _, word)| forms(language, word)).collect()
 }
 

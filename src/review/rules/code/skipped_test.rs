@@ -2,12 +2,12 @@
 
 use super::calls::Call;
 use super::edit::Edit;
-use super::{gathered, survey};
+use super::gathered;
 use crate::finding::Severity;
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::listed;
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "skipped-test",
@@ -19,10 +19,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |node: Node| {
         let (mark, test) = skip(edit, node)?;
         let ran = (test.line()..=test.last_line()).filter(|line| !edit.file.adds(*line)).count();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::references::{self, Home, is_distinctive};
-use super::survey;
+use super::{interface, markup, survey};
 use crate::finding::Severity;
 use crate::git::Match;
 use crate::review::change::{Change, paths};
@@ -13,7 +13,7 @@ use crate::review::languages::definitions::{self, Kind};
 use crate::review::languages::names::Names;
 use crate::review::languages::words::{has_word, humps, listed, places, words};
 use crate::review::languages::{Language, Node, Source, imports};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "stale-reference",
@@ -27,12 +27,17 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[
+        Step::Gather(interface::FACTS),
+        Step::Search(needles),
+        Step::Inspect(markup::inspect),
+        Step::Check(check),
+    ],
 };
 
 const MOST_NAMES: usize = 100;
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     removed(change).iter().map(|home| home.definition.name.clone()).collect()
 }
 
@@ -70,7 +75,7 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = survey::hits(change, RULE.id);
+    let mut hits = Vec::new();
     for home in removed(change) {
         let name = &home.definition.name;
         let Some(uses) = uses(change, &home)? else { continue };

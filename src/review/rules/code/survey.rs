@@ -5,17 +5,25 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::edit::Edit;
-use super::{INSPECTIONS, duplicate_block, interface, undefined_name, unknown_member};
 use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::languages::{self, Dependency, Language, Parsed, imports};
-use crate::review::rules::Hit;
+use crate::review::rules::selection::Selection;
+use crate::review::rules::{Hit, Rule, Step};
 
-pub type Inspection = fn(&Edit) -> Vec<Hit>;
+/// A part of [`Parsed`] that is filled in only if a running rule gathers it.
+pub struct Facts {
+    /// Rules that give the same name share the work.
+    pub name: &'static str,
+    pub gather: fn(&Edit, &mut Parsed),
+}
+
+pub const DEPENDENCIES: Facts =
+    Facts { name: "dependencies", gather: |edit, parsed| parsed.dependencies = dependencies(edit) };
 
 const MOST_THREADS: usize = 8;
 
 /// What one rule's inspection found in all the files.
-pub fn hits(change: &Change, rule: &str) -> Vec<Hit> {
+pub fn inspected(change: &Change, rule: &str) -> Vec<Hit> {
     let all = files(change).flat_map(|(_, parsed)| &parsed.hits);
     all.filter(|(id, _)| *id == rule).map(|(_, hit)| hit.clone()).collect()
 }
@@ -61,12 +69,23 @@ fn is_code(file: &ChangedFile) -> bool {
 }
 
 fn survey(change: &Change, file: &ChangedFile) -> Parsed {
+    let selection = Selection::of(change);
+    let rules_with = |wanted: &dyn Fn(&Step) -> bool| -> Vec<&Rule> {
+        selection.steps().filter(|(_, step)| wanted(step)).map(|(rule, _)| rule).collect()
+    };
+    let gathering = |name| rules_with(&|step| matches!(step, Step::Gather(it) if it.name == name));
     let mut parsed = Parsed::default();
     if file.new.is_none() {
-        parsed.removed = languages::defined_names(&file.path, file.old_text());
+        let rules = gathering("interface");
+        if !rules.is_empty() {
+            let names = || languages::defined_names(&file.path, file.old_text());
+            parsed.removed = selection.guard(&rules, names).unwrap_or_default();
+        }
         return parsed;
     }
-    let Some(edit) = Edit::of(change, file) else {
+    let readers = rules_with(&|step| matches!(step, Step::Inspect(_) | Step::Gather(_)));
+    let Some(edit) = selection.guard(&readers, || Edit::of(change, file)) else { return parsed };
+    let Some(edit) = edit else {
         let has_script = file
             .new_text()
             .lines()
@@ -80,17 +99,20 @@ fn survey(change: &Change, file: &ChangedFile) -> Parsed {
     if edit.source.has_errors && !matches!(edit.language, Language::C | Language::Shell) {
         change.parsed_in_part(&file.path);
     }
-    for (id, inspect) in INSPECTIONS {
-        parsed.hits.extend(inspect(&edit).into_iter().map(|hit| (*id, hit)));
+    let mut gathered = Vec::new();
+    for (rule, step) in selection.steps() {
+        match step {
+            Step::Inspect(inspect) => {
+                let hits = selection.guard(&[rule], || inspect(&edit)).unwrap_or_default();
+                parsed.hits.extend(hits.into_iter().map(|hit| (rule.id, hit)));
+            }
+            Step::Gather(Facts { name, gather }) if !gathered.contains(name) => {
+                gathered.push(*name);
+                selection.guard(&gathering(name), || gather(&edit, &mut parsed));
+            }
+            _ => {}
+        }
     }
-    parsed.dependencies = dependencies(&edit);
-    parsed.stretches = duplicate_block::stretches(&edit);
-    // Past a syntax error, what seems unbound or removed may only have been misread.
-    if !edit.source.has_errors || edit.language == Language::C {
-        parsed.qualified = unknown_member::qualified(&edit);
-        interface::compare(&edit, &mut parsed);
-    }
-    parsed.unbound = undefined_name::unbound(&edit);
     parsed
 }
 

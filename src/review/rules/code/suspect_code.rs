@@ -1,12 +1,11 @@
 //! Code that is legal, but cannot mean what it says.
 
 use super::edit::Edit;
-use super::survey;
 use crate::finding::Severity;
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::listed;
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "suspect-code",
@@ -20,12 +19,12 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
 type Check = fn(Language, Node) -> Option<String>;
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     if edit.source.has_errors && !matches!(edit.language, Language::C | Language::Shell) {
         return Vec::new();
     }

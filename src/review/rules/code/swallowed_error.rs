@@ -1,11 +1,11 @@
 //! A new handler that catches every error and does nothing.
 
 use super::edit::Edit;
-use super::{gathered, survey};
+use super::gathered;
 use crate::finding::Severity;
 use crate::review::languages::words::listed;
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "swallowed-error",
@@ -18,10 +18,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let is_explained = |node: Node| {
         let mark = edit.language.line_comment();
         node.descendants().any(Node::is_comment)

@@ -12,7 +12,7 @@ use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::languages::known::is_standard_module;
 use crate::review::languages::words::{has_word, listed, places, words};
 use crate::review::languages::{Dependency, Language};
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "undeclared-dependency",
@@ -25,7 +25,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Gather(survey::DEPENDENCIES), Step::Search(needles), Step::Check(check)],
 };
 
 /// Python modules whose distribution has another name.
@@ -49,7 +49,7 @@ struct Undeclared<'a> {
     manifest: String,
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     undeclared(change).unwrap_or_default().iter().map(|it| it.package.to_owned()).collect()
 }
 

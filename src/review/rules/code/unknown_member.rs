@@ -11,7 +11,7 @@ use crate::finding::Severity;
 use crate::review::change::{Change, paths};
 use crate::review::languages::words::{has_word, listed};
 use crate::review::languages::{Dependency, Language, imports};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "unknown-member",
@@ -23,11 +23,20 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Gather(survey::DEPENDENCIES), Step::Gather(QUALIFIED), Step::Check(check)],
+};
+
+const QUALIFIED: survey::Facts = survey::Facts {
+    name: "qualified",
+    gather: |edit, parsed| {
+        if edit.is_readable() {
+            parsed.qualified = qualified(edit);
+        }
+    },
 };
 
 /// The members of Go packages and Java classes that the file starts to use.
-pub fn qualified(edit: &Edit) -> Vec<Dependency> {
+fn qualified(edit: &Edit) -> Vec<Dependency> {
     if !matches!(edit.language, Language::Go | Language::Java) {
         return Vec::new();
     }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use super::edit::Edit;
-use super::survey;
 use crate::finding::Severity;
 use crate::review::languages::Language;
 use crate::review::languages::imports::{self, Import, Imported};
 use crate::review::languages::words::{has_word, humps, listed, places};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "unused-import",
@@ -20,10 +19,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     let all = imports::of(&edit.source);
     let spans: Vec<Range<usize>> = all.iter().map(span).collect();
     let mut hits = Vec::new();

@@ -1,12 +1,12 @@
 //! A new local variable that nothing reads.
 
 use super::edit::Edit;
-use super::{gathered, survey};
+use super::gathered;
 use crate::finding::Severity;
 use crate::review::languages::definitions::FUNCTIONS;
 use crate::review::languages::words::{has_word, listed, places};
 use crate::review::languages::{Language, Node};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "unused-variable",
@@ -18,10 +18,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(survey::hits(change, RULE.id)),
+    steps: &[Step::Inspect(inspect)],
 };
 
-pub fn inspect(edit: &Edit) -> Vec<Hit> {
+fn inspect(edit: &Edit) -> Vec<Hit> {
     if edit.source.has_errors && edit.language != Language::C {
         return Vec::new();
     }

@@ -8,7 +8,7 @@ use super::references::markdown::{self, Anchors, Form, Link};
 use super::references::{Namesakes, is_built, published, resolves, tail};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "broken-link",
@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Search(needles), Step::Check(check)],
 };
 
 fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
@@ -35,7 +35,7 @@ fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
 }
 
 /// How other files would link to the headings that this change took away.
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     let of = |file| lost_anchors(file).into_iter().flat_map(move |slug| spellings(file, &slug));
     documents(change).flat_map(of).collect()
 }

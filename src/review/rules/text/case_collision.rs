@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::review::change::{Change, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "case-collision",
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: false,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 fn check(change: &Change) -> Result<Vec<Hit>> {

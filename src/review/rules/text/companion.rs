@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule, saved_history};
+use crate::review::rules::{Hit, Rule, Step, saved_history};
 
 pub const RULE: Rule = Rule {
     id: "companion",
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 /// How many of a file's latest commits count.

@@ -3,7 +3,7 @@
 use crate::finding::Severity;
 use crate::review::change::{Change, paths};
 use crate::review::rules::search::whole_words;
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "do-not-commit",
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(notes(change)),
+    steps: &[Step::Check(|change| Ok(notes(change)))],
 };
 
 /// Each has to be all that the comment says, or be in capitals.

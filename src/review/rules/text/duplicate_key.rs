@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::data::{Format, Node};
 use crate::finding::Severity;
 use crate::review::change::{ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-key",
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(change.reviewable().flat_map(repeats).collect()),
+    steps: &[Step::Check(|change| Ok(change.reviewable().flat_map(repeats).collect()))],
 };
 
 struct Repeat {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::finding::Severity;
 use crate::git::Mode;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 use crate::text::shell_quote;
 
 pub const RULE: Rule = Rule {
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 /// Folders whose scripts are read by other programs, not run.

@@ -2,7 +2,7 @@
 
 use crate::finding::Severity;
 use crate::review::change::{ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "large-file",
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: false,
-    check: |change| Ok(change.files.iter().filter_map(oversize).collect()),
+    steps: &[Step::Check(|change| Ok(change.files.iter().filter_map(oversize).collect()))],
 };
 
 const MIB: u64 = 1 << 20;

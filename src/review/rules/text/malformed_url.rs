@@ -3,7 +3,7 @@
 use super::references::markdown;
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "malformed-url",
@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(addresses(change)),
+    steps: &[Step::Check(|change| Ok(addresses(change)))],
 };
 
 fn addresses(change: &Change) -> Vec<Hit> {

@@ -7,7 +7,7 @@ use super::references::{self, Namesakes, ends_with, is_built, readings, resolves
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::extent::Origin;
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "missing-path",
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 /// A longer line is data.

@@ -9,7 +9,7 @@ use crate::digest;
 use crate::finding::Severity;
 use crate::git::Repo;
 use crate::review::change::{Change, ChangedFile, Content, Mark, Sink, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 use crate::secrets::{self, Certainty, Secret};
 
 pub const RULE: Rule = Rule {
@@ -24,7 +24,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: true,
     trips_on_drafts: false,
-    check: |change| Ok(check(change)),
+    steps: &[Step::Check(|change| Ok(check(change)))],
 };
 
 /// How much of a stream is gathered after a key's heading, unless another heading comes first.

@@ -11,7 +11,7 @@ use crate::finding::Severity;
 use crate::git::Match;
 use crate::review::change::{Change, paths};
 use crate::review::rules::search::whole_words;
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "stale-path",
@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Search(needles), Step::Check(check)],
 };
 
 /// The most files of one change that are traced. Past it, their folders still are.
@@ -75,7 +75,7 @@ fn lost(change: &Change) -> Vec<Lost<'_>> {
     files
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     lost(change).iter().map(Lost::needle).collect()
 }
 

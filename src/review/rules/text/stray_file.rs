@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::references::is_ignored;
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "stray-file",
@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 const CACHES: &[&str] = &[

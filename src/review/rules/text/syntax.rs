@@ -4,7 +4,7 @@ use super::conflict_marker::is_conflicted;
 use super::data::{self, Failure, Format};
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step, code};
 
 pub const RULE: Rule = Rule {
     id: "syntax",
@@ -16,10 +16,12 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| {
-        let in_data = change.reviewable().flat_map(|file| errors(change, file));
-        Ok(in_data.chain(crate::review::rules::code::syntax_errors(change)).collect())
-    },
+    steps: &[
+        Step::Check(|change| {
+            Ok(change.reviewable().flat_map(|file| errors(change, file)).collect())
+        }),
+        Step::Inspect(code::syntax::inspect),
+    ],
 };
 
 fn errors(change: &Change, file: &ChangedFile) -> Vec<Hit> {

@@ -2,7 +2,7 @@
 
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "typo",
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(typos(change)),
+    steps: &[Step::Check(|change| Ok(typos(change)))],
 };
 
 /// How a word starts when it is misspelt, and how it should. Sorted.

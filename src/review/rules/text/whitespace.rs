@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "whitespace",
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 /// How many indented lines make a habit.

@@ -4,7 +4,7 @@ use super::data::{Format, Node};
 use crate::finding::Severity;
 use crate::outcome::nearest;
 use crate::review::change::{ChangedFile, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "workflow",
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check: |change| Ok(change.reviewable().flat_map(new_faults).collect()),
+    steps: &[Step::Check(|change| Ok(change.reviewable().flat_map(new_faults).collect()))],
 };
 
 const TOP: &[&str] = &[

@@ -10,8 +10,6 @@ use crate::review::languages::words::{has_word, words};
 use crate::review::languages::{Language, Node, Source, definitions};
 use crate::review::rules::Hit;
 
-pub const ID: &str = "syntax";
-
 /// How many hunks are taken back, one at a time, to find the one that broke a file.
 const TRIALS: usize = 24;
 

@@ -5,8 +5,6 @@ mod unbound;
 
 use anyhow::Result;
 
-pub use unbound::unbound;
-
 use super::packages::Packages;
 use super::{modules, references, survey};
 use crate::finding::Severity;
@@ -14,7 +12,7 @@ use crate::review::change::{Change, ChangedFile, paths};
 use crate::review::languages::names::Names;
 use crate::review::languages::words::{has_word, places};
 use crate::review::languages::{Clue, Language, Unbound};
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "undefined-name",
@@ -28,7 +26,12 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Gather(UNBOUND), Step::Search(needles), Step::Check(check)],
+};
+
+const UNBOUND: survey::Facts = survey::Facts {
+    name: "unbound",
+    gather: |edit, parsed| parsed.unbound = unbound::unbound(edit),
 };
 
 /// A file with more unbound names than this gets its names in some way that the rule cannot see.
@@ -58,7 +61,7 @@ fn is_searched(file: &ChangedFile, language: Language, unbound: &Unbound) -> boo
     }
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     let searched = suspects(change).flat_map(|(file, language, all)| {
         all.iter().filter(move |it| is_searched(file, language, it))
     });

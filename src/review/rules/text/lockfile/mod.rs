@@ -14,7 +14,7 @@ use anyhow::Result;
 use crate::config::Globs;
 use crate::finding::Severity;
 use crate::review::change::{Change, Hides, paths};
-use crate::review::rules::{Hit, Rule};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "lockfile",
@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Check(check)],
 };
 
 /// One package manager.

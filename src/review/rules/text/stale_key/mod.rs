@@ -8,7 +8,7 @@ use anyhow::Result;
 use self::removed::Removed;
 use crate::finding::Severity;
 use crate::review::change::Change;
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "stale-key",
@@ -20,10 +20,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Search(needles), Step::Check(check)],
 };
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     removed::by(change).iter().flat_map(Removed::needles).collect()
 }
 

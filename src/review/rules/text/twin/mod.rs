@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::rules::{Hit, Rule, mentions};
+use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "twin",
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    check,
+    steps: &[Step::Search(needles), Step::Check(check)],
 };
 
 /// More look-alikes than this are a family, whose members differ on purpose.
@@ -100,7 +100,7 @@ fn is_own_version(text: &str, line: usize) -> bool {
     own.len() - own.trim_start().len() <= 4 && !section.contains("dependencies")
 }
 
-pub fn needles(change: &Change) -> Vec<String> {
+fn needles(change: &Change) -> Vec<String> {
     bumps(change)
         .into_iter()
         .map(|(.., old)| old.to_owned())

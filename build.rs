@@ -1,0 +1,25 @@
+//! Makes the list of rules from the `pub mod` lines of the rule folders, so that declaring a rule's
+//! module is all it takes to register it. A macro could do this too, but rustfmt would then skip
+//! the rule files.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+const FOLDERS: [&str; 2] = ["text", "code"];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut list = String::new();
+    for folder in FOLDERS {
+        let path = format!("src/review/rules/{folder}/mod.rs");
+        println!("cargo::rerun-if-changed={path}");
+        for module in fs::read_to_string(path)?.lines().filter_map(declared_module) {
+            writeln!(list, "&{folder}::{module}::RULE,")?;
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), format!("&[\n{list}]"))?)
+}
+
+fn declared_module(line: &str) -> Option<&str> {
+    Some(line.strip_prefix("pub mod ")?.split_once(';')?.0)
+}
