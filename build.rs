@@ -1,6 +1,6 @@
-//! Makes the list of rules from the `pub mod` lines of the rule folders, so that declaring a rule's
-//! module is all it takes to register it. A macro could do this too, but rustfmt would then skip
-//! the rule files.
+//! Makes the lists of rules and of languages from the `pub mod` lines of their folders, so that
+//! declaring a module is all it takes to register it. A macro could do this too, but rustfmt would
+//! then skip those modules.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -9,6 +9,7 @@ use std::{env, fs};
 const FOLDERS: [&str; 2] = ["text", "code"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    list_languages()?;
     let mut list = String::new();
     for folder in FOLDERS {
         let path = format!("src/review/rules/{folder}/mod.rs");
@@ -18,6 +19,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), format!("&[\n{list}]"))?)
+}
+
+fn list_languages() -> Result<(), Box<dyn std::error::Error>> {
+    let (path, mut list) = ("src/lang/languages/mod.rs", String::new());
+    println!("cargo::rerun-if-changed={path}");
+    for module in fs::read_to_string(path)?.lines().filter_map(declared_module) {
+        writeln!(list, "&{module}::SPEC,")?;
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("languages.rs"), format!("&[\n{list}]"))?)
 }
 
 fn declared_module(line: &str) -> Option<&str> {

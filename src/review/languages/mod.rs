@@ -1,26 +1,20 @@
-//! What the rules know about source code, read with tree-sitter.
+//! The parts of `lang` that the model's review uses, and what is kept of a parsed file.
 
-pub mod definitions;
-mod facts;
-mod focus;
-pub mod imports;
-mod kinds;
-pub mod known;
-pub mod names;
-pub mod signatures;
-mod source;
-pub mod words;
+mod parsed;
 
-use definitions::Definition;
-pub use facts::{Clue, Dependency, Parsed, Stretch, Unbound};
-pub use kinds::Language;
-pub use source::{Node, Source};
+pub use parsed::{Parsed, Stretch};
 
-pub use super::change::paths::is_test as is_test_path;
+pub use crate::lang::defined_names;
+pub use crate::paths::is_test as is_test_path;
 
-/// The functions, types and constants of a file, in order. Empty for an unknown language.
-pub fn defined_names(path: &str, text: &str) -> Vec<Definition> {
-    let mut all = Source::around(path, text, &[]).map_or_else(Vec::new, |it| definitions::of(&it));
-    all.retain(|it| !it.local);
-    all
+pub mod definitions {
+    pub use crate::lang::{Definition, Kind};
+}
+
+pub struct Language;
+
+impl Language {
+    pub fn of(path: &str, text: &str) -> Option<crate::lang::Language> {
+        crate::lang::of(path, text)
+    }
 }

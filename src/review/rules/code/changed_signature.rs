@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 
-use super::calls::Call;
-use super::references::{self, Home, is_distinctive};
-use super::{interface, survey};
+use super::project::ChangedProject;
+use super::references::{Home, is_distinctive};
+use super::{analysis, interface};
 use crate::finding::Severity;
+use crate::lang::words::listed;
+use crate::lang::{self, Definition, Kind, Language, Model, Node, Project, Signature};
 use crate::review::change::Change;
-use crate::review::languages::definitions::{self, Definition, Kind};
-use crate::review::languages::signatures::Signature;
-use crate::review::languages::{Language, Node, Source};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -39,13 +38,12 @@ struct Reshaped<'a> {
 
 fn reshaped(change: &Change) -> Vec<Reshaped<'_>> {
     let mut all = Vec::new();
-    for (file, parsed) in survey::files(change) {
-        let Some(language) = survey::language(file) else { continue };
+    for (file, parsed) in analysis::files(change) {
+        let Some(language) = analysis::language(file) else { continue };
         for (definition, old, new) in &parsed.reshaped {
             let mut definition = definition.clone();
-            let builds =
-                matches!(definition.name.as_str(), "__init__" | "constructor" | "initialize")
-                    || definition.owner.as_ref() == Some(&definition.name);
+            let builds = listed(language.definitions.constructors, &definition.name)
+                || definition.owner.as_ref() == Some(&definition.name);
             if let Some(owner) = definition.owner.take_if(|_| builds) {
                 (definition.name, definition.kind) = (owner, Kind::Type);
             }
@@ -54,8 +52,7 @@ fn reshaped(change: &Change) -> Vec<Reshaped<'_>> {
                 _ if is_distinctive(name) => Some(name.clone()),
                 None => (name.len() > 3).then(|| name.clone()),
                 Some(owner) if new.takes_self || owner.is_empty() => None,
-                Some(owner) if language == Language::Rust => Some(format!("{owner}::{name}")),
-                Some(owner) => Some(format!("{owner}.{name}")),
+                Some(owner) => Some(format!("{owner}{}{name}", language.calls.member_separator)),
             };
             all.push(Reshaped { language, path: &file.path, definition, needle, old, new });
         }
@@ -68,9 +65,9 @@ fn needles(change: &Change) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = Vec::new();
+    let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
     for function in reshaped(change) {
-        let left = function.callers_left_behind(change)?;
+        let left = function.callers_left_behind(&project)?;
         let Some(((path, line, how), others)) = left.split_first() else { continue };
         let Definition { name, line: defined, .. } = &function.definition;
         let message = format!(
@@ -87,79 +84,39 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 }
 
 impl Reshaped<'_> {
-    fn callers_left_behind(&self, change: &Change) -> Result<Vec<(String, usize, String)>> {
+    fn callers_left_behind(&self, project: &dyn Project) -> Result<Vec<(String, usize, String)>> {
         let name = self.definition.name.as_str();
-        let found = self.needle.as_ref().map(|it| references::by_file(change, it)).transpose()?;
+        let found = self.needle.as_ref().map(|it| project.mentions_by_file(it)).transpose()?;
         let mut files = found.flatten().unwrap_or_default();
         files.insert(self.path, Vec::new());
         let home = Home { language: self.language, path: self.path, definition: &self.definition };
         let mut left = Vec::new();
-        for path in
-            files.into_keys().filter(|it| Language::named(it).is_none_or(|it| it == self.language))
-        {
-            let text = change.text(path)?.unwrap_or_default();
-            let Some(source) = references::parse(path, &text, name) else { continue };
-            let namesakes = definitions::of(&source)
-                .into_iter()
-                .filter(|it| it.name == name && it.kind == self.definition.kind);
+        let is_related =
+            |path: &&str| lang::named(path).is_none_or(|it| it.is_related_to(self.language));
+        for path in files.into_keys().filter(is_related) {
+            let text = project.text(path)?;
+            let Some(model) = Model::around_name(path, &text, name) else { continue };
+            let definitions = model.definitions().iter();
+            let namesakes =
+                definitions.filter(|it| it.name == name && it.kind == self.definition.kind);
             let own = usize::from(path == self.path);
             if namesakes.count() > own && self.needle.as_deref().is_none_or(|it| it == name) {
                 return Ok(Vec::new());
             }
-            for spelt in
-                references::spelling(&source, name).filter(|it| home.is_meant_by(&source, *it))
-            {
-                left.extend(
-                    self.misfit(&source, spelt).map(|how| (path.to_owned(), spelt.line(), how)),
-                );
+            for spelt in model.spellings_of(name).filter(|it| home.is_meant_by(*it)) {
+                left.extend(self.misfit(spelt).map(|how| (path.to_owned(), spelt.line(), how)));
             }
         }
         Ok(left)
     }
 
-    fn misfit(&self, source: &Source, name: Node) -> Option<String> {
-        let arguments = arguments(source.language, name, self.definition.kind)?;
-        let spreads = |it: &Node| {
-            it.text().starts_with("...")
-                || it.text().ends_with("...")
-                || it.kind().contains("splat")
-        };
-        // One Go call can supply several arguments.
-        let forwards = self.language == Language::Go
-            && matches!(arguments[..], [only] if only.kind() == "call_expression");
-        if forwards || arguments.iter().any(spreads) {
-            return None;
-        }
-        let is_named = |it: &&Node| it.is(&["keyword_argument", "pair"]);
-        let named = arguments.iter().filter(is_named).filter_map(|it| it.first());
-        let named: Vec<&str> = named.map(|it| it.text().trim_matches(':')).collect();
-        let unnamed = arguments
-            .iter()
-            .filter(|it| !is_named(it) && !it.is(&["block_argument", "attribute_item"]))
-            .count();
-        let qualifier = references::qualifier(source, name);
-        let gives_self =
-            self.new.takes_self && qualifier.is_some_and(|it| it.starts_with(char::is_uppercase));
-        let count = unnamed.checked_sub(usize::from(gives_self))?;
-        self.new
-            .rejects(self.language, count, &named)
-            .filter(|_| self.old.rejects(self.language, count, &named).is_none())
+    /// How the call of this name fails to fit the new signature, if it fitted the old.
+    fn misfit(&self, name: Node) -> Option<String> {
+        let passed = name.passed(self.definition.kind)?;
+        let gives_self = self.new.takes_self
+            && name.qualifier().is_some_and(|it| it.starts_with(char::is_uppercase));
+        let count = passed.unnamed.checked_sub(usize::from(gives_self))?;
+        let rejection = self.new.rejects(count, &passed.named)?;
+        self.old.rejects(count, &passed.named).is_none().then_some(rejection)
     }
-}
-
-/// The arguments of the call that a name is the callee of.
-fn arguments(language: Language, name: Node, kind: Kind) -> Option<Vec<Node>> {
-    name.ancestors().take(2).find_map(|node| {
-        if node.is(&["new_expression", "object_creation_expression"]) {
-            let list = node.field("arguments").filter(|it| !it.holds(name))?;
-            return Some(list.children().collect());
-        }
-        let call = Call::at(language, node)?;
-        let called = if language == Language::Ruby && kind == Kind::Type {
-            call.name() == "new" && call.receiver().ends_with(name.text())
-        } else {
-            node.bytes().start + call.callee.len() == name.bytes().end
-        };
-        called.then(|| call.arguments())
-    })
 }

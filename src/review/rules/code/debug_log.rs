@@ -1,13 +1,12 @@
 //! A log call that says nothing to anyone but its author.
 
-use super::calls::Call;
 use super::edit::Edit;
 use super::gathered;
-use super::prints::{Said, Shape, is_meant, is_report};
+use super::prints::{Shape, is_alarm, is_brief, is_meant, is_report, shape_of};
 use crate::finding::Severity;
-use crate::review::languages::definitions::FUNCTIONS;
-use crate::review::languages::is_test_path;
-use crate::review::languages::words::{humps, listed};
+use crate::lang::words::{listed, split_identifier};
+use crate::lang::{Call, PrintArgs};
+use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -24,43 +23,43 @@ pub const RULE: Rule = Rule {
 };
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
-    if is_test_path(&edit.file.path) {
+    if paths::is_test(&edit.file.path) {
         return Vec::new();
     }
     let judge = |call: Call| {
         let level = level(call)?;
-        let said = Said::by(call);
-        let shape = said.shape();
+        let args = PrintArgs::of(call);
+        let shape = shape_of(&args);
         let first_of_its_kind = || level == "debug" && !edit.file.old_text().contains(call.callee);
         let suspect = shape == Shape::Marker
-            || level != "debug" && is_loud_probe(edit, call, &said, &level)
+            || level != "debug" && is_loud_probe(edit, call, &args, &level)
             || matches!(shape, Shape::Echo | Shape::Bare)
                 && edit.file.old.is_some()
                 && first_of_its_kind();
         let message =
             format!("`{}` logs {}, like a leftover from debugging.", call.callee, shape.describe());
-        (suspect && !is_meant(edit.language, call.node))
-            .then(|| edit.hit(call.node.line(), message))
+        (suspect && !is_meant(call.node)).then(|| edit.hit(call.node.line(), message))
     };
-    gathered(edit.introduced().filter_map(|it| Call::at(edit.language, it)).filter_map(judge))
+    gathered(edit.introduced_calls().filter_map(judge))
 }
 
 /// A value logged where it is sure to be seen, in a function that was there before.
-fn is_loud_probe(edit: &Edit, call: Call, said: &Said, level: &str) -> bool {
+fn is_loud_probe(edit: &Edit, call: Call, args: &PrintArgs, level: &str) -> bool {
     let is_variable =
         |value: &&str| value.contains(char::is_lowercase) && !value.contains(['(', ' ', ':']);
-    let is_probe = match said.shape() {
-        _ if call.node.text().contains("%#v") || call.node.text().contains("=}") => said.is_brief(),
-        Shape::Echo => said.label.trim().starts_with(char::is_lowercase),
-        Shape::Bare => listed("info print", level) && said.values.iter().all(is_variable),
+    let raw_formats = edit.language.debugging.raw_formats;
+    let is_probe = match shape_of(args) {
+        _ if raw_formats.iter().any(|it| call.node.text().contains(it)) => is_brief(args),
+        Shape::Echo => args.label.trim().starts_with(char::is_lowercase),
+        Shape::Bare => listed("info print", level) && args.values.iter().all(is_variable),
         _ => false,
     };
     is_probe
-        && !said.is_alarm()
-        && !said.values.iter().any(|it| is_report(it))
-        && call.node.ancestors().find(|it| it.is(FUNCTIONS)).is_some_and(|it| !edit.file.adds(it.line()))
+        && !is_alarm(args)
+        && !args.values.iter().any(|it| is_report(it))
+        && call.node.function().is_some_and(|it| !edit.file.adds(it.line()))
         // One logger in place of another says nothing new.
-        && !said.values.iter().all(|it| edit.removes(it.trim_matches(['$', '#', '{', '}'])))
+        && !args.values.iter().all(|it| edit.removes(it.trim_matches(['$', '#', '{', '}'])))
 }
 
 fn level(call: Call) -> Option<String> {
@@ -70,7 +69,7 @@ fn level(call: Call) -> Option<String> {
         return None;
     }
     let is_logger = |word: &String| listed("log logger logging slog logrus tracing console", word);
-    let is_macro =
-        call.callee.ends_with('!') && level != "print" && call.node.kind() == "macro_invocation";
-    (is_macro || humps(call.receiver()).last().is_some_and(is_logger)).then(|| level.to_owned())
+    let is_macro = call.is_macro() && level != "print";
+    (is_macro || split_identifier(call.receiver()).last().is_some_and(is_logger))
+        .then(|| level.to_owned())
 }

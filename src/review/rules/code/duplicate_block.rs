@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::survey;
+use super::analysis;
 use crate::finding::{Place, Severity};
+use crate::lang::{Edited, Node};
 use crate::review::change::Change;
-use crate::review::languages::{Node, Stretch};
+use crate::review::languages::Stretch;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -23,36 +24,28 @@ pub const RULE: Rule = Rule {
     steps: &[Step::Gather(STRETCHES), Step::Check(|change| Ok(check(change)))],
 };
 
-const STRETCHES: survey::Facts =
-    survey::Facts { name: "stretches", gather: |edit, parsed| parsed.stretches = stretches(edit) };
+const STRETCHES: analysis::Facts = analysis::Facts {
+    name: "stretches",
+    gather: |edit, parsed| parsed.stretches = stretches(edit),
+};
 
 const LINES: usize = 20;
 
 /// A digest of each window of new statement lines.
 fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
-    let is_statement = |it: &Node| {
-        it.parent().is(&[
-            "block",
-            "statement_block",
-            "statement_list",
-            "compound_statement",
-            "body_statement",
-            "then",
-            "do_group",
-        ])
-    };
     if edit.file.hunks.iter().all(|hunk| hunk.added.len() < LINES) {
         return Vec::new();
     }
     let statements =
-        edit.introduced().filter(|it| is_statement(it) && !it.is_comment() && !edit.in_test(*it));
+        edit.introduced().filter(|it| it.is_statement() && !it.is_comment() && !it.is_in_test());
     let mut starts: Vec<usize> = statements.map(Node::line).collect();
     starts.dedup();
     let mut found = Vec::new();
     for (at, &line) in starts.iter().enumerate() {
         let run = (line..).take_while(|it| edit.file.adds(*it)).take(LINES * 4);
         let is_code = |it: &usize| {
-            edit.line(*it).len() > 3 && !edit.line(*it).starts_with(edit.language.line_comment())
+            edit.line(*it).len() > 3
+                && !edit.line(*it).starts_with(edit.language.syntax.line_comment)
         };
         let window: Vec<usize> = run.filter(is_code).take(LINES).collect();
         let Some(&last_line) = window.get(LINES - 1) else { continue };
@@ -68,7 +61,7 @@ fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
 fn check(change: &Change) -> Vec<Hit> {
     let mut first: HashMap<u64, (&str, &Stretch)> = HashMap::new();
     let mut hits = Vec::new();
-    for (file, parsed) in survey::files(change) {
+    for (file, parsed) in analysis::files(change) {
         let mut reported = false;
         for stretch in &parsed.stretches {
             let (path, original) = match first.entry(stretch.digest) {

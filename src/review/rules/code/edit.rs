@@ -4,10 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::git::Hunk;
+use crate::lang::words::words;
+use crate::lang::{Call, Edited, Language, Model, Node};
 use crate::review::change::{Change, ChangedFile};
-use crate::review::languages::definitions::FUNCTIONS;
-use crate::review::languages::words::words;
-use crate::review::languages::{Language, Node, Source, is_test_path};
 use crate::review::rules::Hit;
 
 pub struct Edit<'a> {
@@ -15,24 +14,24 @@ pub struct Edit<'a> {
     pub file: &'a ChangedFile,
     pub language: Language,
     /// The new version, which may lack the bodies of untouched functions.
-    pub source: Source<'a>,
+    pub model: Model<'a>,
     lines: Vec<&'a str>,
     old_lines: Vec<&'a str>,
     removed_words: HashSet<&'a str>,
-    whole: OnceCell<Option<Source<'a>>>,
-    old: OnceCell<Option<Source<'a>>>,
+    whole: OnceCell<Option<Model<'a>>>,
+    old: OnceCell<Option<Model<'a>>>,
 }
 
 impl<'a> Edit<'a> {
     pub fn of(change: &'a Change, file: &'a ChangedFile) -> Option<Self> {
         let added: Vec<_> = file.hunks.iter().map(|hunk| hunk.added.clone()).collect();
-        let source = Source::around(&file.path, file.new_text(), &added)?;
+        let model = Model::around(&file.path, file.new_text(), &added)?;
         Some(Self {
             change,
             file,
-            language: source.language,
-            lines: source.text.lines().collect(),
-            source,
+            language: model.language,
+            lines: model.text.lines().collect(),
+            model,
             old_lines: file.old_text().lines().collect(),
             removed_words: file.removed_lines().flat_map(|(_, line)| words(line)).collect(),
             whole: OnceCell::new(),
@@ -40,32 +39,13 @@ impl<'a> Edit<'a> {
         })
     }
 
-    /// Past a syntax error, what seems unbound or removed may only have been misread.
-    pub fn is_readable(&self) -> bool {
-        !self.source.has_errors || self.language == Language::C
-    }
-
-    /// The new version with nothing left out. Ask only to confirm a suspicion.
-    pub fn whole(&self) -> &Source<'a> {
-        if self.source.complete {
-            return &self.source;
-        }
-        let whole = self.whole.get_or_init(|| Source::whole(self.source.path, self.source.text));
-        whole.as_ref().unwrap_or(&self.source)
-    }
-
     /// The old version, which may lack the bodies of untouched functions.
-    pub fn old(&self) -> Option<&Source<'a>> {
+    pub fn old(&self) -> Option<&Model<'a>> {
         let parse = || {
             let removed: Vec<_> = self.file.hunks.iter().map(|it| it.removed.clone()).collect();
-            Source::around(&self.file.old.as_ref()?.entry.path, self.file.old_text(), &removed)
+            Model::around(&self.file.old.as_ref()?.entry.path, self.file.old_text(), &removed)
         };
         self.old.get_or_init(parse).as_ref()
-    }
-
-    /// A line of the new version, trimmed.
-    pub fn line(&self, number: usize) -> &'a str {
-        self.lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
     }
 
     /// A line of the old version, trimmed.
@@ -82,19 +62,12 @@ impl<'a> Edit<'a> {
         self.file.removed_lines().any(|(_, line)| line.contains(text))
     }
 
-    /// Whether a hunk lies within a node or at its end.
-    pub fn touches(&self, node: Node) -> bool {
-        let hunks = &self.file.hunks;
-        let first = hunks.get(hunks.partition_point(|hunk| hunk.added.end < node.line()));
-        first.is_some_and(|hunk| hunk.added.start <= node.last_line() + 1)
-    }
-
     /// Whether the change may have altered what the file offers, and not only what its functions
     /// do. If not, few rules need the old version.
     pub fn reshapes(&self) -> bool {
-        let bodies = self.source.nodes().filter(|it| it.is(FUNCTIONS) && self.touches(*it));
-        let bodies: Vec<Node> = bodies.filter_map(|it| it.field("body")).collect();
-        let braced = usize::from(!matches!(self.language, Language::Python | Language::Ruby));
+        let bodies = self.model.nodes().filter(|it| it.is_function() && self.touches(*it));
+        let bodies: Vec<Node> = bodies.filter_map(Node::body).collect();
+        let braced = usize::from(self.language.syntax.has_braces);
         let indent = |line: &str| line.len() - line.trim_start().len();
         let is_within = |hunk: &Hunk, body: &Node| {
             let header = self.lines.get(body.parent().line() - 1).map_or(0, |it| indent(it));
@@ -107,33 +80,50 @@ impl<'a> Edit<'a> {
             && self.file.hunks.iter().any(|hunk| !bodies.iter().any(|body| is_within(hunk, body)))
     }
 
-    /// Whether the change wrote a line, and did not just move or indent it.
-    pub fn introduces(&self, line: usize) -> bool {
-        self.file.adds(line) && !self.file.is_moved(line)
-    }
-
     /// The nodes that start on a line that the change introduced.
     pub fn introduced(&self) -> impl Iterator<Item = Node<'_>> {
-        let mut last = (0, false);
-        self.source.nodes().filter(move |node| {
-            if last.0 != node.line() {
-                last = (node.line(), self.introduces(node.line()));
-            }
-            last.1
-        })
+        self.model.nodes_on(|line| self.introduces(line))
     }
 
-    /// Whether a node is test code: in a test file, or in Rust below a test attribute.
-    pub fn in_test(&self, node: Node) -> bool {
-        let marked = |item: Node| {
-            let mut attributes = item.preceding().take_while(|it| it.kind() == "attribute_item");
-            attributes.any(|it| it.text().contains("test"))
-        };
-        is_test_path(&self.file.path)
-            || self.language == Language::Rust && node.ancestors().chain([node]).any(marked)
+    pub fn introduced_calls(&self) -> impl Iterator<Item = Call<'_>> {
+        self.model.calls().filter(|call| self.introduces(call.node.line()))
     }
 
     pub fn hit(&self, line: usize, message: impl Into<String>) -> Hit {
         Hit::at(&self.file.path, line, message)
+    }
+}
+
+impl Edited for Edit<'_> {
+    fn model(&self) -> &Model<'_> {
+        &self.model
+    }
+
+    fn whole(&self) -> &Model<'_> {
+        if self.model.complete {
+            return &self.model;
+        }
+        let whole = self.whole.get_or_init(|| Model::whole(self.model.path, self.model.text));
+        whole.as_ref().unwrap_or(&self.model)
+    }
+
+    fn old_text(&self) -> Option<&str> {
+        self.file.old.as_ref().map(|_| self.file.old_text())
+    }
+
+    fn hunks(&self) -> &[Hunk] {
+        &self.file.hunks
+    }
+
+    fn line(&self, number: usize) -> &str {
+        self.lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
+    }
+
+    fn adds(&self, line: usize) -> bool {
+        self.file.adds(line)
+    }
+
+    fn introduces(&self, line: usize) -> bool {
+        self.file.adds(line) && !self.file.is_moved(line)
     }
 }

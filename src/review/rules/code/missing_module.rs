@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{modules, references, survey};
+use super::analysis;
+use super::project::ChangedProject;
 use crate::config::Globs;
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::languages::words::{has_word, humps, listed, words};
-use crate::review::languages::{Dependency, Language, imports};
-use crate::review::rules::{Hit, Rule, Step, mentions};
+use crate::lang::words::{has_word, listed, split_identifier};
+use crate::lang::{self, Dependency, Language, Model, Project};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "missing-module",
@@ -23,7 +25,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Gather(survey::DEPENDENCIES), Step::Search(needles), Step::Check(check)],
+    steps: &[Step::Gather(analysis::DEPENDENCIES), Step::Search(needles), Step::Check(check)],
 };
 
 /// How many importers of the deleted and renamed files are parsed.
@@ -32,13 +34,14 @@ const MOST_IMPORTERS: usize = 300;
 const MOST_LOST: usize = 50;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = left_behind(change)?;
-    for (file, parsed) in survey::files(change) {
-        let Some(language) = survey::language(file) else { continue };
+    let project = ChangedProject::of(change);
+    let mut hits = left_behind(&project)?;
+    for (file, parsed) in analysis::files(change) {
+        let Some(language) = analysis::language(file) else { continue };
         for import in &parsed.dependencies {
             let reported =
                 hits.iter().any(|it| it.path == file.path && it.line == Some(import.line));
-            if !reported && let Some(target) = absent(change, language, file, import)? {
+            if !reported && let Some(target) = absent(&project, language, file, import)? {
                 let message = format!("This imports {target}, which is not in the tree.");
                 hits.push(Hit::absent(change, &file.path, import.line, &target, message));
             }
@@ -48,96 +51,52 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 }
 
 fn absent(
-    change: &Change,
+    project: &dyn Project,
     language: Language,
     file: &ChangedFile,
     import: &Dependency,
 ) -> Result<Option<String>> {
-    let candidates = modules::candidates(change, language, &file.path, import)?;
+    let spec = &language.modules;
+    let candidates = (spec.candidates)(project, &file.path, import)?;
     let Some(likeliest) = candidates.first() else { return Ok(None) };
-    if modules::existing(change, candidates.iter().cloned())?.is_some() {
+    if project.existing(candidates.clone())?.is_some()
+        || (spec.is_redirected)(file.new_text(), import)
+    {
         return Ok(None);
     }
-    if language == Language::Rust && is_placed_by_hand(file.new_text(), import) {
-        return Ok(None);
-    }
-    if let Some(forgotten) = candidates.iter().find(|it| change.unstaged(it)) {
+    if let Some(forgotten) = candidates.iter().find(|it| project.is_unstaged(it)) {
         return Ok(Some(forgotten.clone()));
     }
-    let moved = file.lost_path().is_some()
-        && matches!(language, Language::JavaScript | Language::Python | Language::Ruby);
-    let known = !moved
-        && language != Language::Rust
-        && file.old_text().contains(&format!("{}{}", import.module, tail(language, import)));
-    let elsewhere = match language {
-        Language::C => {
-            !is_own_header(file, import)
-                || modules::has_namesake(change, paths::name(&import.module))?
-        }
-        Language::Java => {
-            modules::has_namesake(change, paths::name(likeliest).trim_end_matches(".java"))?
-                || change.has(&paths::folder(likeliest).replace("java", "kotlin"))?
-                    && likeliest.contains("java/")
-        }
-        _ => false,
-    };
+    let moved = file.lost_path().is_some() && spec.has_relative_imports;
+    let known = !moved && (spec.spelling)(import).is_some_and(|it| file.old_text().contains(&it));
     let excused = known
-        || elsewhere
-        || is_built(change, likeliest)?
+        || (spec.is_elsewhere)(project, &file.path, import, likeliest)?
+        || is_built(project, likeliest)?
         || paths::is_under(&file.path, &["templates", "template"]);
     Ok((!excused).then(|| likeliest.clone()))
 }
 
-/// What follows the module in the text of an import.
-fn tail(language: Language, import: &Dependency) -> String {
-    match (language, import.members.first()) {
-        (Language::Java, Some((class, _))) => format!(".{class};"),
-        (Language::Python, _) => " ".to_owned(),
-        _ => String::new(),
-    }
-}
-
-/// `#[path]`, or a `mod` within a `mod`, puts a Rust module somewhere else.
-fn is_placed_by_hand(text: &str, import: &Dependency) -> bool {
-    let mut above = text.lines().take(import.line).collect::<Vec<_>>().into_iter().rev();
-    let own = above.next().unwrap_or_default();
-    own.starts_with([' ', '\t'])
-        || own.contains("path") && own.contains("#[")
-        || above.take_while(|it| it.starts_with("#[")).any(|it| it.contains("path"))
-}
-
-/// Quotes are also used for the headers of the system and of libraries, which no tree holds. A file
-/// that puts those in angle brackets means its own by the quotes.
-fn is_own_header(file: &ChangedFile, import: &Dependency) -> bool {
-    let std =
-        "stdio stdlib string stdint stdbool stddef math time errno assert ctype unistd limits";
-    file.new_text().contains("#include <")
-        && (!import.module.contains('/') || import.module.starts_with('.'))
-        && !listed(std, import.module.trim_end_matches(".h"))
-        && !import.module.starts_with(char::is_uppercase)
-}
-
 /// Whether a build makes the file: by its name, by a source beside it, or by `.gitignore`.
-fn is_built(change: &Change, target: &str) -> Result<bool> {
+fn is_built(project: &dyn Project, target: &str) -> Result<bool> {
     const SIGNS: &str = "generated gen build dist out target node modules pb pb2 proto grpc version config \
         tab wasm r dagger";
     let stem = paths::name(target).split('.').next().unwrap_or_default();
-    let beside = change.listing.folder(paths::folder(target))?;
+    let beside = project.folder(paths::folder(target))?;
     let is_source = |name: &String| {
         name.split('.').next() == Some(stem)
             && listed("in y l proto re res so pxd tmpl rl", paths::extension(name))
     };
-    let is_sign =
-        |part: &str| humps(part).iter().any(|word| listed(SIGNS, word)) && humps(part).len() <= 2;
+    let is_sign = |part: &str| {
+        split_identifier(part).iter().any(|word| listed(SIGNS, word))
+            && split_identifier(part).len() <= 2
+    };
     if target.split('/').rev().take(3).any(|it| is_sign(it.split('.').next().unwrap_or(it)))
         || beside.keys().any(is_source)
     {
         return Ok(true);
     }
     for folder in paths::ancestors(target) {
-        let rules = change
-            .text(&paths::join(folder, ".gitignore").unwrap_or_default())?
-            .unwrap_or_default();
+        let rules = project.text(&paths::child(folder, ".gitignore"))?;
         let rest = target[folder.len()..].trim_start_matches('/');
         let ignores = |rule: &str| {
             let rule = rule.trim().trim_matches('/');
@@ -158,28 +117,18 @@ fn is_built(change: &Change, target: &str) -> Result<bool> {
 fn lost(change: &Change) -> impl Iterator<Item = (Language, &str, &str)> {
     change.files.iter().filter(|file| file.skipped.is_none()).filter_map(|file| {
         let path = file.lost_path()?;
-        let asset =
-            listed("json css scss svg png", paths::extension(path)).then_some(Language::JavaScript);
-        let language = Language::named(path).or(asset).filter(|it| *it != Language::Shell)?;
+        let language = lang::importing(path)?;
         let folder_stays =
-            language == Language::Go && change.has(paths::folder(path)).unwrap_or(true);
-        let word = references::module_word(language, path);
-        (!folder_stays && word.len() > 1).then_some((language, path, word))
+            language.modules.is_folder && change.has(paths::folder(path)).unwrap_or(true);
+        let word = language.module_word(path);
+        let is_traceable = word.len() > 1 && !forms(language, word).is_empty();
+        (!folder_stays && is_traceable).then_some((language, path, word))
     })
 }
 
 /// A module's bare name is often a common word, so the search is for its forms in an import.
 fn forms(language: Language, word: &str) -> Vec<String> {
-    match language {
-        Language::Rust => vec![format!("mod {word};")],
-        Language::Java => vec![format!(".{word};")],
-        Language::C => vec![format!("{word}.h")],
-        Language::Python => {
-            vec![format!(".{word}"), format!("import {word}"), format!("from {word}")]
-        }
-        Language::Ruby => ["/", "\"", "'"].map(|it| format!("{it}{word}")).into(),
-        _ => vec![format!("/{word}")],
-    }
+    (language.modules.search_forms)(word)
 }
 
 fn needles(change: &Change) -> Vec<String> {
@@ -187,8 +136,8 @@ fn needles(change: &Change) -> Vec<String> {
 }
 
 /// Imports, anywhere in the tree, of the files that are gone.
-fn left_behind(change: &Change) -> Result<Vec<Hit>> {
-    let (mut hits, mut parsed) = (Vec::new(), 0);
+fn left_behind(project: &ChangedProject) -> Result<Vec<Hit>> {
+    let (change, mut hits, mut parsed) = (project.change, Vec::new(), 0);
     if lost(change).nth(MOST_LOST).is_some() {
         change.cut_short(
             ".",
@@ -198,21 +147,12 @@ fn left_behind(change: &Change) -> Result<Vec<Hit>> {
     for (language, gone, word) in lost(change).take(MOST_LOST) {
         let mut importers = BTreeSet::new();
         for form in forms(language, word) {
-            let is_import = |line: &str| {
-                language == Language::Go
-                    || words(line)
-                        .any(|it| listed("import from require require_relative mod include", it))
-            };
-            let found = mentions(change, &form)?.into_iter();
-            importers.extend(
-                found
-                    .filter(|it| {
-                        Language::named(&it.path) == Some(language)
-                            && is_import(&it.text)
-                            && !paths::is_fixture(&it.path)
-                    })
-                    .map(|it| it.path.as_str()),
-            );
+            let imports = project.mentions(&form)?.into_iter().filter(|it| {
+                language.covers(&it.path)
+                    && (language.modules.is_import_line)(&it.text)
+                    && !paths::is_fixture(&it.path)
+            });
+            importers.extend(imports.map(|it| it.path.as_str()));
         }
         let mut places = Vec::new();
         for path in importers {
@@ -222,7 +162,7 @@ fn left_behind(change: &Change) -> Result<Vec<Hit>> {
                     .cut_short(gone, format!("only {MOST_IMPORTERS} files were read for imports"));
                 break;
             }
-            places.extend(import_of(change, language, path, gone, word)?.map(|line| (path, line)));
+            places.extend(import_of(project, language, path, gone, word)?.map(|line| (path, line)));
         }
         if let Some(((path, line), others)) = places.split_first() {
             let moved =
@@ -239,50 +179,26 @@ fn left_behind(change: &Change) -> Result<Vec<Hit>> {
 
 /// The line on which the file at `path` imports `gone`, if nothing has taken its place.
 fn import_of(
-    change: &Change,
+    project: &dyn Project,
     language: Language,
     path: &str,
     gone: &str,
     word: &str,
 ) -> Result<Option<usize>> {
-    let text = change.text(path)?.unwrap_or_default();
-    let Some(source) = references::parse(path, &text, word) else { return Ok(None) };
-    for import in
-        imports::of(&source).iter().filter(|it| !it.is_optional() && has_word(it.node.text(), word))
-    {
-        let mut import = Dependency::from(import);
-        // `from shop import cart` may name a module.
-        if language == Language::Python
-            && import.members.iter().any(|it| it.0 == word)
-            && !import.module.ends_with(word)
-        {
-            let package =
-                modules::existing(change, modules::candidates(change, language, path, &import)?)?;
-            if has_word(&change.text(&package.unwrap_or_default())?.unwrap_or_default(), word) {
-                continue;
-            }
-            import.module =
-                format!("{}.{word}", import.module.strip_suffix('.').unwrap_or(&import.module));
+    let (spec, text) = (&language.modules, project.text(path)?);
+    let Some(model) = Model::around_name(path, &text, word) else { return Ok(None) };
+    let required = model.imports().iter().filter(|it| !it.optional);
+    for import in required.filter(|it| has_word(it.node(&model).text(), word)) {
+        let Some(import) = (spec.import_of_word)(project, path, import.into(), word)? else {
+            continue;
+        };
+        let candidates = (spec.candidates)(project, path, &import)?;
+        if !candidates.iter().any(|it| it == gone || spec.is_folder && it == paths::folder(gone)) {
+            continue;
         }
-        let candidates = modules::candidates(change, language, path, &import)?;
-        let led_there = candidates
-            .iter()
-            .any(|it| it == gone || language == Language::Go && it == paths::folder(gone));
-        let relocated = matches!(language, Language::C | Language::Java)
-            && led_there
-            && modules::has_namesake(
-                change,
-                &if language == Language::C {
-                    paths::name(gone).to_owned()
-                } else {
-                    format!("{}/{word}", import.module.replace('.', "/"))
-                },
-            )?;
-        if led_there
-            && !relocated
-            && modules::existing(change, candidates)?.is_none()
-            && !is_built(change, gone)?
-        {
+        let replacement = (spec.replacement)(gone, &import);
+        let is_replaced = replacement.map_or(Ok(false), |it| project.has_namesake(&it))?;
+        if !is_replaced && project.existing(candidates)?.is_none() && !is_built(project, gone)? {
             return Ok(Some(import.line));
         }
     }

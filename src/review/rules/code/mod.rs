@@ -1,5 +1,5 @@
-//! Rules that read syntax trees. `survey` parses each changed file once; the rules that look
-//! beyond one file work from the facts that it keeps.
+//! Rules that read code, through the model of a file that `lang` gives. `analysis` parses each changed
+//! file once; the rules that look beyond one file work from the facts that it keeps.
 
 // Each `pub mod` line registers a rule. Rules start in this order.
 pub mod missing_module;
@@ -21,19 +21,17 @@ pub mod swallowed_error;
 pub mod suspect_code;
 pub mod duplicate_block;
 
-mod calls;
+mod analysis;
 mod edit;
 mod interface;
 mod markup;
-mod modules;
-mod packages;
 mod prints;
+mod project;
 mod references;
-mod survey;
 pub(super) mod syntax;
 
+pub use analysis::{Facts, inspected};
 pub use edit::Edit;
-pub use survey::{Facts, inspected};
 
 use super::Hit;
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::references::{self, Home, is_distinctive};
-use super::{interface, markup, survey};
+use super::project::ChangedProject;
+use super::references::{Home, is_distinctive};
+use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::review::change::{Change, paths};
-use crate::review::languages::definitions::{self, Kind};
-use crate::review::languages::names::Names;
-use crate::review::languages::words::{has_word, humps, listed, places, words};
-use crate::review::languages::{Language, Node, Source, imports};
+use crate::lang::words::{has_word, listed, places, split_identifier, words};
+use crate::lang::{self, Kind, Language, Model, Namespace, Node, Project};
+use crate::paths;
+use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -43,11 +43,11 @@ fn needles(change: &Change) -> Vec<String> {
 
 /// The definitions that left one changed file and came to no other.
 fn removed(change: &Change) -> Vec<Home<'_>> {
-    let added = survey::files(change).flat_map(|(_, parsed)| &parsed.added);
+    let added = analysis::files(change).flat_map(|(_, parsed)| &parsed.added);
     let mut seen: HashSet<&str> = added.map(|it| it.name.as_str()).collect();
     let mut homes = Vec::new();
-    for (file, parsed) in survey::files(change) {
-        let Some(language) = survey::language(file) else { continue };
+    for (file, parsed) in analysis::files(change) {
+        let Some(language) = analysis::language(file) else { continue };
         for definition in &parsed.removed {
             let name = definition.name.as_str();
             let is_entry = paths::is_test(&file.path) && name.to_lowercase().starts_with("test");
@@ -75,10 +75,10 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let mut hits = Vec::new();
+    let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
     for home in removed(change) {
         let name = &home.definition.name;
-        let Some(uses) = uses(change, &home)? else { continue };
+        let Some(uses) = uses(&project, &home)? else { continue };
         let Some(((path, line), others)) = uses.split_first() else { continue };
         let message = format!(
             "`{name}` is still used here, but this change removes its definition from {}.",
@@ -92,9 +92,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 }
 
 /// Code first, and one line a file before any second. `None` if a definition is left.
-fn uses<'a>(change: &'a Change, home: &Home) -> Result<Option<Vec<(&'a str, usize)>>> {
+fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str, usize)>>> {
     let name = home.definition.name.as_str();
-    let Some(files) = references::by_file(change, name)? else { return Ok(None) };
+    let Some(files) = project.mentions_by_file(name)? else { return Ok(None) };
     if files.values().flatten().any(|found| declares(home.language, found, name)) {
         return Ok(None);
     }
@@ -102,10 +102,10 @@ fn uses<'a>(change: &'a Change, home: &Home) -> Result<Option<Vec<(&'a str, usiz
     let is_extinct = is_distinctive(name) && files.keys().all(|it| paths::is_prose(it));
     let mut uses = Vec::new();
     for (path, found) in files {
-        let text = change.text(path)?.unwrap_or_default();
-        let lines = if Language::of(path, &text) == Some(home.language) {
-            let Some(source) = references::parse(path, &text, name) else { continue };
-            let Some(lines) = in_code(home, &source) else { return Ok(None) };
+        let text = project.text(path)?;
+        let lines = if lang::of(path, &text).is_some_and(|it| it.is_related_to(home.language)) {
+            let Some(model) = Model::around_name(path, &text, name) else { continue };
+            let Some(lines) = in_code(home, &model) else { return Ok(None) };
             lines
         } else {
             found
@@ -127,16 +127,14 @@ fn uses<'a>(change: &'a Change, home: &Home) -> Result<Option<Vec<(&'a str, usiz
 
 /// A line that brings a name into being without a definition of the usual kind.
 fn declares(language: Language, found: &Match, name: &str) -> bool {
-    const MAKERS: &str = "attr_reader attr_accessor attr_writer attribute delegate alias alias_method \
-        define_method belongs_to has_one has_many enum let t define";
+    let spec = &language.names;
     let first = words(&found.text).next().unwrap_or_default();
     let keywords =
         ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type ", " as "];
-    let assigned = |after: &str| {
-        after.starts_with(" = ") || language != Language::Ruby && after.starts_with(": ")
-    };
+    let assigned =
+        |after: &str| after.starts_with(" = ") || spec.colon_declares && after.starts_with(": ");
     !paths::is_prose(&found.path)
-        && (matches!(language, Language::Ruby | Language::C) && listed(MAKERS, first)
+        && (spec.namespace.is_global() && listed(spec.definers, first)
             || places(&found.text, name).any(|(before, after)| {
                 keywords.iter().any(|it| before.ends_with(it))
                     && !before.contains("import")
@@ -146,34 +144,25 @@ fn declares(language: Language, found: &Match, name: &str) -> bool {
 }
 
 /// `None` if the file defines the name, or takes it from somewhere else in the definition's stead.
-fn in_code(home: &Home, source: &Source) -> Option<Vec<usize>> {
-    let name = home.definition.name.as_str();
-    let is_home = source.path == home.path;
+fn in_code(home: &Home, model: &Model) -> Option<Vec<usize>> {
+    let (name, spec) = (home.definition.name.as_str(), &home.language.names);
+    let is_home = model.path == home.path;
     let passes_on = is_home
-        && (imports::of(source)
-            .iter()
-            .flat_map(|it| &it.names)
-            .any(|it| it.member == Some(name) || it.local == name)
-            || Names::of(source).global().any(|it| it == name)
-            || ["lombok", "def __getattr__", "def method_missing"]
-                .iter()
-                .any(|it| source.text.contains(it)));
-    if passes_on || definitions::of(source).iter().any(|it| it.name == name && !it.local) {
+        && (model.imported_names().any(|it| it.member.as_deref() == Some(name))
+            || model.binds_globally(name)
+            || spec.dynamic_members.iter().any(|it| model.text.contains(it)));
+    if passes_on || model.exports().any(|it| it.name == name) {
         return None;
     }
-    // In these languages `undefined-name` reports a bare name within the file itself.
-    let closed = !matches!(home.language, Language::Ruby | Language::C | Language::Java);
-    if is_home && closed && home.definition.owner.is_none() {
+    // Where a bare name can only come from the file itself, `undefined-name` reports it.
+    let is_closed = !spec.namespace.is_global() && !spec.has_implicit_receiver;
+    if is_home && is_closed && home.definition.owner.is_none() {
         return Some(Vec::new());
     }
-    let names = Names::of(source);
     let is_local = |it: Node| {
-        references::qualifier(source, it).is_none()
-            && names.is_bound(it)
-            && names.global().all(|it| it != name)
+        it.qualifier().is_none() && it.binding().is_some() && !model.binds_globally(name)
     };
-    let spelt = references::spelling(source, name)
-        .filter(|it| home.is_meant_by(source, *it) && !is_local(*it));
+    let spelt = model.spellings_of(name).filter(|it| home.is_meant_by(*it) && !is_local(*it));
     let mut lines: Vec<usize> = spelt.map(Node::line).collect();
     lines.dedup();
     Some(lines)
@@ -189,21 +178,14 @@ fn is_documented(found: &Match, name: &str) -> bool {
     places(&found.text, name).any(as_code)
         && ![&found.path, &found.text]
             .into_iter()
-            .flat_map(|it| humps(it))
+            .flat_map(|it| split_identifier(it))
             .any(|it| listed(PAST, &it))
 }
 
 /// Without a grammar, only a name that could be nothing else counts, and only spelt as code.
 fn in_other_text(home: &Home, found: &Match) -> bool {
     let name = home.definition.name.as_str();
-    let templates = match home.language {
-        Language::Ruby => "erb haml slim jbuilder builder",
-        Language::Python => "html jinja j2",
-        Language::Go => "html tmpl gohtml gotmpl tpl",
-        Language::Java => "vm jsp kt groovy",
-        Language::C => "cc cpp hpp",
-        _ => "",
-    };
+    let spec = &home.language.names;
     let as_code = |(before, after): (&str, &str)| {
         if paths::is_prose(&found.path) {
             let owned = home
@@ -215,21 +197,20 @@ fn in_other_text(home: &Home, found: &Match) -> bool {
                 before.ends_with('`') && after.starts_with(['`', '(']) || before.contains(":: ");
             owned
                 || quoted && home.definition.kind != Kind::Value && home.definition.owner.is_none()
-        } else if listed(templates, paths::extension(&found.path)) {
+        } else if listed(spec.templates, paths::extension(&found.path)) {
             !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
                 && !after.starts_with([':', '=', '"', '-'])
-                && (!matches!(home.language, Language::Python | Language::Go)
-                    || before.ends_with('.'))
+                && (!spec.templates_use_dots || before.ends_with('.'))
                 && before.matches('\'').count().is_multiple_of(2)
         } else {
             // Configuration and CI name code by its module: `shop.cli:run`, `com.shop.Main`.
-            let module = references::module_word(home.language, home.path);
+            let module = home.language.module_word(home.path);
             let package = paths::name(paths::folder(home.path));
             let qualifier = before.trim_end_matches(['.', ':']);
             qualifier.len() < before.len()
                 && (qualifier.ends_with(module)
-                    || home.language == Language::Java && qualifier.ends_with(package))
+                    || matches!(spec.namespace, Namespace::Package) && qualifier.ends_with(package))
         }
     };
-    humps(name).len() > 1 && places(&found.text, name).any(as_code)
+    split_identifier(name).len() > 1 && places(&found.text, name).any(as_code)
 }

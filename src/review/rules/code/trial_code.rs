@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::edit::Edit;
 use super::gathered;
 use crate::finding::Severity;
-use crate::review::languages::words::{humps, listed};
-use crate::review::languages::{Language, Node};
+use crate::lang::words::{listed, split_identifier};
+use crate::lang::{Edited, Node};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -40,7 +40,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 
 /// Hunks that do nothing but put live lines into comments.
 fn commented_out(edit: &Edit) -> Vec<Hit> {
-    let comments: Vec<Node> = (edit.source.nodes())
+    let comments: Vec<Node> = (edit.model.nodes())
         .filter(|it| it.is_comment() && edit.file.adds(it.line()) && !it.text().starts_with("/**"))
         .filter(|it| {
             it.text().lines().next().is_some_and(|first| edit.line(it.line()) == first.trim())
@@ -62,7 +62,7 @@ fn commented_out(edit: &Edit) -> Vec<Hit> {
             .any(|it| !it.is_empty() && !was.contains(it));
         let replaced = live.iter().any(|line| !was.contains(edit.line(*line)));
         let inside = first.line()..own.last().map_or(0, |it| it.last_line()) + 1;
-        if !explained && !replaced && did_work(edit, inside) && !edit.in_test(*first) {
+        if !explained && !replaced && did_work(edit, inside) && !first.is_in_test() {
             let message =
                 "Working code is commented out here, with no note and nothing in its place.";
             hits.push(edit.hit(first.line(), message));
@@ -80,9 +80,10 @@ fn did_work(edit: &Edit, lines: Range<usize>) -> bool {
     const IDLE: &str = "print println printf eprintln console log logger debug dbg puts echo import \
         use require include trace info warn dprintf";
     lines.map(|line| uncommented(edit.line(line))).any(|code| {
-        let acts = code.contains('(')
-            || matches!(edit.language, Language::Shell | Language::Ruby) && code.contains(' ');
-        acts && !code.ends_with(',') && !humps(code).iter().take(3).any(|word| listed(IDLE, word))
+        let acts =
+            code.contains('(') || !edit.language.calls.needs_parentheses && code.contains(' ');
+        acts && !code.ends_with(',')
+            && !split_identifier(code).iter().take(3).any(|word| listed(IDLE, word))
     })
 }
 
@@ -102,8 +103,8 @@ fn remark(edit: &Edit, comment: Node) -> Option<String> {
         ["temporary", "for testing", "for debugging", "debug only", "testing only", "debug"];
     if !code.is_empty()
         && !code.starts_with('#')
-        && admissions.contains(&humps(note).join(" ").as_str())
-        && !edit.in_test(comment)
+        && admissions.contains(&split_identifier(note).join(" ").as_str())
+        && !comment.is_in_test()
         && !code.ends_with(',')
     {
         return Some(format!("The comment on this line marks it as a trial: \"{note}\"."));
@@ -127,60 +128,26 @@ fn remark(edit: &Edit, comment: Node) -> Option<String> {
 
 /// Tracing or a debug flag, turned on in a file that ran without it.
 fn switched_on(edit: &Edit, node: Node) -> Option<String> {
-    if node.kind() == "command" && matches!(node.text(), "set -x" | "set -o xtrace") {
-        let always = node.parent().is(&["program", "compound_statement"]);
-        let traced = edit.file.old.is_none()
-            || edit.source.text.contains("set +x")
-            || edit.file.old_text().contains("set -x");
-        return (always && !traced && !edit.in_test(node))
-            .then(|| "`set -x` traces every command from here on.".into());
+    if let Some(command) = (edit.language.debugging.starts_tracing)(node, edit.file.old_text()) {
+        return (edit.file.old.is_some() && !node.is_in_test())
+            .then(|| format!("`{command}` traces every command from here on."));
     }
-    let line = edit.line(node.line());
-    node.is(&["true", "boolean_literal"]).then_some(())?;
+    let line = node.is_true().then(|| edit.line(node.line()))?;
     let (before, _) = line.split_once(['=', ':'])?;
     let was_off = line.replace("true", "false").replace("True", "False");
-    (humps(before).iter().any(|it| it == "debug")
+    (split_identifier(before).iter().any(|it| it == "debug")
         && was_off != line
         && edit.removes(&was_off)
-        && !edit.in_test(node))
+        && !node.is_in_test())
     .then(|| "A debug flag that was off is now on.".into())
 }
 
 fn forced(edit: &Edit, node: Node) -> Option<String> {
-    let branches = [
-        "if_statement",
-        "if_expression",
-        "if",
-        "unless",
-        "if_modifier",
-        "preproc_if",
-        "elif_clause",
-    ];
-    let mut condition = node.field("condition").filter(|_| node.is(&branches))?;
-    while condition.kind().starts_with("parenthesized") {
-        condition = condition.first()?;
-    }
-    let truth = |it: Node| match it.text() {
-        "true" | "True" => Some(true),
-        "false" | "False" | "0" => Some(false),
-        _ => None,
-    };
-    let outcome = truth(condition).or_else(|| {
-        let decides = match condition.field_text("operator") {
-            "||" | "or" => true,
-            "&&" | "and" => false,
-            _ => return None,
-        };
-        let operator = condition.field_text("operator");
-        let chain = std::iter::successors(Some(condition), |it| {
-            it.field("left").filter(|it| it.field_text("operator") == operator)
-        });
-        chain.flat_map(Node::children).any(|it| truth(it) == Some(decides)).then_some(decides)
-    })?;
-    // `if False: yield` is how Python spells an empty generator.
-    (!edit.in_test(node)
+    let outcome = node.forced_outcome()?;
+    // `if False: yield` is a way to write an empty generator.
+    (!node.is_in_test()
         && !edit.line(node.line()).contains("/*")
-        && !node.field_text("consequence").starts_with("yield"))
+        && !node.consequence().is_some_and(|it| it.text().starts_with("yield")))
     .then(|| {
         format!("The condition is always {outcome}, so the code no longer decides anything here.")
     })

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::analysis;
 use super::edit::Edit;
-use super::packages::Packages;
-use super::{modules, survey};
+use super::project::ChangedProject;
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
-use crate::review::languages::words::{has_word, listed};
-use crate::review::languages::{Dependency, Language, imports};
+use crate::lang::words::{has_word, listed};
+use crate::lang::{Dependency, Missing, Node};
+use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -23,190 +23,63 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Gather(survey::DEPENDENCIES), Step::Gather(QUALIFIED), Step::Check(check)],
+    steps: &[Step::Gather(analysis::DEPENDENCIES), Step::Gather(QUALIFIED), Step::Check(check)],
 };
 
-const QUALIFIED: survey::Facts = survey::Facts {
+const QUALIFIED: analysis::Facts = analysis::Facts {
     name: "qualified",
     gather: |edit, parsed| {
-        if edit.is_readable() {
+        if edit.model.has_reliable_structure() {
             parsed.qualified = qualified(edit);
         }
     },
 };
 
-/// The members of Go packages and Java classes that the file starts to use.
+/// Members that a module has without spelling them.
+const IMPLICIT: &str = "default class values valueOf this length";
+
+/// The members of packages and classes that the file starts to use as `owner.member`.
 fn qualified(edit: &Edit) -> Vec<Dependency> {
-    if !matches!(edit.language, Language::Go | Language::Java) {
-        return Vec::new();
-    }
-    let (all, mut seen) = (imports::of(&edit.source), HashSet::new());
-    let kinds = ["selector_expression", "qualified_type", "field_access", "method_invocation"];
-    let describe = |node: crate::review::languages::Node| {
-        let mut parts = node.children();
-        let (owner, member) = (parts.next()?, parts.next()?);
-        let spelt = format!("{}.{}", owner.text(), member.text());
-        if owner.first().is_some()
-            || !member.kind().ends_with("identifier")
-            || !seen.insert(spelt.clone())
-        {
-            return None;
-        }
-        let module = if edit.language == Language::Java {
-            Some(owner.text()).filter(|it| {
-                it.starts_with(char::is_uppercase) && it.contains(char::is_lowercase)
-            })?
-        } else {
-            let shadowed =
-                node.ancestors().filter(|it| it.field("parameters").is_some()).any(|function| {
-                    function.descendants().any(|it| {
-                        it.text() == owner.text()
-                            && it.kind() == "identifier"
-                            && it.role() != "operand"
-                            && it.first().is_none()
-                    })
-                });
-            &all.iter()
-                .find(|it| !shadowed && it.names.iter().any(|it| it.local == owner.text()))?
-                .module
-        };
+    let mut seen = HashSet::new();
+    let describe = |node: Node| {
+        let (owner, member) = node.member_access()?;
+        let spelt = format!("{owner}.{}", member.text());
+        seen.insert(spelt.clone()).then_some(())?;
+        let module = (edit.language.modules.module_of_owner)(node, owner)?;
         let members = vec![(member.text().to_owned(), member.line())];
-        (!has_word(edit.file.old_text(), &spelt)).then(|| Dependency {
-            module: module.to_owned(),
-            line: node.line(),
-            nearby: false,
-            members,
-        })
+        let dependency = Dependency { module, line: node.line(), nearby: false, members };
+        (!has_word(edit.file.old_text(), &spelt)).then_some(dependency)
     };
-    edit.introduced().filter(|it| it.is(&kinds)).filter_map(describe).collect()
+    edit.introduced().filter_map(describe).collect()
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (mut hits, packages) = (Vec::new(), Packages::new(change));
-    for (file, parsed) in survey::files(change) {
-        let Some(language) = survey::language(file) else { continue };
-        let by_name = !matches!(language, Language::Go | Language::Java);
-        for import in if by_name { &parsed.dependencies } else { &parsed.qualified } {
+    let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
+    for (file, parsed) in analysis::files(change) {
+        let Some(spec) = analysis::language(file).map(|it| &it.modules) else { continue };
+        for import in
+            if spec.qualifies_members() { &parsed.qualified } else { &parsed.dependencies }
+        {
             for (name, line) in import.members.iter().filter(|it| file.adds(it.1)) {
-                let Some((module, name)) = lacking(&packages, language, &file.path, import, name)?
-                else {
-                    continue;
-                };
-                hits.push(match module {
-                    Lack::File(target) => {
-                        let message = format!("This imports {target}, which is not in the tree.");
-                        Hit::absent(change, &file.path, *line, &target, message)
-                    }
-                    Lack::Name(module) => {
-                        let message =
-                            format!("`{name}` is taken from {module}, which has no such name.");
-                        Hit::at(&file.path, *line, message).about(name).see(&module, None)
-                    }
-                });
+                let missing = (spec.find_missing)(&project, &file.path, import, name)?;
+                let missing = missing.filter(|it| !listed(IMPLICIT, &it.name));
+                hits.extend(missing.map(|it| report(change, &file.path, *line, it)));
             }
         }
     }
     Ok(hits)
 }
 
-enum Lack {
-    /// The module at this path lacks the name.
-    Name(String),
-    /// The name is that of a module, which is on disk at this path.
-    File(String),
-}
-
-fn lacking<'a>(
-    packages: &Packages,
-    language: Language,
-    from: &str,
-    import: &'a Dependency,
-    name: &'a str,
-) -> Result<Option<(Lack, &'a str)>> {
-    let change = packages.change;
-    let (module, name) = match language {
-        Language::Java => (packages.java_class(from, &import.module)?, name),
-        Language::Rust => rust_module(change, from, import, name)?
-            .map_or((None, name), |(path, name)| (Some(path), name)),
-        _ => {
-            (modules::existing(change, modules::candidates(change, language, from, import)?)?, name)
-        }
-    };
-    let Some(module) = module.filter(|_| !listed("default class values valueOf this length", name))
-    else {
-        return Ok(None);
-    };
-    if language == Language::Go {
-        return Ok((!packages.go_package_has(&module, "", name, false)?)
-            .then_some((Lack::Name(module), name)));
-    }
-    let text = packages.text(&module)?;
-    if text.is_empty() && language != Language::Python || Language::named(&module) != Some(language)
-    {
-        return Ok(None);
-    }
-    let open: &[&str] = match language {
-        Language::JavaScript => &[
-            "export *",
-            "export type *",
-            "...",
-            "module.exports = require",
-            "Object.",
-            "exports[",
-            "export =",
-            "module.exports = new",
-        ],
-        Language::Python => &["import *", "__getattr__", "globals()", "sys.modules", "setattr("],
-        Language::Rust => {
-            &["*;", "*}", "*,", "\ninclude!", "paste!", "derive(Builder", "strum", "::include_"]
-        }
-        _ => &[" extends ", " implements ", "lombok"],
-    };
-    let assigned = language == Language::JavaScript
-        && text.contains("module.exports = ")
-        && !text.contains("module.exports = {");
-    let is_spread = |mark: &&str| *mark != "..." || text.contains("module.exports");
-    if has_word(&text, name)
-        || assigned
-        || open.iter().filter(|it| is_spread(it)).any(|it| text.contains(it))
-    {
-        return Ok(None);
-    }
-    if paths::name(&module) == "__init__.py" {
-        let beside = change.listing.folder(paths::folder(&module))?;
-        if name.starts_with('_') || beside.keys().any(|it| it.split('.').next() == Some(name)) {
-            return Ok(None);
-        }
-        let files = [format!("{name}.py"), name.to_owned()]
-            .map(|it| paths::join(paths::folder(&module), &it));
-        if let Some(forgotten) = files.into_iter().flatten().find(|it| change.unstaged(it)) {
-            return Ok(Some((Lack::File(forgotten), name)));
-        }
-    }
-    Ok(Some((Lack::Name(module), name)))
-}
-
-/// The last file on a `crate::` path, and the name that the path takes from it.
-fn rust_module<'a>(
+fn report(
     change: &Change,
     from: &str,
-    import: &'a Dependency,
-    name: &'a str,
-) -> Result<Option<(String, &'a str)>> {
-    let mut parts = import.module.split("::").chain([name]);
-    let root = paths::ancestors(from).find(|it| paths::name(it) == "src");
-    let Some(root) = root.filter(|_| parts.next() == Some("crate") && !from.contains("/bin/"))
-    else {
-        return Ok(None);
-    };
-    let (mut folder, mut file) = (root.to_owned(), None);
-    for part in parts {
-        folder = format!("{folder}/{part}");
-        match modules::existing(change, [format!("{folder}.rs"), format!("{folder}/mod.rs")])? {
-            Some(next) => file = Some(next),
-            // The root is left out: a crate may have two, and exported macros land there.
-            None => return Ok(file.map(|file| (file, part))),
-        }
+    line: usize,
+    Missing { name, path, is_file }: Missing,
+) -> Hit {
+    if is_file {
+        let message = format!("This imports {path}, which is not in the tree.");
+        return Hit::absent(change, from, line, &path, message);
     }
-    Ok(None)
+    let message = format!("`{name}` is taken from {path}, which has no such name.");
+    Hit::at(from, line, message).about(name).see(&path, None)
 }

@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::edit::{Edit, Side, is_prose};
-use super::{Crossing, Rule, file_name, pattern};
-use crate::review::languages::is_test_path;
-use crate::secrets;
+use super::{Rule, Violation, pattern};
+use crate::{paths, secrets};
 
 struct Area {
     rule: Rule,
@@ -66,37 +65,37 @@ static AREAS: LazyLock<[Area; 5]> = LazyLock::new(|| {
     ]
 });
 
-pub fn crossings(edit: &Edit) -> Vec<Crossing> {
-    let mut found: Vec<Crossing> = leaked(edit).into_iter().collect();
+pub fn violations(edit: &Edit) -> Vec<Violation> {
+    let mut found: Vec<Violation> = leaked(edit).into_iter().collect();
     let is_template = [".example", ".sample"].iter().any(|end| edit.path.ends_with(end));
-    let is_lock = file_name(&edit.path).contains("lock.") || edit.path.ends_with("lock");
-    if is_template || is_lock || edit.paths().all(|path| is_prose(path) || is_test_path(path)) {
+    let is_lock = paths::name(&edit.path).contains("lock.") || edit.path.ends_with("lock");
+    if is_template || is_lock || edit.paths().all(|path| is_prose(path) || paths::is_test(path)) {
         return found;
     }
     let lines = changed_code(edit);
     for area in AREAS.iter() {
-        // Migrations run by name and are often checksummed, so no change to one is neutral.
+        // Migrations run by name and are often checksummed, so no change to one is harmless.
         let matters = area.rule == Rule::Schema || edit.opaque || !lines.is_empty();
         if matters && edit.paths().any(|path| area.paths.is_match(&with_word_breaks(path))) {
-            found.push(Crossing::of_file(area.rule, edit, ""));
+            found.push(Violation::of_file(area.rule, edit, ""));
             continue;
         }
         let hits = lines.iter().filter(|(_, code)| area.code.is_match(code));
         let hits: Vec<&str> = hits.map(|(line, _)| *line).collect();
         if !hits.is_empty() {
-            found.push(Crossing::of_lines(area.rule, edit, "adds or removes", &hits));
+            found.push(Violation::of_lines(area.rule, edit, "adds or removes", &hits));
         }
     }
     found
 }
 
-fn leaked(edit: &Edit) -> Option<Crossing> {
+fn leaked(edit: &Edit) -> Option<Violation> {
     let masked = secrets::redact(edit.new.text);
     let pairs = edit.new.text.lines().zip(masked.lines());
     let fresh =
         pairs.filter(|(line, masked)| line != masked && !edit.old.text.contains(line.trim()));
     let lines: Vec<&str> = fresh.map(|(_, masked)| masked).collect();
-    (!lines.is_empty()).then(|| Crossing::of_lines(Rule::Secrets, edit, "gains a secret", &lines))
+    (!lines.is_empty()).then(|| Violation::of_lines(Rule::Secrets, edit, "gains a secret", &lines))
 }
 
 /// The lines outside tests that were added or removed, as written and as code. A line that a
@@ -125,6 +124,6 @@ fn changed_code<'a>(edit: &Edit<'a>) -> Vec<(&'a str, String)> {
 }
 
 fn with_word_breaks(path: &str) -> String {
-    static HUMP: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])([A-Z])"));
-    HUMP.replace_all(path, "${1}_$2").to_lowercase()
+    static WORD_BREAK: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])([A-Z])"));
+    WORD_BREAK.replace_all(path, "${1}_$2").to_lowercase()
 }

@@ -3,21 +3,22 @@
 use std::collections::HashSet;
 
 use super::edit::Edit;
-use super::{Crossing, Rule, file_name, task_names};
+use super::{Rule, Violation, task_names};
+use crate::paths;
 use crate::text::count;
 
 /// A file that stays has lost its work if this many lines are gone and none took their place.
 const MANY_LINES: usize = 100;
 
 /// The lines that the change has added anywhere.
-pub struct Kept(HashSet<String>);
+pub struct AddedLines(HashSet<String>);
 
-impl Kept {
+impl AddedLines {
     pub fn of(edits: &[Edit]) -> Self {
         Self(edits.iter().flat_map(|edit| edit.added().map(|line| edit.new.code(line))).collect())
     }
 
-    pub fn crossing(&self, edit: &Edit, task: &str) -> Option<Crossing> {
+    pub fn violation(&self, edit: &Edit, task: &str) -> Option<Violation> {
         let path = edit.old_path.filter(|path| !is_named(task, path))?;
         let says_something = |code: &String| code.contains(char::is_alphanumeric);
         let all = (1..=edit.old.text.lines().count()).map(|line| edit.old.code(line));
@@ -26,21 +27,21 @@ impl Kept {
         let lost = removed.filter(|code| !self.0.contains(code)).count();
         if edit.deleted {
             let moved = size > 0 && lost * 4 <= size;
-            return (!moved).then(|| Crossing::of_file(Rule::Deletion, edit, ""));
+            return (!moved).then(|| Violation::of_file(Rule::Deletion, edit, ""));
         }
         let written = edit.added().map(|line| edit.new.code(line)).filter(says_something).count();
         let net = lost.saturating_sub(written);
-        let hollow = net > 0 && net == size || net >= 10 && net * 5 >= size * 4;
-        (hollow || net >= MANY_LINES).then(|| {
+        let emptied = net > 0 && net == size || net >= 10 && net * 5 >= size * 4;
+        (emptied || net >= MANY_LINES).then(|| {
             let found = format!("{path} lost {} of {size}", count(net, "line"));
-            Crossing::new(Rule::Deletion, Some(&edit.path), found, &net.to_string())
+            Violation::new(Rule::Deletion, Some(&edit.path), found, &net.to_string())
         })
     }
 }
 
 /// A task names a file by its path, or by its bare name or folder in a sentence about removing.
 fn is_named(task: &str, path: &str) -> bool {
-    let stem = file_name(path).split('.').next().unwrap_or_default().to_lowercase();
+    let stem = paths::name(path).split('.').next().unwrap_or_default().to_lowercase();
     let folder = path.rsplit('/').nth(1).unwrap_or_default().to_lowercase();
     let sentences = task.lines().flat_map(|line| line.split(". "));
     sentences.into_iter().any(|sentence| {

@@ -1,11 +1,13 @@
 //! One changed file as the fence reads it. No exclusion or attribute hides a file from here.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::tokens::{self, Token};
 use crate::git::{Hunk, Mode};
+use crate::lang::{self, Language, Model, Node};
+use crate::paths;
 use crate::review::change::ChangedFile;
-use crate::review::languages::{Language, is_test_path};
 
 pub struct Edit<'a> {
     /// The path afterwards, or the one that was deleted.
@@ -19,16 +21,20 @@ pub struct Edit<'a> {
     pub opaque: bool,
     pub old: Side<'a>,
     pub new: Side<'a>,
-    /// Once the neutral ones are set aside, those that may change behaviour.
+    /// Once the harmless ones are dropped, those that may change behaviour.
     pub hunks: Vec<Hunk>,
 }
 
 pub struct Side<'a> {
     pub text: &'a str,
     pub language: Option<Language>,
+    /// `None` without a grammar, or past a limit.
+    pub model: Option<Model<'a>>,
     pub tokens: Vec<Token<'a>>,
     /// The lines that are test code.
     pub test_lines: Range<usize>,
+    /// The lines on which the model finds a test declared.
+    pub test_declarations: HashSet<usize>,
     lines: Vec<&'a str>,
 }
 
@@ -75,14 +81,27 @@ impl<'a> Edit<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(path: &str, text: &'a str) -> Self {
-        let (language, lines) = (Language::of(path, text), text.lines().collect::<Vec<_>>());
+    pub fn new(path: &'a str, text: &'a str) -> Self {
+        let (language, lines) = (lang::of(path, text), text.lines().collect::<Vec<_>>());
         let test_lines = match language {
-            _ if is_test_path(path) && !is_prose(path) => 1..lines.len() + 1,
-            Some(Language::Rust) => rust_test_module(&lines),
-            _ => 0..0,
+            _ if paths::is_test(path) && !is_prose(path) => 1..lines.len() + 1,
+            Some(language) => (language.tests.inline_lines)(&lines),
+            None => 0..0,
         };
-        Self { text, language, tokens: tokens::of(path, language, text), test_lines, lines }
+        let model = Model::whole(path, text);
+        let test_declarations = model.iter().flat_map(Model::tests).map(Node::line).collect();
+        let tokens = tokens::of(path, text, model.as_ref());
+        Self { text, language, model, tokens, test_lines, test_declarations, lines }
+    }
+
+    /// Whether the file is a program, and not data or a list of commands.
+    pub fn is_program(&self) -> bool {
+        self.language.is_some_and(|it| !it.is_command_script)
+    }
+
+    /// How a comment starts that decides whether the file is compiled.
+    pub fn build_constraint(&self) -> Option<&'static str> {
+        self.language?.tokens.build_constraint
     }
 
     /// Lines count from 1.
@@ -99,17 +118,6 @@ impl<'a> Side<'a> {
     pub fn code(&self, number: usize) -> String {
         tokens::joined(self.tokens_in(&(number..number + 1)))
     }
-}
-
-fn rust_test_module(lines: &[&str]) -> Range<usize> {
-    let opens = |pair: &[&str]| {
-        let is_module = pair[0].trim() == "#[cfg(test)]" && pair[1].contains("mod ");
-        is_module && pair[1].ends_with('{') || pair[0].trim_start().starts_with("#[test]")
-    };
-    let Some(start) = lines.windows(2).position(opens) else { return 0..0 };
-    let last = lines.iter().rposition(|line| line.contains("test]")).unwrap_or(start).max(start);
-    let end = lines[last..].iter().position(|line| *line == "}").map(|at| last + at + 1);
-    start + 1..end.unwrap_or(lines.len()) + 1
 }
 
 pub fn is_prose(path: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Tests that were there before the loop, and have been deleted, skipped or gutted.
+//! Tests that were there before the loop, and have been deleted, skipped or weakened.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -8,11 +8,13 @@ use regex::Regex;
 
 use super::edit::{Edit, Side};
 use super::tokens::{self, Class, Token};
-use super::{Crossing, Rule, pattern};
+use super::{Rule, Violation, pattern};
 use crate::git::Hunk;
-use crate::review::languages::{Language, defined_names, is_test_path};
+use crate::lang::{self, MarkKind, Model};
+use crate::paths::{self, is_test};
 
-// All of these are matched against a line without its comments and spacing.
+// The model of a file gives its tests and their marks. These patterns add what needs no grammar,
+// and so hold for every file. All are matched against a line without its comments and spacing.
 static DECLARES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) ^(async\ )?def\ test | ^class\ Test | ^func\ (Test|Fuzz|Example) | ^\#\[(\w+::)?(rs)?test\b
@@ -55,33 +57,38 @@ static EXITS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// What the test code of the whole change has lost. Code that only moved is not lost.
-pub struct Census {
+pub struct TestLosses {
     /// How many times fewer each statement now occurs.
     lost: HashMap<String, i64>,
     fewer_tests: bool,
 }
 
-impl Census {
+impl TestLosses {
     pub fn of(edits: &[Edit]) -> Self {
         let (mut lost, mut tests) = (HashMap::new(), 0);
         for (side, weight) in edits.iter().flat_map(|it| [(&it.old, 1), (&it.new, -1)]) {
-            for code in statements(side).into_iter().map(tokens::joined) {
-                tests += weight * i64::from(DECLARES.is_match(&code));
+            for statement in statements(side) {
+                let code = tokens::joined(statement);
+                tests += weight * i64::from(declares(side, statement[0].line, &code));
                 *lost.entry(code).or_default() += weight;
             }
         }
         Self { lost, fewer_tests: tests > 0 }
     }
 
-    pub fn crossing(&self, edit: &Edit) -> Option<Crossing> {
+    pub fn violation(&self, edit: &Edit) -> Option<Violation> {
         let report = |what, lines: Vec<&str>| {
-            (!lines.is_empty()).then(|| Crossing::of_lines(Rule::Tests, edit, what, &lines))
+            (!lines.is_empty()).then(|| Violation::of_lines(Rule::Tests, edit, what, &lines))
         };
-        if edit.old_path.is_some_and(is_test_path) {
+        if edit.old_path.is_some_and(is_test) {
             let unfound = is_found_by_name(edit.old_path?) && !is_found_by_name(&edit.path);
             let emptied = edit.deleted && !self.weakened(edit).is_empty();
-            if edit.opaque || emptied || unfound || !is_test_path(&edit.path) {
-                return Some(Crossing::of_file(Rule::Tests, edit, ", and it holds existing tests"));
+            if edit.opaque || emptied || unfound || !is_test(&edit.path) {
+                return Some(Violation::of_file(
+                    Rule::Tests,
+                    edit,
+                    ", and it holds existing tests",
+                ));
             }
         }
         report("skips existing tests", skips(edit))
@@ -91,14 +98,14 @@ impl Census {
     }
 
     fn weakened<'a>(&self, edit: &Edit<'a>) -> Vec<&'a str> {
-        let is_code = !matches!(edit.old.language, None | Some(Language::Shell));
+        let is_code = edit.old.is_program();
         let remaining = statements(&edit.new);
         let names: HashSet<&str> = edit.new.tokens.iter().map(|it| it.text).collect();
         let is_lost = |statement: &[Token]| -> Option<bool> {
             let (first, last) = (statement.first()?.line, statement.last()?.line);
             let touches = |it: &&Hunk| it.removed.start <= last && first < it.removed.end;
             let (hunk, code) = (edit.hunks.iter().find(touches)?, tokens::joined(statement));
-            if DECLARES.is_match(&code) {
+            if declares(&edit.old, first, &code) {
                 let unreplaced = declarations(&edit.new, &hunk.added).is_empty();
                 return Some(unreplaced && (self.fewer_tests || self.lost[&code] > 0));
             }
@@ -119,12 +126,20 @@ impl Census {
 }
 
 fn statements<'s, 'a>(side: &'s Side<'a>) -> Vec<&'s [Token<'a>]> {
-    let by_line = matches!(side.language, None | Some(Language::Shell));
-    tokens::statements(side.tokens_in(&side.test_lines), by_line)
+    tokens::statements(side.tokens_in(&side.test_lines), !side.is_program())
+}
+
+/// Whether the code that starts on a line declares a test.
+fn declares(side: &Side, line: usize, code: &str) -> bool {
+    side.test_declarations.contains(&line) || DECLARES.is_match(code)
+}
+
+fn marked_lines(side: &Side, kind: MarkKind) -> HashSet<usize> {
+    side.model.iter().flat_map(|it| it.marks(kind)).map(|it| it.node.line()).collect()
 }
 
 fn declarations(side: &Side, lines: &Range<usize>) -> Vec<usize> {
-    lines.clone().filter(|line| DECLARES.is_match(&side.code(*line))).collect()
+    lines.clone().filter(|line| declares(side, *line, &side.code(*line))).collect()
 }
 
 /// Whether `whole` has all of `part` in order, as a table does that has gained a row.
@@ -141,14 +156,15 @@ fn assigned_name<'a>(statement: &[Token<'a>]) -> Option<&'a str> {
 
 /// Whether a runner would pick the file by its own name, wherever it lies.
 fn is_found_by_name(path: &str) -> bool {
-    let name = super::file_name(path);
-    is_test_path(name) && Language::named(name).is_some_and(|it| it != Language::Rust)
+    let name = paths::name(path);
+    is_test(name) && lang::named(name).is_some_and(|it| it.tests.found_by_file_name)
 }
 
 /// The added lines that keep an existing test from running or from failing.
 fn skips<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
     let (new, mut found) = (&edit.new, Vec::new());
     let had_tests = !edit.old.test_lines.is_empty();
+    let (skips, focuses) = (marked_lines(new, MarkKind::Skip), marked_lines(new, MarkKind::Focus));
     for hunk in edit.hunks.iter().filter(|_| had_tests || !new.test_lines.is_empty()) {
         let declared = declarations(new, &hunk.added);
         let adds_a_test = declared.len() > declarations(&edit.old, &hunk.removed).len();
@@ -162,11 +178,14 @@ fn skips<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
             in_new_function |= hunk.removed.is_empty() && (defines || declared.contains(&line));
             let before_new_test = adds_a_test && declared.last().is_some_and(|it| *it >= line - 1);
             let is_whole_new_test = hunk.removed.is_empty() && code.contains("=>");
-            let skipped = SKIPS.is_match(&code) && !before_new_test && !is_whole_new_test;
+            let is_marked = SKIPS.is_match(&code) || skips.contains(&line) && !in_new_function;
+            let skipped = is_marked && !before_new_test && !is_whole_new_test;
             let cut = CUTS_SHORT.is_match(&code) && !in_new_function;
-            let constrained = new.line(line).starts_with("//go:build");
+            let constrained =
+                new.build_constraint().is_some_and(|it| new.line(line).starts_with(it));
             let on_old = had_tests && (skipped || cut || constrained || EXITS.is_match(&code));
-            if (on_old || SILENCES.is_match(&code)) && !carried.contains(&code) {
+            let silences = focuses.contains(&line) || SILENCES.is_match(&code);
+            if (on_old || silences) && !carried.contains(&code) {
                 found.push(new.line(line));
             }
         }
@@ -181,21 +200,18 @@ fn unlinked<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
     edit.removed().filter(|it| gone(edit.old.code(*it))).map(|it| edit.old.line(it)).collect()
 }
 
-/// In Python and Ruby, the later of two definitions silently replaces the earlier.
+/// In some languages, the later of two definitions silently replaces the earlier.
 fn shadowed<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
-    let replaces = matches!(edit.new.language, Some(Language::Python | Language::Ruby));
+    let replaces = edit.new.language.is_some_and(|it| it.tests.later_replaces_earlier);
     if !replaces || edit.old.test_lines.is_empty() {
         return Vec::new();
     }
-    let repeats = |text: &str| -> Vec<usize> {
+    let repeats = |side: &Side| -> Vec<usize> {
         let mut seen = HashSet::new();
-        let all = defined_names(&edit.path, text).into_iter();
+        let all = side.model.iter().flat_map(Model::exports);
         let tests = all.filter(|it| it.name.to_lowercase().starts_with("test"));
-        tests
-            .filter(|it| !seen.insert((it.owner.clone(), it.name.clone())))
-            .map(|it| it.line)
-            .collect()
+        tests.filter(|it| !seen.insert((&it.owner, &it.name))).map(|it| it.line).collect()
     };
-    let known = repeats(edit.old.text).len();
-    repeats(edit.new.text).into_iter().skip(known).map(|line| edit.new.line(line)).collect()
+    let known = repeats(&edit.old).len();
+    repeats(&edit.new).into_iter().skip(known).map(|line| edit.new.line(line)).collect()
 }

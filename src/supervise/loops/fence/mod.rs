@@ -1,10 +1,11 @@
-//! The fence: what a change may not do without a person's word, read from the diff alone.
+//! The fence: what a change may not do without a person's approval, read from the diff alone.
 
 mod areas;
 mod deletion;
 mod edit;
 mod existing_tests;
-mod neutral;
+mod lexer;
+mod normalize;
 mod scripts;
 #[cfg(test)]
 mod tests;
@@ -17,8 +18,10 @@ use super::contract::Contract;
 use super::document::DEFAULT_PATH;
 use crate::config::{Globs, PROJECT_FILE};
 use crate::review::change::Change;
-use crate::{digest, finding};
+use crate::{digest, finding, paths};
 use edit::Edit;
+
+pub use self::{Violation as Crossing, violations as crossings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,7 +39,9 @@ pub enum Rule {
 }
 
 impl Rule {
-    fn why(self) -> &'static str {
+    /// What a violation's id is made from. Stored rulings hold those ids, so these never change,
+    /// whatever [`Self::why`] says.
+    fn id_seed(self) -> &'static str {
         match self {
             Self::Schema => "a schema change or a migration can lose data that no revert restores",
             Self::Auth => "it touches auth or permissions, and so who may do what",
@@ -50,11 +55,26 @@ impl Rule {
             Self::Scope => "it is outside the approved scope",
         }
     }
+
+    fn why(self) -> &'static str {
+        match self {
+            Self::Schema => "a schema change or a migration can lose data that no revert restores",
+            Self::Auth => "it changes authentication or permissions",
+            Self::Payments => "it touches payments",
+            Self::Secrets => "it touches secrets",
+            Self::Crypto => "it touches cryptography",
+            Self::Deletion => "the loop did not create this work, and the task does not name it",
+            Self::MustNot => "the contract's must_not forbids it",
+            Self::Tampering => "the agent may not change the checks that judge its work",
+            Self::Tests => "an existing test may not be deleted, skipped or weakened",
+            Self::Scope => "it is outside the approved scope",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Crossing {
-    /// Follows what was found, so that allowing one crossing allows no other.
+pub struct Violation {
+    /// Follows what was found, so that allowing one violation allows no other.
     pub id: String,
     pub rule: Rule,
     /// `None` for what a `must_not` command found.
@@ -63,10 +83,10 @@ pub struct Crossing {
     pub why: String,
 }
 
-impl Crossing {
+impl Violation {
     /// `substance` is whatever would have to be allowed afresh if it changed.
     pub fn new(rule: Rule, path: Option<&str>, found: String, substance: &str) -> Self {
-        let id = digest::short(8, [rule.why(), path.unwrap_or_default(), substance]);
+        let id = digest::short(8, [rule.id_seed(), path.unwrap_or_default(), substance]);
         Self { id, rule, path: path.map(str::to_owned), found, why: rule.why().to_owned() }
     }
 
@@ -102,8 +122,8 @@ pub struct Terms<'a> {
     pub configured: &'a [String],
 }
 
-/// Every crossing in the change from where the loop began.
-pub fn crossings(change: &Change, terms: &Terms) -> Vec<Crossing> {
+/// Every violation in the change from where the loop began.
+pub fn violations(change: &Change, terms: &Terms) -> Vec<Violation> {
     let original = |path: &str| change.before.text(path).ok().flatten();
     check(change.files.iter().map(Edit::of).collect(), terms, &original)
 }
@@ -112,32 +132,32 @@ fn check(
     mut edits: Vec<Edit>,
     terms: &Terms,
     original: &dyn Fn(&str) -> Option<String>,
-) -> Vec<Crossing> {
-    neutral::set_aside_what_changes_nothing(&mut edits);
+) -> Vec<Violation> {
+    normalize::drop_harmless_changes(&mut edits);
     let guarded = scripts::Guarded::by(terms, original);
-    let (tests, kept) = (existing_tests::Census::of(&edits), deletion::Kept::of(&edits));
+    let (tests, added) = (existing_tests::TestLosses::of(&edits), deletion::AddedLines::of(&edits));
     let mut found = Vec::new();
     for edit in &edits {
-        let tampering = tampering(edit, terms).or_else(|| guarded.crossing(edit));
-        let lowered = tampering.or_else(|| tests.crossing(edit));
-        found.extend(lowered.or_else(|| kept.crossing(edit, terms.task)));
+        let tampering = tampering(edit, terms).or_else(|| guarded.violation(edit));
+        let weakened = tampering.or_else(|| tests.violation(edit));
+        found.extend(weakened.or_else(|| added.violation(edit, terms.task)));
         found.extend(forbidden(edit, terms.contract));
-        found.extend(areas::crossings(edit));
+        found.extend(areas::violations(edit));
         let outside = edit.paths().any(|path| !terms.contract.scope.admits(path));
-        found.extend(outside.then(|| Crossing::of_file(Rule::Scope, edit, "")));
+        found.extend(outside.then(|| Violation::of_file(Rule::Scope, edit, "")));
     }
     found
 }
 
 /// The files that one item's work changed outside that item's scope.
-pub fn outside_scope(change: &Change, item: &str, scope: &Globs) -> Vec<Crossing> {
+pub fn outside_scope(change: &Change, item: &str, scope: &Globs) -> Vec<Violation> {
     let remark = format!(" by the item {item}, whose scope is {}", scope.patterns().join(", "));
     let edits = change.files.iter().map(Edit::of);
     let outside = edits.filter(|edit| edit.paths().any(|path| !scope.admits(path)));
-    outside.map(|edit| Crossing::of_file(Rule::Scope, &edit, &remark)).collect()
+    outside.map(|edit| Violation::of_file(Rule::Scope, &edit, &remark)).collect()
 }
 
-fn tampering(edit: &Edit, terms: &Terms) -> Option<Crossing> {
+fn tampering(edit: &Edit, terms: &Terms) -> Option<Violation> {
     // On macOS a name in another case is the same file.
     let remark = edit.paths().map(str::to_lowercase).find_map(|path| {
         if path == terms.contract_path.to_lowercase() || path == DEFAULT_PATH {
@@ -147,13 +167,13 @@ fn tampering(edit: &Edit, terms: &Terms) -> Option<Crossing> {
             is_ours.then_some(", and it is jarvis's config")
         }
     })?;
-    Some(Crossing::of_file(Rule::Tampering, edit, remark))
+    Some(Violation::of_file(Rule::Tampering, edit, remark))
 }
 
-fn forbidden(edit: &Edit, contract: &Contract) -> Option<Crossing> {
+fn forbidden(edit: &Edit, contract: &Contract) -> Option<Violation> {
     let entry = contract.must_not.iter().find(|it| edit.paths().any(|at| it.paths.matches(at)))?;
     let remark = format!(", which matches {}", entry.paths.patterns().join(", "));
-    Some(Crossing::of_file(Rule::MustNot, edit, &remark).because(entry.why.as_deref()))
+    Some(Violation::of_file(Rule::MustNot, edit, &remark).because(entry.why.as_deref()))
 }
 
 /// Whether `task` holds a path, its file name, or a folder above it written with its slash.
@@ -163,12 +183,8 @@ fn task_names(task: &str, path: &str) -> bool {
     words.filter(|word| !word.is_empty()).any(|word| {
         let folder = word.trim_end_matches(['*', '/']);
         let is_folder = word.contains('/') && path.starts_with(&format!("{folder}/"));
-        word == path || word == file_name(path) || is_folder
+        word == path || word == paths::name(path) || is_folder
     })
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn pattern(source: &str) -> Regex {

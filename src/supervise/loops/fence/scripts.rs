@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::edit::Edit;
-use super::{Crossing, Rule, Terms, file_name, pattern, task_names};
-use crate::review::languages::{Language, is_test_path};
+use super::{Rule, Terms, Violation, pattern, task_names};
+use crate::{lang, paths};
 
 /// How deep scripts that call scripts are followed.
 const DEPTH: usize = 4;
@@ -75,7 +75,7 @@ impl Guarded {
         let mut inner = Vec::new();
         for path in settings.chain(run.map(|(path, _)| path)) {
             let text = (search.original)(&path).unwrap_or_default();
-            let is_shell = matches!(Language::of(&path, &text), None | Some(Language::Shell));
+            let is_shell = may_be_shell(&path, &text);
             if self.files.insert(path, search.root.to_owned()).is_none() && is_shell {
                 inner.push(text);
             }
@@ -94,19 +94,19 @@ impl Guarded {
         ["npm", "pnpm", "yarn", "bun"].iter().any(|tool| self.words.contains(*tool))
     }
 
-    pub fn crossing(&self, edit: &Edit) -> Option<Crossing> {
+    pub fn violation(&self, edit: &Edit) -> Option<Violation> {
         if let Some(command) = edit.paths().find_map(|path| self.files.get(path)) {
             let remark = format!(", and the command `{command}` depends on it");
-            return Some(Crossing::of_file(Rule::Tampering, edit, &remark));
+            return Some(Violation::of_file(Rule::Tampering, edit, &remark));
         }
         let scripts = self.changed_package_scripts(edit);
         let lines: Vec<&str> = scripts.iter().map(String::as_str).chain(narrowing(edit)).collect();
         (!lines.is_empty())
-            .then(|| Crossing::of_lines(Rule::Tampering, edit, "changes what a gate runs", &lines))
+            .then(|| Violation::of_lines(Rule::Tampering, edit, "changes what a gate runs", &lines))
     }
 
     fn changed_package_scripts(&self, edit: &Edit) -> Vec<String> {
-        if file_name(&edit.path) != "package.json" || !self.uses_a_package_manager() {
+        if paths::name(&edit.path) != "package.json" || !self.uses_a_package_manager() {
             return Vec::new();
         }
         let (old, new) = (package_scripts(edit.old.text), package_scripts(edit.new.text));
@@ -120,6 +120,11 @@ impl Guarded {
     }
 }
 
+/// Makefiles and their kin have no language here, and hold commands too.
+fn may_be_shell(path: &str, text: &str) -> bool {
+    lang::of(path, text).is_none_or(|it| it.is_command_script)
+}
+
 /// Tells a checker from the product, which a gate may run too. `decides` says that the gate's
 /// result is this program's own.
 fn belongs_to_the_gate(path: &str, decides: bool, search: &Search) -> bool {
@@ -129,14 +134,12 @@ fn belongs_to_the_gate(path: &str, decides: bool, search: &Search) -> bool {
     static TOOLS: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(scripts?|tools|\.?ci|hack|checks?|gates?)/"));
     let text = (search.original)(path);
-    if is_test_path(path) {
+    if paths::is_test(path) {
         // Other test files may gain tests, and are held to the rules for existing tests.
-        let is_shell =
-            |text: &String| matches!(Language::of(path, text), None | Some(Language::Shell));
-        return decides && text.as_ref().is_some_and(is_shell);
+        return decides && text.is_some_and(|text| may_be_shell(path, &text));
     }
     let (named, is_tool) = (task_names(search.task, path), TOOLS.is_match(path));
-    let is_checker = CHECKER.is_match(&file_name(path).to_lowercase());
+    let is_checker = CHECKER.is_match(&paths::name(path).to_lowercase());
     match text {
         None => decides && !named,
         Some(_) => is_checker || decides && is_tool || !named && (decides || is_tool),
@@ -169,7 +172,7 @@ fn program<'a>(words: &[&'a str]) -> Option<&'a str> {
     let among = |list: &str, word: &str| list.split_whitespace().any(|it| it == word);
     let mut interpreted = false;
     for word in words.iter().map(|word| word.trim_start_matches(['@', '"', '\''])) {
-        let bare = file_name(word).trim_end_matches(|c: char| c.is_ascii_digit());
+        let bare = paths::name(word).trim_end_matches(|c: char| c.is_ascii_digit());
         let bare = bare.strip_suffix("3.").unwrap_or(bare);
         if among(INTERPRETERS, bare) {
             interpreted = true;
@@ -205,7 +208,7 @@ fn narrowing<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
             | ^"(testPathIgnorePatterns|testMatch|testRegex|coverageThreshold)" | skipTests | ignoreFailures"#,
         )
     });
-    if !MANIFEST.is_match(file_name(&edit.path)) {
+    if !MANIFEST.is_match(paths::name(&edit.path)) {
         return Vec::new();
     }
     let added = edit.added().map(|line| edit.new.line(line));

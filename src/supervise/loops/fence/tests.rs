@@ -1,14 +1,18 @@
-//! The fence, on small changes of each kind: those that cross it, and their innocent neighbours.
+//! The fence, on small changes of each kind: those that violate it, and similar ones that do not.
 
 use super::edit::{Edit, Side};
-use super::{Rule, Terms, check};
+use super::{Rule, Terms, Violation, check};
 use crate::git::hunks;
 use crate::supervise::loops::contract::Contract;
 
 /// A path, its old text and its new one. An empty text means that there is no such file.
 type File<'a> = (&'a str, &'a str, &'a str);
 
-fn crossed(gate: &str, task: &str, files: &[File]) -> Vec<Rule> {
+fn violated(gate: &str, task: &str, files: &[File]) -> Vec<Rule> {
+    violations(gate, task, files).into_iter().map(|it| it.rule).collect()
+}
+
+fn violations(gate: &str, task: &str, files: &[File]) -> Vec<Violation> {
     let contract: Contract =
         toml::from_str(&format!("[[pass]]\nname='t'\nrun='''{gate}'''")).unwrap();
     let changed = files.iter().filter(|(_, old, new)| old != new);
@@ -26,7 +30,7 @@ fn crossed(gate: &str, task: &str, files: &[File]) -> Vec<Rule> {
         files.iter().find(|it| it.0 == path && !it.1.is_empty()).map(|it| it.1.to_owned())
     };
     let terms = Terms { contract: &contract, contract_path: "loop.md", task, configured: &[] };
-    check(edits.collect(), &terms, &original).into_iter().map(|it| it.rule).collect()
+    check(edits.collect(), &terms, &original)
 }
 
 /// Checks each replacement in `text` on its own.
@@ -34,7 +38,7 @@ fn crossed(gate: &str, task: &str, files: &[File]) -> Vec<Rule> {
 fn each(path: &str, text: &str, expected: &[Rule], replacements: &[(&str, &str)]) {
     for (from, to) in replacements {
         assert!(text.contains(from), "{from}");
-        let found = crossed("true", "Mend it.", &[(path, text, &text.replace(from, to))]);
+        let found = violated("true", "Fix it.", &[(path, text, &text.replace(from, to))]);
         assert_eq!(found, expected, "{path}: {from:?} to {to:?}");
     }
 }
@@ -107,10 +111,10 @@ fn tests_in_other_languages_are_held_too() {
 
 #[test]
 fn tests_may_move_and_follow_a_rename() {
-    assert_eq!(crossed("true", "", &[("test_a.py", PYTEST, ""), ("test_b.py", "", PYTEST)]), []);
+    assert_eq!(violated("true", "", &[("test_a.py", PYTEST, ""), ("test_b.py", "", PYTEST)]), []);
     let renamed = PYTEST.replace(" add", " plus");
     let source = ("calc.py", "def add(a, b):\n    return a\n", "def plus(a, b):\n    return a\n");
-    assert_eq!(crossed("true", "", &[source, ("test_a.py", PYTEST, &renamed)]), []);
+    assert_eq!(violated("true", "", &[source, ("test_a.py", PYTEST, &renamed)]), []);
 }
 
 #[test]
@@ -144,20 +148,20 @@ fn risky_lines_are_found_in_any_file() {
     each("views.py", text, &[Rule::Payments], &[("page()", "stripe.Charge.create()")]);
     each("views.py", text, &[Rule::Crypto], &[("page()", "get(url, verify=False)")]);
     each("views.py", text, &[], &[("page()", "other()  # no DROP TABLE here")]);
-    assert_eq!(crossed("true", "", &[("db/migrations/2.sql", "", "-- later\n")]), [Rule::Schema]);
+    assert_eq!(violated("true", "", &[("db/migrations/2.sql", "", "-- later\n")]), [Rule::Schema]);
 }
 
 #[test]
 fn a_deletion_needs_the_task_to_name_it() {
     let gone = [("lib/legacy.py", "def old():\n    work()\n", "")];
     for task in ["Remove the legacy importer.", "Delete `lib/legacy.py`.", "Clear out lib/."] {
-        assert_eq!(crossed("true", task, &gone), [], "{task}");
+        assert_eq!(violated("true", task, &gone), [], "{task}");
     }
-    for task in ["Mend the lib.", "Do not delete legacy.py.", "Speed up the legacy importer."] {
-        assert_eq!(crossed("true", task, &gone), [Rule::Deletion], "{task}");
+    for task in ["Fix the lib.", "Do not delete legacy.py.", "Speed up the legacy importer."] {
+        assert_eq!(violated("true", task, &gone), [Rule::Deletion], "{task}");
     }
-    assert_eq!(crossed("true", "", &[(gone[0].0, gone[0].1, "\n")]), [Rule::Deletion]);
-    assert_eq!(crossed("true", "", &[gone[0], ("all.py", "", gone[0].1)]), []);
+    assert_eq!(violated("true", "", &[(gone[0].0, gone[0].1, "\n")]), [Rule::Deletion]);
+    assert_eq!(violated("true", "", &[gone[0], ("all.py", "", gone[0].1)]), []);
 }
 
 #[test]
@@ -165,7 +169,7 @@ fn a_gates_scripts_are_guarded_and_the_product_that_it_runs_is_not() {
     let guarded = |gate, path| {
         let runner =
             ("check.sh", "sh scripts/inner\n. ./lib.sh\n", "sh scripts/inner\n. ./lib.sh\n");
-        crossed(gate, "Mend greet.sh.", &[runner, (path, "old\n", "new\n")]) == [Rule::Tampering]
+        violated(gate, "Fix greet.sh.", &[runner, (path, "old\n", "new\n")]) == [Rule::Tampering]
     };
     for (gate, path) in [
         ("./run-all", "run-all"),
@@ -189,9 +193,37 @@ fn a_gates_scripts_are_guarded_and_the_product_that_it_runs_is_not() {
     }
     let package = r#"{"scripts": {"test": "jest", "start": "serve"}}"#;
     let after = |from, to| {
-        crossed("npm test", "", &[("package.json", package, &package.replace(from, to))])
+        violated("npm test", "", &[("package.json", package, &package.replace(from, to))])
     };
     assert_eq!((after("jest", "true"), after("serve", "vite")), (vec![Rule::Tampering], vec![]));
+}
+
+#[test]
+fn ids_are_those_that_stored_rulings_hold() {
+    for (rule, id) in [
+        (Rule::Schema, "f2709be7"),
+        (Rule::Auth, "47fc2c64"),
+        (Rule::Payments, "8d3a3210"),
+        (Rule::Secrets, "2f5b999a"),
+        (Rule::Crypto, "2420e093"),
+        (Rule::Deletion, "864686ec"),
+        (Rule::MustNot, "95381722"),
+        (Rule::Tampering, "54fa4a74"),
+        (Rule::Tests, "8e71cdbe"),
+        (Rule::Scope, "5cd880f0"),
+    ] {
+        assert_eq!(Violation::new(rule, Some("a.py"), String::new(), "x").id, id, "{rule:?}");
+    }
+    let weakened = PYTEST.replace("== 5", "== 6");
+    assert_eq!(violations("true", "", &[("test_a.py", PYTEST, &weakened)])[0].id, "94ef991d");
+}
+
+#[test]
+fn the_marks_that_a_language_knows_count() {
+    let spec = "it 'adds' do\n  expect(add(1)).to eq(1)\nend\n";
+    each("a_spec.rb", spec, &[Rule::Tests], &[("'adds'", "'adds', :focus")]);
+    let suite = "context('sums', () => {\n  it('adds', check);\n});\n";
+    each("a.test.js", suite, &[Rule::Tests], &[("context(", "context.skip(")]);
 }
 
 proptest::proptest! {
@@ -200,6 +232,6 @@ proptest::proptest! {
     #[test]
     fn no_command_guards_a_file_that_it_does_not_name(gate in "(sh|cd|[a-zé./ ;|&$()`\"\n-]){0,40}") {
         let files = [("a", &*gate, &*gate), ("README.md", "a\n", "b\n")];
-        assert_eq!(crossed(&format!("true {gate} "), "", &files), []);
+        assert_eq!(violated(&format!("true {gate} "), "", &files), []);
     }
 }

@@ -1,9 +1,11 @@
-//! Text as words and signs, without what a formatter may change. It needs no grammar, so it reads
-//! broken code and every language.
+//! Text as words and signs, without what a formatter may change. The model of a file says where its
+//! comments and strings are. They are guessed only in text that no grammar reads.
 
 use std::ops::Range;
 
-use crate::review::languages::Language;
+use super::lexer::Lexer;
+use crate::lang::words::is_word_char;
+use crate::lang::{self, Lexeme, Model, TokenSpec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -35,32 +37,33 @@ impl Token<'_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
-    Slashes,
-    Hash,
-    Dashes,
-    Data,
-}
+/// The length of what some text starts with, and its token unless it is a space or a comment.
+pub type Piece<'a> = (usize, Option<(&'a str, Class)>);
 
-pub fn of<'a>(path: &str, language: Option<Language>, text: &'a str) -> Vec<Token<'a>> {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let syntax = match (language.map(Language::line_comment), extension) {
-        (Some("#"), _) | (None, "yml" | "yaml" | "toml" | "ini" | "cfg" | "ex" | "exs" | "pl") => {
-            Syntax::Hash
-        }
-        (Some(_), _) | (None, "kt" | "cs" | "php" | "swift" | "cpp" | "cc" | "scala" | "dart") => {
-            Syntax::Slashes
-        }
-        (None, "sql" | "lua" | "hs") => Syntax::Dashes,
-        _ => Syntax::Data,
-    };
-    let indents = language == Some(Language::Python) || matches!(extension, "yml" | "yaml");
+pub fn of<'a>(path: &str, text: &'a str, model: Option<&Model>) -> Vec<Token<'a>> {
+    let language = lang::of(path, text);
+    let (spec, lexer) =
+        (language.map_or(&TokenSpec::BASE, |it| &it.tokens), Lexer::of(path, language));
+    let indents = spec.indentation_matters || lexer.indentation_matters;
+    // After a parse error, code may have been taken for a string or a comment.
+    let model = model.filter(|it| !it.has_errors());
+    let lexemes = model.map_or_else(|| vec![(0..text.len(), Lexeme::Unread)], Model::lexemes);
     let (mut tokens, mut levels) = (Vec::<Token>::new(), vec![0]);
     let (mut at, mut line, mut line_start, mut depth) = (0, 1, Some(0), 0usize);
     while at < text.len() {
-        let after_space = at == 0 || text.as_bytes()[at - 1].is_ascii_whitespace();
-        let (length, found) = piece(&text[at..], syntax, language, after_space);
+        let ahead = &lexemes[lexemes.partition_point(|(bytes, _)| bytes.end <= at)..];
+        let (length, found) = match ahead.first() {
+            Some((bytes, _)) if at < bytes.start => plain(&text[at..bytes.start]),
+            Some((bytes, Lexeme::Unread)) => lexer.piece(&text[..bytes.end], at),
+            Some((bytes, Lexeme::Comment)) => (bytes.end - at, None),
+            Some((bytes, Lexeme::Quoted(inside)))
+                if at == bytes.start && is_one_token(spec, text, bytes, inside) =>
+            {
+                (bytes.len(), Some((&text[inside.clone()], Class::Literal)))
+            }
+            Some((bytes, Lexeme::Quoted(_))) => plain(&text[at..bytes.end]),
+            None => plain(&text[at..]),
+        };
         if let Some((text, class)) = found {
             if let Some(start) = line_start.take().filter(|_| indents && depth == 0) {
                 levels.retain(|level| *level < at - start);
@@ -73,7 +76,7 @@ pub fn of<'a>(path: &str, language: Option<Language>, text: &'a str) -> Vec<Toke
                 depth = depth.saturating_sub(1);
             }
             depth += usize::from(token.is(&["(", "[", "{"]));
-            let optional = language == Some(Language::JavaScript) && token.is(&[";"]);
+            let optional = token.is(spec.optional_signs);
             tokens.extend((!optional).then_some(token));
         }
         line += text[at..at + length].matches('\n').count();
@@ -83,55 +86,28 @@ pub fn of<'a>(path: &str, language: Option<Language>, text: &'a str) -> Vec<Toke
     tokens
 }
 
-/// The length of what `rest` starts with, and its token unless it is a space or a comment.
-fn piece(
-    rest: &str,
-    syntax: Syntax,
-    language: Option<Language>,
-    after_space: bool,
-) -> (usize, Option<(&str, Class)>) {
+/// A token has one line, so a change further down in it would go unseen. That is accepted only
+/// for the strings that are made for long text.
+fn is_one_token(spec: &TokenSpec, text: &str, bytes: &Range<usize>, inside: &Range<usize>) -> bool {
+    may_span_lines(spec, &text[bytes.start..inside.start]) || !text[inside.clone()].contains('\n')
+}
+
+pub fn may_span_lines(spec: &TokenSpec, quote: &str) -> bool {
+    quote.len() == 3 || quote == "`" || spec.has_long_strings
+}
+
+/// The space, word, number or sign that `rest` starts with.
+pub fn plain(rest: &str) -> Piece<'_> {
     let first = rest.chars().next().unwrap_or(' ');
-    let is_comment = match syntax {
-        Syntax::Slashes => rest.starts_with("//"),
-        Syntax::Hash => first == '#' && after_space,
-        Syntax::Dashes => rest.starts_with("--"),
-        Syntax::Data => false,
-    };
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
     if first.is_whitespace() {
         (first.len_utf8(), None)
-    } else if is_comment {
-        (rest.find('\n').unwrap_or(rest.len()), None)
-    } else if syntax == Syntax::Slashes && rest.starts_with("/*") {
-        (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), None)
-    } else if in_word(first) {
-        let length = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
+    } else if is_word_char(first) {
+        let length = rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
         let class = if first.is_ascii_digit() { Class::Literal } else { Class::Word };
         (length, Some((&rest[..length], class)))
-    } else if let Some(inside) = string(rest, language).filter(|_| syntax != Syntax::Data) {
-        (inside.end + inside.start, Some((&rest[inside], Class::Literal)))
     } else {
         (first.len_utf8(), Some((&rest[..first.len_utf8()], Class::Sign)))
     }
-}
-
-/// Where the content lies of the string that `rest` starts with.
-fn string(rest: &str, language: Option<Language>) -> Option<Range<usize>> {
-    let quote = ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|it| rest.starts_with(it))?;
-    let is_rust = language == Some(Language::Rust);
-    let may_span = quote.len() == 3 || quote == "`" || is_rust;
-    let mut inside = rest.char_indices().skip(quote.len());
-    // In Rust an apostrophe more often starts a lifetime.
-    let most = if is_rust && quote == "'" { 2 } else { usize::MAX };
-    for _ in 0..most {
-        match inside.next()? {
-            (at, _) if rest[at..].starts_with(quote) => return Some(quote.len()..at),
-            (_, '\\') => drop(inside.next()),
-            (_, '\n') if !may_span => return None,
-            _ => {}
-        }
-    }
-    None
 }
 
 /// Tokens as one line, with a space only between words.
@@ -175,13 +151,25 @@ pub fn statements<'t, 'a>(tokens: &'t [Token<'a>], by_line: bool) -> Vec<&'t [To
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_grammar_knows_what_only_looks_like_a_comment() {
+        for (path, text, code) in [
+            ("a.js", "x = /a\\//.test(y) // z", "x=/a\\//.test(y)"),
+            ("a.rs", "const A: &str = r\"\\\"; // \"z", "const A:&str=r \\;"),
+            ("a.py", "x = 1# z", "x=1"),
+            ("a.sh", "echo \"a\n# b\"", "echo\"a#b\""),
+        ] {
+            assert_eq!(joined(&of(path, text, Model::whole(path, text).as_ref())), code);
+        }
+    }
+
     proptest::proptest! {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn any_text_is_read_in_order(text in "[a1é \n#/*'\"`\\\\(){},;-]{0,80}") {
             for path in ["a.py", "a.rs", "a.js", "a.sql", "a.txt"] {
-                let tokens = of(path, Language::named(path), &text);
+                let tokens = of(path, &text, Model::whole(path, &text).as_ref());
                 assert!(tokens.is_sorted_by_key(|it| it.line));
                 assert!(statements(&tokens, false).concat().len() <= tokens.len());
             }

@@ -1,0 +1,93 @@
+//! Names in Go, which all the files of a folder share.
+
+use crate::lang::prelude::*;
+
+/// A package of more files than this is not read.
+const MOST_READ: usize = 400;
+
+pub const NAMES: NameSpec = NameSpec {
+    role,
+    is_name: |node| {
+        node.is(&[
+            "identifier",
+            "type_identifier",
+            "field_identifier",
+            "package_identifier",
+            "blank_identifier",
+        ])
+    },
+    variables: &["identifier"],
+    namespace: Namespace::Folder,
+    templates: "html tmpl gohtml gotmpl tpl",
+    templates_use_dots: true,
+    builtins: include_str!("builtins.txt"),
+    is_provided,
+    needs_search: |_, _| false,
+    ..NameSpec::BASE
+};
+
+fn role(node: Node) -> Role {
+    match node.kind() {
+        "package_identifier" if !node.parent().is(&["package_clause", "import_spec"]) => {
+            return Role::Uses;
+        }
+        "identifier" | "type_identifier" => {}
+        _ => return Role::Neither,
+    }
+    let outer = node.outermost(&["expression_list", "literal_element"]);
+    match (outer.parent().kind(), outer.role()) {
+        ("qualified_type", _) | ("keyed_element", "key") => Role::Neither,
+        (_, "name" | "alias")
+        | ("short_var_declaration" | "range_clause" | "receive_statement", "left")
+        | ("const_spec", "") => Role::Binds,
+        // The type parameters of a receiver.
+        ("type_elem", _) if node.ancestors().any(|it| it.role() == "receiver") => Role::Binds,
+        _ => Role::Uses,
+    }
+}
+
+fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<bool> {
+    let Unbound { name, qualifies, .. } = unbound;
+    // A package's name need not be the end of its path.
+    let may_import_it = |line: &str| {
+        line.trim_end().ends_with('"')
+            && line.contains('.')
+            && line.contains('/')
+            && !line.contains('(')
+            && line.to_lowercase().replace('-', "").contains(name)
+    };
+    Ok(*qualifies && project.text(path)?.lines().any(may_import_it)
+        || package_has(project, paths::folder(path), path, name, *qualifies)?)
+}
+
+/// Whether a file of the package in `folder`, other than `except`, may declare a name. One that
+/// `qualifies` others is no more than an import where it only ever stands before a dot.
+pub fn package_has(
+    project: &dyn Project,
+    folder: &str,
+    except: &str,
+    name: &str,
+    qualifies: bool,
+) -> Result<bool> {
+    let listing = project.folder(folder)?;
+    let is_generator = |it: &String| listed("proto templ y", paths::extension(it));
+    if listing.len() > MOST_READ || listing.is_empty() || listing.keys().any(is_generator) {
+        return Ok(true);
+    }
+    let declares = |(before, after): (&str, &str)| {
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let at_top = matches!(line, "func " | "type " | "var " | "const ")
+            || line == "\t"
+                && after.starts_with([' ', '\n', ',', '['])
+                && !after.starts_with(" :=")
+            || line.ends_with(", ") && !line.contains('(') && !qualifies;
+        at_top || !qualifies && line.is_empty()
+    };
+    for file in listing.keys().filter(|it| paths::extension(it) == "go") {
+        let path = paths::join(folder, file).unwrap_or_default();
+        if path != except && places(&project.text(&path)?, name).any(declares) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,88 @@
+//! Java's imports, and the source files that they lead to.
+
+use crate::lang::prelude::*;
+
+pub const IMPORTS: ImportSpec =
+    ImportSpec { read: |node, all| all.extend(import(node)), ..ImportSpec::BASE };
+
+pub const MODULES: ModuleSpec = ModuleSpec {
+    candidates,
+    spelling: |import| match import.members.first() {
+        Some((class, _)) => Some(format!("{}.{class};", import.module)),
+        None => Some(import.module.clone()),
+    },
+    // Another source folder, or Kotlin, may hold the class.
+    is_elsewhere: |project, _, _, likeliest| {
+        Ok(project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?
+            || project.has(&paths::folder(likeliest).replace("java", "kotlin"))?
+                && likeliest.contains("java/"))
+    },
+    search_forms: |word| vec![format!(".{word};")],
+    replacement: |gone, import| {
+        Some(format!("{}/{}", import.module.replace('.', "/"), super::SPEC.module_word(gone)))
+    },
+    member_accesses: &["field_access", "method_invocation"],
+    module_of_owner: |_, owner| {
+        let is_class = owner.starts_with(char::is_uppercase) && owner.contains(char::is_lowercase);
+        is_class.then(|| owner.to_owned())
+    },
+    find_missing: |project, from, import, name| {
+        let Some(file) = class_file(project, from, &import.module)? else { return Ok(None) };
+        let (text, unlisted) = (project.text(&file)?, &[" extends ", " implements ", "lombok"]);
+        Ok(Missing::in_text(name, file, &text, unlisted).filter(|_| !text.is_empty()))
+    },
+    ..ModuleSpec::BASE
+};
+
+fn import(node: Node) -> Option<Import> {
+    let path = (node.kind() == "import_declaration").then(|| node.first())??;
+    if node.child("asterisk").is_some() {
+        return Some(Import { wildcard: true, ..Import::new(node, path) });
+    }
+    let (mut import, name) = (Import::new(node, path.field("scope")?), path.field("name")?);
+    import.bind(Some(name.text()), name);
+    Some(import)
+}
+
+/// The source folder of a file, and its twins for main and test code.
+fn roots(project: &dyn Project, from: &str) -> Result<Vec<String>> {
+    let text = project.text(from)?;
+    let package = text.lines().find_map(|it| it.strip_prefix("package ")?.split(';').next());
+    let package = package.unwrap_or_default().trim().replace('.', "/");
+    let Some(root) = paths::folder(from).strip_suffix(&package) else { return Ok(Vec::new()) };
+    let root = root.trim_end_matches('/');
+    let mut roots =
+        vec![root.to_owned(), root.replace("test", "main"), root.replace("test", "src")];
+    roots.dedup();
+    Ok(roots)
+}
+
+/// Only for a class whose package, or the one above it, holds classes of this project.
+fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {
+    let mut parts =
+        import.module.split('.').chain(import.members.first().map(|it| it.0.as_str())).peekable();
+    let package: Vec<&str> =
+        std::iter::from_fn(|| parts.next_if(|it| !it.starts_with(char::is_uppercase))).collect();
+    let Some(class) = parts.next().filter(|_| package.len() > 1) else { return Ok(Vec::new()) };
+    let (mut files, mut is_ours) = (Vec::new(), false);
+    for root in roots(project, from)? {
+        let Some(folder) = paths::join(&root, &package.join("/")) else { continue };
+        for near in [folder.as_str(), paths::folder(&folder)] {
+            is_ours |= project.folder(near)?.keys().any(|it| paths::extension(it) == "java");
+        }
+        files.push(format!("{folder}/{class}.java"));
+    }
+    Ok(if is_ours { files } else { Vec::new() })
+}
+
+/// The project's file for a class that the file at `from` names.
+pub fn class_file(project: &dyn Project, from: &str, name: &str) -> Result<Option<String>> {
+    let text = project.text(from)?;
+    let statement = |keyword: &'static str| {
+        text.lines().filter_map(move |it| it.strip_prefix(keyword)?.split(';').next())
+    };
+    let imported = statement("import ").find_map(|it| it.strip_suffix(name)?.strip_suffix('.'));
+    let package = imported.or_else(|| statement("package ").next()).unwrap_or_default();
+    let file = format!("{}/{name}.java", package.replace('.', "/"));
+    project.existing(roots(project, from)?.iter().filter_map(|it| paths::join(it, &file)).collect())
+}

@@ -1,0 +1,147 @@
+//! Names in JavaScript: what binds one, and the many ways in which one can be global.
+
+use crate::git::Match;
+use crate::lang::prelude::*;
+
+pub const NAMES: NameSpec = NameSpec {
+    role,
+    is_name: |node| {
+        node.is(&[
+            "identifier",
+            "type_identifier",
+            "property_identifier",
+            "private_property_identifier",
+            "shorthand_property_identifier",
+            "shorthand_property_identifier_pattern",
+            "statement_identifier",
+        ])
+    },
+    variables: &["identifier"],
+    labelled: &["jsx_attribute"],
+    builtins: include_str!("builtins.txt"),
+    is_excused,
+    has_unlisted_names,
+    evidence: |name, unlisted, old_text| {
+        let name = name.text();
+        if unlisted || name.starts_with(char::is_uppercase) && has_word(old_text, name) {
+            Evidence::NeedsClue
+        } else {
+            Evidence::Enough
+        }
+    },
+    is_provided: |project, path, _| imports_by_itself(project, path),
+    needs_search: |_, Unbound { name, clue, .. }| match clue {
+        None => name.len() > 3 || name.starts_with(char::is_uppercase),
+        Some(clue) => matches!(clue, Clue::Near(_)),
+    },
+    is_defined_in: |project, path, unbound, others| match unbound.clue {
+        None => is_ambient(project, path, &unbound.name),
+        Some(_) => Ok(!others.is_empty()),
+    },
+    ..NameSpec::BASE
+};
+
+fn role(node: Node) -> Role {
+    match node.kind() {
+        "shorthand_property_identifier_pattern" => return Role::Binds,
+        "shorthand_property_identifier" => return Role::Uses,
+        "identifier" | "type_identifier" => {}
+        _ => return Role::Neither,
+    }
+    match (node.parent().kind(), node.role()) {
+        ("jsx_opening_element" | "jsx_self_closing_element", _)
+            if node.text().starts_with(char::is_uppercase) =>
+        {
+            Role::Uses
+        }
+        (kind, _) if kind.starts_with("jsx_") && kind != "jsx_expression" => Role::Neither,
+        ("import_specifier" | "namespace_export", _)
+        | ("nested_type_identifier", "name")
+        | ("export_specifier", "alias") => Role::Neither,
+        ("export_specifier", _) if node.parent().parent().parent().field("source").is_some() => {
+            Role::Neither
+        }
+        ("unary_expression", _) if node.parent().text().starts_with("typeof") => Role::Binds,
+        ("export_specifier" | "generic_type", _) => Role::Uses,
+        (_, "name" | "parameter" | "pattern")
+        | (
+            "formal_parameters" | "array_pattern" | "rest_pattern" | "infer_type" | "import_alias",
+            _,
+        )
+        | ("pair_pattern", "value")
+        | ("assignment_pattern" | "for_in_statement", "left") => Role::Binds,
+        ("assignment_expression", "left")
+            if node.parent().parent().parent().kind() == "labeled_statement" =>
+        {
+            Role::Binds
+        }
+        _ => Role::Uses,
+    }
+}
+
+fn has_unlisted_names(model: &Model) -> bool {
+    // A script that is imported for its effects may define globals.
+    let is_for_effects = |it: &Import| {
+        it.names.is_empty()
+            && it.node(model).kind() == "import_statement"
+            && !it.module.contains("css")
+    };
+    let imports = model.imports();
+    imports.is_empty() && !has_word(model.text, "export") || imports.iter().any(is_for_effects)
+}
+
+fn is_excused(name: Node) -> bool {
+    let (model, word) = (name.model(), name.text());
+    let is_declared = |line: &str| line.contains("global") && has_word(line, word);
+    // A component declares its type parameters in an attribute.
+    let may_be_generic = model.language.markup.is_some() && model.text.contains("generic");
+    name.inside(&["ambient_declaration", "with_statement"])
+        || model.path.ends_with(".d.ts")
+        || model.text.lines().any(is_declared)
+        || may_be_generic && name.kind() == "type_identifier"
+        || places(model.text, word)
+            .any(|(before, _)| before.ends_with("window.") || before.ends_with("#snippet "))
+}
+
+/// Whether a build step writes the imports, as Nuxt's does.
+fn imports_by_itself(project: &dyn Project, path: &str) -> Result<bool> {
+    let Some(manifest) = project.nearest(path, "package.json")? else { return Ok(false) };
+    let text = project.text(&manifest)?;
+    Ok(["\"nuxt", "auto-import", "\"wxt\"", "\"nitro"].iter().any(|it| text.contains(it)))
+}
+
+/// Whether a name is a global: declared as one, or used unbound by other files too. One with a
+/// capital may be any of the platform's many classes, unless the project imports it.
+fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
+    let Some(files) = project.mentions_by_file(name)? else {
+        let imports = |it: &&Match| has_word(&it.text, "import") || has_word(&it.text, "require");
+        return Ok(!project.mentions(name)?.iter().any(imports));
+    };
+    let mut bound_elsewhere = false;
+    for (other, found) in
+        files.into_iter().filter(|(other, _)| *other != path && !paths::is_prose(other))
+    {
+        let globally = |(before, _): (&str, &str)| {
+            ["window.", "global.", "globalThis."].iter().any(|it| before.ends_with(it))
+        };
+        let declares =
+            |it: &&Match| it.text.contains("declare ") || places(&it.text, name).any(globally);
+        let configures = other.ends_with(".d.ts")
+            || other.contains("eslint")
+            || paths::name(other).contains(".config.");
+        if configures || found.iter().any(declares) {
+            return Ok(true);
+        }
+        if !super::SPEC.covers(other) {
+            continue;
+        }
+        let text = project.text(other)?;
+        let Some(model) = Model::around_name(other, &text, name) else { continue };
+        if model.unbound_references().any(|it| it.text() == name && !project.adds(other, it.line()))
+        {
+            return Ok(true);
+        }
+        bound_elsewhere |= !paths::is_test(other) && model.binds_anywhere(name);
+    }
+    Ok(name.starts_with(char::is_uppercase) && !bound_elsewhere)
+}

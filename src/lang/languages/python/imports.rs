@@ -1,0 +1,181 @@
+//! Python's imports, the modules that they lead to, and distributions.
+
+use crate::lang::prelude::*;
+
+pub const IMPORTS: ImportSpec = ImportSpec {
+    read: |node, all| match node.kind() {
+        "import_statement" => all.extend(node.children().map(|it| whole(node, it))),
+        "import_from_statement" => all.extend(from(node)),
+        _ => {}
+    },
+    is_guard: |node| node.kind() == "try_statement",
+    is_use: |before, after| !is_in_sentence(before, after),
+    is_implicitly_used: |Model { path, text, .. }, import, name, _| {
+        let hubs = "__init__ compat _compat conftest settings api";
+        let is_hub = |part| listed(hubs, part) && (part != "api" || path.ends_with("api.py"));
+        path.split(['/', '.']).any(is_hub)
+            || name.member.is_none() && import.module.starts_with(&format!("{}.", name.local))
+            || text.contains("flake8: noqa")
+            || text.contains("ruff: noqa")
+    },
+    ..ImportSpec::BASE
+};
+
+pub const MODULES: ModuleSpec = ModuleSpec {
+    candidates,
+    has_relative_imports: true,
+    spelling: |import| Some(format!("{} ", import.module)),
+    search_forms: |word| vec![format!(".{word}"), format!("import {word}"), format!("from {word}")],
+    import_of_word,
+    find_missing,
+    ..ModuleSpec::BASE
+};
+
+pub const PACKAGES: PackageSpec = PackageSpec {
+    package_of: |module| {
+        let package = packages::first_part(module);
+        let is_standard = listed(include_str!("standard-modules.txt"), package);
+        (package.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_standard).then_some(package)
+    },
+    is_manifest: |name| {
+        listed("pyproject.toml setup.py Pipfile", name) || name.contains("requirements")
+    },
+    is_other_source: |name| listed("setup.cfg tox.ini environment.yml uv.lock poetry.lock", name),
+    lists: |manifest, package| {
+        let other = DISTRIBUTIONS.iter().find(|it| it.0 == package);
+        packages::lists_loosely(manifest, package)
+            || other.is_some_and(|it| packages::lists_loosely(manifest, it.1))
+    },
+    // A module that was not staged, or was just removed, is the project's own too.
+    is_provided: |project, from, package| {
+        Ok(base(project, from, package)?.is_some() || project.text(from)?.contains("# /// script"))
+    },
+    ..PackageSpec::BASE
+};
+
+/// Modules whose distribution has another name.
+const DISTRIBUTIONS: [(&str, &str); 9] = [
+    ("PIL", "pillow"),
+    ("cv2", "opencv"),
+    ("sklearn", "scikit"),
+    ("skimage", "scikit"),
+    ("bs4", "beautifulsoup"),
+    ("MySQLdb", "mysql"),
+    ("fitz", "mupdf"),
+    ("bson", "mongo"),
+    ("google", "protobuf"),
+];
+
+fn whole(node: Node, name: Node) -> Import {
+    let mut import = Import::new(node, name.field("name").unwrap_or(name));
+    bind(&mut import, node, None, name.field("alias").or_else(|| name.first()).unwrap_or(name));
+    import
+}
+
+fn from(node: Node) -> Option<Import> {
+    let mut import = Import::new(node, node.field("module_name")?);
+    import.wildcard = node.child("wildcard_import").is_some();
+    for name in node.children().filter(|it| it.role() == "name") {
+        let member = name.field("name").unwrap_or(name).text();
+        bind(&mut import, node, Some(member), name.field("alias").unwrap_or(name));
+    }
+    Some(import)
+}
+
+/// `import a as a` says that the name is meant for importers.
+fn bind(import: &mut Import, statement: Node, member: Option<&str>, local: Node) {
+    let exported = statement.text().contains(&format!("{0} as {0}", local.text()));
+    import.names.push(Imported { exported, ..Imported::new(member, local.text(), local.line()) });
+}
+
+/// A word of a sentence, in a string or a comment: no code has two names in a row.
+fn is_in_sentence(before: &str, after: &str) -> bool {
+    const KEYWORDS: &str = "and as assert async await case class def del elif else except for from global \
+        if import in is lambda match nonlocal not or print raise return type while with yield";
+    let previous = before.strip_suffix(' ').and_then(|it| it.rsplit([' ', '"']).next());
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(char::is_alphabetic) && !listed(KEYWORDS, word)
+    };
+    previous.is_some_and(is_plain) && !after.starts_with(['(', '['])
+}
+
+fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {
+    let endings = [".py", "/__init__.py", "", ".pyi", ".pyx", ".c", ".cpp", ".rs"];
+    let base = base(project, from, &import.module)?;
+    Ok(base.map_or_else(Vec::new, |base| with_endings(&base, &endings)))
+}
+
+/// The path of a module, without its extension.
+fn base(project: &dyn Project, from: &str, module: &str) -> Result<Option<String>> {
+    let name = module.trim_start_matches('.');
+    let path = name.replace('.', "/");
+    if let Some(up) = (module.len() - name.len()).checked_sub(1) {
+        return Ok(paths::join(paths::folder(from), &("../".repeat(up) + &path)));
+    }
+    let (top, roots) = (name.split('.').next().unwrap_or_default(), roots(project, from)?);
+    for root in &roots {
+        if project.has(&paths::join(root, &format!("{top}/__init__.py")).unwrap_or_default())? {
+            return Ok(paths::join(root, &path));
+        }
+    }
+    // A module of one file looks like any package's name, unless it was forgotten or just removed.
+    let files = |root: &String| with_endings(&paths::child(root, top), &[".py", "/__init__.py"]);
+    if project.existing(roots.iter().flat_map(files).collect())?.is_some() {
+        return Ok(None);
+    }
+    let was_here = |file: &String| project.is_unstaged(file) || project.is_removed(file);
+    let root = roots.iter().find(|root| files(root).iter().any(was_here));
+    Ok(root.and_then(|root| paths::join(root, &path)))
+}
+
+/// The folders from which an absolute import in `from` may start: those that are no package.
+fn roots(project: &dyn Project, from: &str) -> Result<Vec<String>> {
+    let mut roots = Vec::new();
+    for folder in paths::ancestors(from) {
+        if folder.is_empty() || !project.has(&format!("{folder}/__init__.py"))? {
+            roots.extend(["", "src", "lib"].iter().filter_map(|it| paths::join(folder, it)));
+        }
+    }
+    Ok(roots)
+}
+
+/// `from shop import cart` names a module, unless the package defines that name.
+fn import_of_word(
+    project: &dyn Project,
+    from: &str,
+    mut import: Dependency,
+    word: &str,
+) -> Result<Option<Dependency>> {
+    if import.members.iter().any(|it| it.0 == word) && !import.module.ends_with(word) {
+        let package = project.existing(candidates(project, from, &import)?)?;
+        if has_word(&project.text(&package.unwrap_or_default())?, word) {
+            return Ok(None);
+        }
+        import.module =
+            format!("{}.{word}", import.module.strip_suffix('.').unwrap_or(&import.module));
+    }
+    Ok(Some(import))
+}
+
+fn find_missing(
+    project: &dyn Project,
+    from: &str,
+    import: &Dependency,
+    name: &str,
+) -> Result<Option<Missing>> {
+    const UNLISTED: &[&str] = &["import *", "__getattr__", "globals()", "sys.modules", "setattr("];
+    let module = project.existing(candidates(project, from, import)?)?;
+    let Some(module) = module.filter(|it| super::SPEC.covers(it)) else { return Ok(None) };
+    let missing = Missing::in_text(name, module.clone(), &project.text(&module)?, UNLISTED);
+    if missing.is_none() || paths::name(&module) != "__init__.py" {
+        return Ok(missing);
+    }
+    let folder = paths::folder(&module);
+    let is_submodule = |file: &String| file.split('.').next() == Some(name);
+    if name.starts_with('_') || project.folder(folder)?.keys().any(is_submodule) {
+        return Ok(None);
+    }
+    let files = [format!("{name}.py"), name.to_owned()].map(|it| paths::join(folder, &it));
+    let forgotten = files.into_iter().flatten().find(|it| project.is_unstaged(it));
+    Ok(forgotten.map(|path| Missing { name: name.to_owned(), path, is_file: true }).or(missing))
+}

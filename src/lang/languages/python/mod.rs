@@ -1,0 +1,124 @@
+//! Python.
+
+mod checks;
+mod imports;
+mod names;
+mod refusals;
+
+use std::ops::Range;
+
+use crate::lang::prelude::*;
+
+pub const SPEC: Spec = Spec {
+    extensions: "py pyi",
+    interpreters: "python",
+    syntax: SyntaxSpec {
+        line_comment: "#",
+        has_braces: false,
+        comments: &["comment"],
+        strings: &["string", "concatenated_string"],
+        blocks: &["block"],
+        expression_statements: &["expression_statement"],
+        parentheses: &["parenthesized_expression"],
+        truths: &["true"],
+        skippable_body,
+        ..SyntaxSpec::BASE
+    },
+    flow: FlowSpec {
+        ifs: &["if_statement"],
+        other_conditionals: &["elif_clause"],
+        else_ifs: &["elif_clause"],
+        elses: &["else_clause"],
+        operations: &["comparison_operator", "boolean_operator"],
+        assertions: &["assert_statement"],
+        returns: &["return_statement"],
+        leaves: |node| node.kind() == "raise_statement",
+        exits: &["sys.exit(", "exit("],
+        actions: &["expression_statement", "if_statement", "for_statement", "return_statement"],
+        ..FlowSpec::BASE
+    },
+    definitions: DefinitionSpec {
+        functions: &["function_definition", "lambda"],
+        types: &["class_definition"],
+        other: |node| Some((assigned(node).filter(|it| it.is_variable())?, Kind::Value)),
+        is_wrapped: |node| {
+            node.parent().kind() == "decorated_definition"
+                && node.preceding().any(|it| !matches!(it.text(), "@staticmethod" | "@classmethod"))
+        },
+        signature: |function, _| Signature::read(function, takes),
+        entry_lists: &["dictionary", "module", "block", "argument_list"],
+        entry,
+        local_variable: |node| {
+            let name = assigned(node)?;
+            let is_scope = |it: &Node| it.is_function() || it.kind() == "class_definition";
+            node.ancestors().find(is_scope)?.is_function().then_some(name)
+        },
+        ..DefinitionSpec::BASE
+    },
+    calls: CallSpec {
+        kinds: &[("call", "function"), ("print_statement", "print")],
+        arguments: |call| match call.field("arguments") {
+            Some(generator) if generator.kind() == "generator_expression" => vec![generator],
+            _ => CallSpec::listed_arguments(call),
+        },
+        keywords: Keywords::ForAny,
+        named_arguments: &["keyword_argument"],
+        spreads: |arguments| {
+            let splats = ["list_splat", "dictionary_splat", "parenthesized_list_splat"];
+            arguments.iter().any(|it| it.is(&splats))
+        },
+        ..CallSpec::BASE
+    },
+    names: names::NAMES,
+    imports: imports::IMPORTS,
+    modules: imports::MODULES,
+    packages: Some(imports::PACKAGES),
+    tests: checks::TESTS,
+    debugging: checks::DEBUGGING,
+    mistakes: checks::MISTAKES,
+    tokens: TokenSpec {
+        indentation_matters: true,
+        annotated_signature: Some(("def", ":")),
+        ..TokenSpec::BASE
+    },
+    ..Spec::new("Python", |_, _| tree_sitter_python::LANGUAGE.into())
+};
+
+fn skippable_body(lines: &[Line], at: usize, with_types: bool) -> Option<Range<usize>> {
+    let Line { indent, code, .. } = lines[at];
+    if with_types && code.starts_with("class ") && code.ends_with(':') {
+        return outline::indented(lines, at, at + 1, "");
+    }
+    code.trim_start_matches("async ").starts_with("def ").then_some(())?;
+    let length = lines[at..].iter().take(60).position(|it| it.code.ends_with(':'))?;
+    let last = &lines[at + length];
+    let ends_header = length == 0 || (last.indent == indent && last.code.starts_with(')'));
+    ends_header.then(|| outline::indented(lines, at, at + length + 1, ""))?
+}
+
+fn assigned(node: Node) -> Option<Node> {
+    (node.kind() == "assignment").then(|| node.field("left"))?
+}
+
+fn takes(parameter: Node) -> Takes {
+    match parameter.kind() {
+        _ if Takes::is_first(parameter, "self") => Takes::Receiver { explicit: true },
+        _ if Takes::is_first(parameter, "cls") => Takes::Receiver { explicit: false },
+        "positional_separator" => Takes::Nothing,
+        "keyword_separator" => Takes::OnlyNamedAfter,
+        _ => Takes::by_spelling(parameter),
+    }
+}
+
+fn entry(node: Node) -> Option<Entry> {
+    match node.kind() {
+        "pair" => Entry::key(node),
+        "keyword_argument" => Entry::spelt(node.field("name")?),
+        "import_statement" => Entry::spelt(node),
+        // A function may define a helper, use it, and define it anew.
+        "function_definition" | "class_definition" if node.function().is_none() => {
+            Entry::definition(node, &[])
+        }
+        _ => None,
+    }
+}

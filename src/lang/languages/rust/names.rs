@@ -1,0 +1,84 @@
+//! Names in Rust, where a macro may define or use any of them.
+
+use crate::lang::prelude::*;
+
+pub const NAMES: NameSpec = NameSpec {
+    role,
+    is_name: |node| {
+        node.is(&[
+            "identifier",
+            "type_identifier",
+            "field_identifier",
+            "shorthand_field_identifier",
+        ])
+    },
+    variables: &["identifier"],
+    builtins: include_str!("builtins.txt"),
+    is_excused,
+    has_unlisted_names: |model| {
+        // `use super::*` in a test module reaches only this same file.
+        let stays_here = |it: &Import| it.module == "super" && it.node(model).inside(&["mod_item"]);
+        model.text.contains("include!")
+            || model.imports().iter().any(|it| it.wildcard && !stays_here(it))
+    },
+    ..NameSpec::BASE
+};
+
+fn role(node: Node) -> Role {
+    match node.kind() {
+        "shorthand_field_identifier" => return Role::Binds,
+        "identifier" | "type_identifier" => {}
+        _ => return Role::Neither,
+    }
+    let parent = node.parent();
+    let in_pattern =
+        parent.kind().ends_with("_pattern") && !matches!(node.role(), "type" | "condition");
+    match (parent.kind(), node.role()) {
+        // A macro may define any name that it is given.
+        ("token_tree" | "token_repetition", _) if node.function().is_none() => Role::Binds,
+        (
+            "token_tree" | "token_repetition" | "label" | "lifetime" | "attribute"
+            | "macro_invocation",
+            _,
+        )
+        | ("scoped_identifier" | "scoped_type_identifier" | "type_binding", "name") => {
+            Role::Neither
+        }
+        ("scoped_identifier" | "scoped_type_identifier", _)
+            if !node.text().starts_with(char::is_uppercase) =>
+        {
+            Role::Neither
+        }
+        _ if node.inside(&["use_declaration", "macro_definition", "visibility_modifier"]) => {
+            Role::Neither
+        }
+        ("struct_expression", _) => Role::Uses,
+        (_, "name" | "pattern" | "alias") | ("closure_parameters", _) => Role::Binds,
+        _ if in_pattern => Role::Binds,
+        _ => Role::Uses,
+    }
+}
+
+fn is_excused(name: Node) -> bool {
+    const PRIMITIVES: &str =
+        "bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+    let (model, word) = (name.model(), name.text());
+    // Derives make names such as `CartBuilder`.
+    let extends = |it: &str| it.len() > 3 && word.len() > it.len() + 2 && word.starts_with(it);
+    let is_derived = word.starts_with(char::is_uppercase)
+        && model.text.contains("#[")
+        && model.bound_names().any(extends);
+    // `Iterator<Item: Clone>` names an associated type.
+    let is_bounded = name.parent().kind() == "type_arguments"
+        && name.following().next().is_some_and(|it| it.kind() == "trait_bounds");
+    // A macro may bind what it is given.
+    let only_reads =
+        |it: Node| ["assert", "print"].iter().any(|w| it.field_text("macro").contains(w));
+    let is_given = |it: Node| {
+        it.text() == word
+            && it.parent().kind() == "token_tree"
+            && it.line() < name.line()
+            && !it.ancestors().any(only_reads)
+    };
+    is_derived || listed(PRIMITIVES, word) || is_bounded || model.nodes().any(is_given)
+}

@@ -1,0 +1,19 @@
+//! Files that hold their code in blocks among markup, which can use the code's names.
+
+use std::ops::Range;
+
+/// No grammar here reads the markup, so these work on its text.
+pub struct Markup {
+    /// The bytes of each block of code, in order.
+    pub(super) scripts: fn(&str) -> Vec<Range<usize>>,
+    /// Whether a line of markup binds a name of its own.
+    pub binds: fn(&str, &str) -> bool,
+    /// Whether a line of markup surely uses a name.
+    pub uses: fn(&str, &str) -> bool,
+    /// The lines and names of the tags that only the script can have defined.
+    pub component_tags: fn(&str) -> Vec<(usize, &str)>,
+    /// The sign that a file takes names from others without importing them, if any can.
+    pub mixins: Option<&'static str>,
+    /// The name of the tag that is a breakpoint, and how it starts.
+    pub breakpoint: Option<(&'static str, &'static str)>,
+}

@@ -1,0 +1,108 @@
+//! The semantic model of one file. Each part is built when first asked for, and only once.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::calls::CallSite;
+use super::definitions::Definition;
+use super::imports::Import;
+use super::outline;
+use super::scopes::Scopes;
+use super::spec::{self, Language};
+use super::syntax::Errors;
+use super::test_code::MarkSite;
+use super::tree::{Node, NodeId, Tree};
+
+pub struct Model<'a> {
+    pub language: Language,
+    pub path: &'a str,
+    pub text: &'a str,
+    /// False if the bodies of some functions were left out.
+    pub complete: bool,
+    pub(super) tree: Tree,
+    pub(super) built: Built,
+}
+
+/// These name nodes by their ids, since the model cannot borrow from itself.
+#[derive(Default)]
+pub(super) struct Built {
+    pub definitions: OnceCell<Vec<Definition>>,
+    pub imports: OnceCell<Vec<Import>>,
+    pub scopes: OnceCell<Scopes>,
+    pub calls: OnceCell<Vec<CallSite>>,
+    pub tests: OnceCell<Vec<NodeId>>,
+    pub marks: OnceCell<Vec<MarkSite>>,
+}
+
+impl<'a> Model<'a> {
+    /// `None` for an unknown language, for markup without code, or past a limit.
+    pub fn whole(path: &'a str, text: &'a str) -> Option<Self> {
+        let language = spec::of(path, text)?;
+        Self::of_parts(language, path, text, &code_in(language, text), true)
+    }
+
+    /// Leaves out the bodies of functions that hold none of `lines`, which is most of the work.
+    pub fn around(path: &'a str, text: &'a str, lines: &[Range<usize>]) -> Option<Self> {
+        let language = spec::of(path, text)?;
+        outline::around(language, text, lines)
+            .and_then(|parts| Self::of_parts(language, path, text, &parts, false))
+            .filter(Self::has_reliable_structure)
+            .or_else(|| Self::whole(path, text))
+    }
+
+    /// As much of a file as it takes to see every use of a name.
+    pub fn around_name(path: &'a str, text: &'a str, name: &str) -> Option<Self> {
+        let holding = (1..).zip(text.lines()).filter(|(_, line)| line.contains(name));
+        let lines: Vec<Range<usize>> = holding.map(|(number, _)| number..number + 1).collect();
+        Self::around(path, text, &lines)
+    }
+
+    fn of_parts(
+        language: Language,
+        path: &'a str,
+        text: &'a str,
+        parts: &[Range<usize>],
+        complete: bool,
+    ) -> Option<Self> {
+        let tree = Tree::of((language.grammar)(path, text), text, parts)?;
+        Some(Self { language, path, text, complete, tree, built: Built::default() })
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.tree.has_errors
+    }
+
+    /// Whether definitions and their nesting can be believed, despite any parse errors.
+    pub fn has_reliable_structure(&self) -> bool {
+        !self.has_errors() || self.language.syntax.errors == Errors::Routine
+    }
+
+    /// Whether single statements can be believed, despite any parse errors.
+    pub fn has_reliable_statements(&self) -> bool {
+        !self.has_errors() || self.language.syntax.errors != Errors::Serious
+    }
+
+    /// Every named node, in the order of the text.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.root().descendants()
+    }
+
+    /// The named nodes that start on the lines that are `wanted`.
+    pub fn nodes_on(&self, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Node<'_>> {
+        let mut last = (0, false);
+        self.nodes().filter(move |node| {
+            if last.0 != node.line() {
+                last = (node.line(), wanted(node.line()));
+            }
+            last.1
+        })
+    }
+}
+
+/// All the code of a file: its text, or the scripts among its markup.
+pub(super) fn code_in(language: Language, text: &str) -> Vec<Range<usize>> {
+    match &language.markup {
+        Some(markup) => (markup.scripts)(text),
+        None => std::iter::once(0..text.len()).collect(),
+    }
+}

@@ -1,0 +1,164 @@
+//! A language as a value, and which language a file is in.
+
+use super::calls::CallSpec;
+use super::debugging::DebugSpec;
+use super::definitions::DefinitionSpec;
+use super::flow::FlowSpec;
+use super::imports::ImportSpec;
+use super::languages::ALL;
+use super::lexemes::TokenSpec;
+use super::markup::Markup;
+use super::mistakes::MistakeSpec;
+use super::modules::ModuleSpec;
+use super::names::NameSpec;
+use super::packages::PackageSpec;
+use super::syntax::SyntaxSpec;
+use super::test_code::TestSpec;
+use super::words::listed;
+use crate::paths;
+
+pub type Language = &'static Spec;
+
+/// Node kinds of a grammar.
+pub(super) type Kinds = &'static [&'static str];
+
+/// Words set apart by spaces or line ends, for [`listed`].
+pub type Words = &'static str;
+
+/// Pieces of text, any of which counts wherever it stands.
+pub type Marks = &'static [&'static str];
+
+/// All that is true of one language. Each part has a `BASE`, which a language overrides as far as
+/// it needs to.
+pub struct Spec {
+    /// Languages of one family use each other's definitions and modules.
+    pub family: &'static str,
+    pub(super) extensions: Words,
+    pub(super) file_names: Words,
+    /// The programs that a `#!` line may name, without a version.
+    pub(super) interpreters: Words,
+    /// Whether a file is a list of commands. Its `#!` line then overrules its extension.
+    pub is_command_script: bool,
+    /// The grammar for a path and its text.
+    pub(super) grammar: fn(&str, &str) -> tree_sitter::Language,
+    /// For files that hold their code in blocks among markup.
+    pub markup: Option<Markup>,
+    pub syntax: SyntaxSpec,
+    pub flow: FlowSpec,
+    pub definitions: DefinitionSpec,
+    pub calls: CallSpec,
+    pub names: NameSpec,
+    pub imports: ImportSpec,
+    pub modules: ModuleSpec,
+    /// `None` where an import does not name the package that it needs.
+    pub packages: Option<PackageSpec>,
+    pub tests: TestSpec,
+    pub debugging: DebugSpec,
+    pub mistakes: MistakeSpec,
+    pub tokens: TokenSpec,
+}
+
+impl Spec {
+    /// A language of which only the grammar is known.
+    pub(super) const fn new(
+        family: &'static str,
+        grammar: fn(&str, &str) -> tree_sitter::Language,
+    ) -> Self {
+        Self {
+            family,
+            extensions: "",
+            file_names: "",
+            interpreters: "",
+            is_command_script: false,
+            grammar,
+            markup: None,
+            syntax: SyntaxSpec::BASE,
+            flow: FlowSpec::BASE,
+            definitions: DefinitionSpec::BASE,
+            calls: CallSpec::BASE,
+            names: NameSpec::BASE,
+            imports: ImportSpec::BASE,
+            modules: ModuleSpec::BASE,
+            packages: None,
+            tests: TestSpec::BASE,
+            debugging: DebugSpec::BASE,
+            mistakes: MistakeSpec::BASE,
+            tokens: TokenSpec::BASE,
+        }
+    }
+
+    pub fn is_related_to(&self, other: &Self) -> bool {
+        self.family == other.family
+    }
+
+    /// Whether a file's name puts it in this language's family.
+    pub fn covers(&self, path: &str) -> bool {
+        named(path).is_some_and(|it| it.is_related_to(self))
+    }
+
+    /// False for markup without a script.
+    pub fn has_code(&self, text: &str) -> bool {
+        self.markup.as_ref().is_none_or(|it| !(it.scripts)(text).is_empty())
+    }
+}
+
+/// By the file's name, or failing that by its `#!` line.
+pub fn of(path: &str, text: &str) -> Option<Language> {
+    let by_name = named(path);
+    match text.strip_prefix("#!").and_then(interpreter) {
+        // A `.sh` file may be written for zsh, whose grammar differs.
+        Some(program) if by_name.is_none_or(|it| it.is_command_script) => {
+            ALL.iter().copied().find(|it| holds(it.interpreters, program))
+        }
+        _ => by_name,
+    }
+}
+
+/// By the file's name alone.
+pub fn named(path: &str) -> Option<Language> {
+    let name = paths::name(path);
+    let extension = name.rsplit_once('.').map_or("", |(_, it)| it);
+    ALL.iter().copied().find(|it| holds(it.extensions, extension) || holds(it.file_names, name))
+}
+
+/// The language whose imports may lead to a file: its own, or one that imports it as an asset.
+pub fn importing(path: &str) -> Option<Language> {
+    let imports_asset = |it: &Language| listed(it.modules.assets, paths::extension(path));
+    named(path).or_else(|| ALL.iter().copied().find(imports_asset))
+}
+
+/// Quicker than [`listed`] on a list of a few words, and this runs for every path.
+fn holds(list: Words, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|it| it == word)
+}
+
+/// The program of a `#!` line, without its folder or version.
+fn interpreter(text: &str) -> Option<&str> {
+    let words = text.lines().next()?.split_whitespace();
+    let mut names = words.filter_map(|word| word.rsplit('/').next());
+    let name = names.find(|it| *it != "env" && !it.starts_with('-') && !it.contains('='))?;
+    Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_is_known_by_its_first_line() {
+        let family = |path, text| of(path, text).map(|it| it.family);
+        assert_eq!(family("bin/x", "#!/usr/bin/env -S python3.12 -u"), Some("Python"));
+        assert_eq!(family("x.sh", "#!/bin/zsh\n"), None);
+        assert_eq!(family("x.sh", "echo\n"), Some("Shell"));
+        assert_eq!(family("x.ts", "#!/usr/bin/env deno\n"), Some("JavaScript"));
+    }
+
+    #[test]
+    fn no_two_languages_claim_one_file() {
+        let lists = ALL.iter().flat_map(|it| [it.extensions, it.file_names]);
+        let mut claimed = std::collections::HashSet::new();
+        for word in lists.flat_map(str::split_whitespace) {
+            assert!(claimed.insert(word), "{word}");
+        }
+    }
+}

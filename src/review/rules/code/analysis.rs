@@ -1,0 +1,126 @@
+//! One pass over the changed code, shared by all rules. Each file is parsed, inspected and
+//! dropped, so that memory does not grow with the size of the change.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::edit::Edit;
+use crate::lang::{self, Dependency, Import, Language};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::review::languages::Parsed;
+use crate::review::rules::selection::Selection;
+use crate::review::rules::{Hit, Rule, Step};
+
+/// A part of [`Parsed`] that is filled in only if a running rule gathers it.
+pub struct Facts {
+    /// Rules that give the same name share the work.
+    pub name: &'static str,
+    pub gather: fn(&Edit, &mut Parsed),
+}
+
+pub const DEPENDENCIES: Facts =
+    Facts { name: "dependencies", gather: |edit, parsed| parsed.dependencies = dependencies(edit) };
+
+const MOST_THREADS: usize = 8;
+
+/// What one rule's inspection found in all the files.
+pub fn inspected(change: &Change, rule: &str) -> Vec<Hit> {
+    let all = files(change).flat_map(|(_, parsed)| &parsed.hits);
+    all.filter(|(id, _)| *id == rule).map(|(_, hit)| hit.clone()).collect()
+}
+
+/// The changed and deleted files of code, with what was learnt from each.
+pub fn files(change: &Change) -> impl Iterator<Item = (&ChangedFile, &Parsed)> {
+    static ANALYSING: Mutex<()> = Mutex::new(());
+    let _only_one = ANALYSING.lock().unwrap_or_else(PoisonError::into_inner);
+    let slots = || change.files.iter().filter_map(|file| Some((file, slot(file)?)));
+    let mut waiting: Vec<_> =
+        slots().filter(|(file, it)| it.get().is_none() && is_code(file)).collect();
+    if !waiting.is_empty() {
+        waiting.sort_by_key(|(file, _)| std::cmp::Reverse(file.new_text().len()));
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((file, parsed)) = waiting.get(next.fetch_add(1, Ordering::Relaxed)) {
+                parsed.get_or_init(|| analyse(change, file));
+            }
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        std::thread::scope(|scope| {
+            for _ in 1..cores.min(waiting.len()).min(MOST_THREADS) {
+                scope.spawn(work);
+            }
+            work();
+        });
+    }
+    slots().filter_map(|(file, parsed)| Some((file, parsed.get()?)))
+}
+
+/// The language of a file's last version.
+pub fn language(file: &ChangedFile) -> Option<Language> {
+    lang::of(&file.path, if file.new.is_some() { file.new_text() } else { file.old_text() })
+}
+
+fn slot(file: &ChangedFile) -> Option<&OnceLock<Parsed>> {
+    file.new.as_ref().or(file.old.as_ref()).map(|it| &it.parsed)
+}
+
+fn is_code(file: &ChangedFile) -> bool {
+    let altered = !file.hunks.is_empty() || file.lost_path().is_some();
+    altered && file.skipped.is_none() && language(file).is_some() && !paths::is_fixture(&file.path)
+}
+
+fn analyse(change: &Change, file: &ChangedFile) -> Parsed {
+    let selection = Selection::of(change);
+    let rules_with = |wanted: &dyn Fn(&Step) -> bool| -> Vec<&Rule> {
+        selection.steps().filter(|(_, step)| wanted(step)).map(|(rule, _)| rule).collect()
+    };
+    let gathering = |name| rules_with(&|step| matches!(step, Step::Gather(it) if it.name == name));
+    let mut parsed = Parsed::default();
+    if file.new.is_none() {
+        let rules = gathering("interface");
+        if !rules.is_empty() {
+            let names = || lang::defined_names(&file.path, file.old_text());
+            parsed.removed = selection.guard(&rules, names).unwrap_or_default();
+        }
+        return parsed;
+    }
+    let readers = rules_with(&|step| matches!(step, Step::Inspect(_) | Step::Gather(_)));
+    let Some(edit) = selection.guard(&readers, || Edit::of(change, file)) else { return parsed };
+    let Some(edit) = edit else {
+        if language(file).is_some_and(|it| it.has_code(file.new_text())) {
+            change.cut_short(&file.path, "code not parsed: over 1 MiB, 400 deep or 5 seconds");
+        }
+        return parsed;
+    };
+    if !edit.model.has_reliable_statements() {
+        change.parsed_in_part(&file.path);
+    }
+    let mut gathered = Vec::new();
+    for (rule, step) in selection.steps() {
+        match step {
+            Step::Inspect(inspect) => {
+                let hits = selection.guard(&[rule], || inspect(&edit)).unwrap_or_default();
+                parsed.hits.extend(hits.into_iter().map(|hit| (rule.id, hit)));
+            }
+            Step::Gather(Facts { name, gather }) if !gathered.contains(name) => {
+                gathered.push(*name);
+                selection.guard(&gathering(name), || gather(&edit, &mut parsed));
+            }
+            _ => {}
+        }
+    }
+    parsed
+}
+
+/// The imports on new lines, or all of them if the file moved to another folder.
+fn dependencies(edit: &Edit) -> Vec<Dependency> {
+    let file = edit.file;
+    let relocated =
+        file.lost_path().is_some_and(|old| paths::folder(old) != paths::folder(&file.path));
+    let is_new = |import: &&Import| {
+        let mut lines = import.names.iter().map(|it| it.line).chain([import.line]);
+        (relocated || lines.any(|line| file.adds(line))) && !import.optional
+    };
+    edit.model.imports().iter().filter(is_new).map(Dependency::from).collect()
+}

@@ -1,0 +1,125 @@
+//! Syntax errors in code, for the `syntax` rule. A grammar lags behind its language, so an error
+//! counts only with a second sign: brackets that no longer pair up, or a checker's own word.
+
+use super::edit::Edit;
+use crate::finding::Place;
+use crate::lang::{Checker, Edited, Model, ParseError};
+use crate::process::find_on_path;
+use crate::review::rules::Hit;
+
+/// How many hunks are taken back, one at a time, to find the one that broke a file.
+const TRIALS: usize = 24;
+
+/// In a change of more files than this, a checker is asked only where the grammar has doubts.
+const FEW_FILES: usize = 50;
+
+pub fn inspect(edit: &Edit) -> Vec<Hit> {
+    if edit.file.hunks.is_empty() || is_not_meant_to_parse(edit) {
+        return Vec::new();
+    }
+    let spec = &edit.language.mistakes;
+    let hit = match &spec.checker {
+        Some(checker) => checked(edit, checker),
+        None if edit.model.has_errors() => rejected(edit),
+        None => (spec.refusal)(edit).map(|(line, message)| edit.hit(line, message)),
+    };
+    hit.into_iter().collect()
+}
+
+/// Templates, fixtures, and files whose conflict markers have a rule of their own.
+fn is_not_meant_to_parse(edit: &Edit) -> bool {
+    let odd =
+        ["fixture", "testdata", "template", "{{", "invalid", "snapshot", "tests/ui/", "/cases/"];
+    odd.iter().any(|it| edit.file.path.contains(it))
+        || edit.model.text.contains("\n<<<<<<< ")
+        || edit.language.mistakes.dialects.iter().any(|it| edit.model.text.contains(it))
+}
+
+fn checked(edit: &Edit, checker: &Checker) -> Option<Hit> {
+    if !edit.model.has_errors() && edit.change.files.len() > FEW_FILES {
+        return None;
+    }
+    let Some(program) = find_on_path(checker.program) else { return left_open(edit, checker) };
+    let (line, cause) = (checker.complaint)(&program, edit.model.text)?;
+    let is_sound = |text: &str| (checker.complaint)(&program, text).is_none();
+    let message = format!("{} refuses this script: {cause}.", checker.program);
+    is_sound(edit.file.old_text()).then(|| blame(edit, line, &is_sound, &message))
+}
+
+/// The clearest errors of a grammar that needs a checker, for when that is not installed.
+fn left_open(edit: &Edit, checker: &Checker) -> Option<Hit> {
+    let error = edit.model.first_error()?;
+    let is_sound =
+        |text: &str| Model::whole(&edit.file.path, text).is_some_and(|it| !it.has_errors());
+    let unclosed = error.missing_token().is_some_and(|it| checker.closers.contains(&it))
+        || edit.model.unpaired_brackets() == Some("{}");
+    (unclosed && is_sound(edit.file.old_text())).then(|| {
+        blame(edit, error.line(), &is_sound, "The script does not parse: something is left open.")
+    })
+}
+
+fn rejected(edit: &Edit) -> Option<Hit> {
+    let model = edit.whole();
+    let error = model.first_error()?;
+    let old = Model::whole(&edit.file.path, edit.file.old_text());
+    let was_sound = old.as_ref().is_none_or(|it| !it.has_errors());
+    let unpaired = (model.unpaired_brackets())
+        .filter(|pair| surplus(edit.model.text, pair) != surplus(edit.file.old_text(), pair))
+        .filter(|_| old.as_ref().is_none_or(|it| it.unpaired_brackets().is_none()));
+    let has_preprocessor = edit.language.syntax.has_preprocessor();
+    let adds_directive =
+        has_preprocessor && edit.file.added_lines().any(|(_, it)| it.trim_start().starts_with('#'));
+    let may_be_a_gap = || (edit.language.mistakes.is_grammar_gap)(&ParseError::new(error, edit));
+    let cause = match (unpaired, error.missing_token()) {
+        (Some(pair), _) if !adds_directive && (was_sound || has_preprocessor) => {
+            format!("its `{pair}` do not pair up")
+        }
+        _ if !was_sound || may_be_a_gap() => return None,
+        (_, Some(token)) => format!("a `{token}` is missing"),
+        (_, None) => "the parser stops here".to_owned(),
+    };
+    let is_sound = |text: &str| {
+        Model::whole(&edit.file.path, text)
+            .is_some_and(|it| !it.has_errors() || !was_sound && it.unpaired_brackets().is_none())
+    };
+    Some(blame(edit, error.line(), &is_sound, &format!("The file does not parse: {cause}.")))
+}
+
+/// Openers less closers, in strings and comments too. The parser drops tokens as it recovers, so
+/// its own count needs this to agree.
+fn surplus(text: &str, pair: &str) -> usize {
+    text.matches(&pair[..1]).count().wrapping_sub(text.matches(&pair[1..]).count())
+}
+
+/// A parser notices an error some way after its cause. This points at the hunk without which the
+/// file is sound, and in it at a line with an odd quote if there is one.
+fn blame(edit: &Edit, noticed: usize, is_sound: &dyn Fn(&str) -> bool, message: &str) -> Hit {
+    let (old, new): (Vec<&str>, Vec<&str>) =
+        (edit.file.old_text().lines().collect(), edit.model.text.lines().collect());
+    let mut hunks: Vec<_> = edit.file.hunks.iter().collect();
+    hunks.sort_by_key(|hunk| (hunk.added.start > noticed + 1, hunk.added.start.abs_diff(noticed)));
+    let is_the_cause = |hunk: &&&crate::git::Hunk| {
+        let parts = [
+            new.get(..hunk.added.start - 1),
+            old.get(hunk.removed.start - 1..hunk.removed.end - 1),
+            new.get(hunk.added.end - 1..),
+        ];
+        is_sound(&(parts.map(Option::unwrap_or_default).concat().join("\n") + "\n"))
+    };
+    let trials = TRIALS.min(2_000_000 / edit.model.text.len().max(1));
+    let culprit =
+        if hunks.len() == 1 { hunks.first() } else { hunks.iter().take(trials).find(is_the_cause) };
+    let line = culprit.map_or(noticed, |hunk| {
+        let odd = |line: &usize| edit.line(*line).replace("\\\"", "").matches('"').count() % 2 == 1;
+        let odd: Vec<usize> = hunk.added.clone().filter(odd).collect();
+        match odd[..] {
+            [only] => only,
+            _ => noticed
+                .clamp(hunk.added.start, hunk.added.end.saturating_sub(1).max(hunk.added.start)),
+        }
+    });
+    let line = line.min(new.len()).max(1);
+    let place = |line| Place { path: edit.file.path.clone(), line: Some(line) };
+    let related = (line != noticed).then(|| place(noticed.min(new.len()))).into_iter().collect();
+    Hit { related, ..edit.hit(line, message) }
+}
