@@ -15,7 +15,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let path = format!("src/review/rules/{folder}/mod.rs");
         println!("cargo::rerun-if-changed={path}");
         for module in fs::read_to_string(path)?.lines().filter_map(declared_module) {
-            writeln!(list, "&{folder}::{module}::RULE,")?;
+            let example = format!("/tests/rules/{}/example.sketch", module.replace('_', "-"));
+            let example = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), {example:?})");
+            writeln!(list, "(&{folder}::{module}::RULE, include_str!({example})),")?;
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), format!("&[\n{list}]"))?)

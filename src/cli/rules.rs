@@ -56,10 +56,22 @@ fn listed(config: &Config) -> Vec<Listed> {
         let default = if blocks { Level::Block } else { Level::Warn };
         let level = config.review.rules.get(id).copied().unwrap_or(default);
         let (id, summary) = (id.to_owned(), summary.to_owned());
-        Listed { id, level, severity, summary, explanation, open: 0, fixed: 0, dismissed: 0 }
+        Listed {
+            id,
+            level,
+            severity,
+            summary,
+            explanation,
+            example: None,
+            open: 0,
+            fixed: 0,
+            dismissed: 0,
+        }
     };
-    let built_in = rules::all()
-        .map(|it| entry(it.id, it.severity, it.blocks, it.summary, it.explanation.to_owned()));
+    let built_in = rules::all().map(|it| Listed {
+        example: rules::example(it.id),
+        ..entry(it.id, it.severity, it.blocks, it.summary, it.explanation.to_owned())
+    });
     let mut all: Vec<Listed> = built_in.collect();
     all.sort_by(|a, b| a.id.cmp(&b.id));
     all.extend(config.rules.iter().map(|it| {
@@ -98,6 +110,8 @@ struct Listed {
     severity: Severity,
     summary: String,
     explanation: String,
+    /// `None` for the project's own rules and linters.
+    example: Option<String>,
     open: u32,
     fixed: u32,
     dismissed: u32,
@@ -137,6 +151,9 @@ impl Listed {
             format!("level {}, severity {}\n", self.level.name(), self.severity.name()),
         );
         page.line(wrapped(&self.explanation));
+        if let Some(example) = &self.example {
+            page.line(format!("\n{example}"));
+        }
         page.line(format!(
             "\nIn this repository: {fixed} fixed, {dismissed} dismissed, {open} open."
         ));

@@ -15,6 +15,7 @@ mod policy;
 mod privacy;
 mod proactive;
 mod reliability;
+mod rules;
 mod support;
 mod text_rules;
 mod triggers;

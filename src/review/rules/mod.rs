@@ -3,6 +3,7 @@
 //! A rule is a module with a `RULE`, and its `pub mod` line in either folder registers it.
 
 mod code;
+mod example;
 mod run;
 mod search;
 mod selection;
@@ -16,8 +17,9 @@ pub use search::mentions;
 use super::change::Change;
 use crate::finding::{Place, Severity};
 
-/// `build.rs` writes this from the `pub mod` lines of `text/mod.rs` and `code/mod.rs`.
-const RULES: &[&Rule] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+/// Each rule with the text of its `tests/rules/ID/example.sketch`. `build.rs` writes the list from
+/// the `pub mod` lines of `text/mod.rs` and `code/mod.rs`.
+const RULES: &[(&Rule, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 pub struct Rule {
     pub id: &'static str,
@@ -103,7 +105,12 @@ impl Hit {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().copied()
+    RULES.iter().map(|(rule, _)| *rule)
+}
+
+/// A change that a built-in rule reports and one that it does not, as text to show.
+pub fn example(id: &str) -> Option<String> {
+    RULES.iter().find(|(rule, _)| rule.id == id).map(|(_, sketches)| example::render(sketches))
 }
 
 /// Where recent history is kept between commits, for the `companion` rule.

@@ -1,66 +1,70 @@
-//! The rules that read syntax trees.
-
-mod broken;
-mod hazards;
-mod left_in;
-mod left_out;
-mod limits;
-mod ripple;
-
-use std::collections::BTreeSet;
+//! What the sketches in `tests/rules/` cannot say about the rules that read syntax trees.
 
 use serde_json::Value;
 
+use crate::rules::sketch;
 use crate::support::Sandbox;
 
-/// Commits the old side of a sketch and stages the new side. `== path` starts a file. A line that
-/// starts with `+` or `!` is added, one with `-` removed, and one with a space or `?` kept.
-/// Returns the places of the `!` and `?` lines, where a finding is due.
-fn stage(repo: &Sandbox, sketch: &str) -> BTreeSet<String> {
-    let files: Vec<_> =
-        sketch.split("\n== ").skip(1).map(|it| it.split_once('\n').unwrap()).collect();
-    let side = |body: &str, absent: &[char]| -> Vec<String> {
-        body.lines().filter(|line| !line.starts_with(absent)).map(str::to_owned).collect()
-    };
-    let write = |absent: &[char]| {
-        for (path, body) in &files {
-            let lines = side(body, absent);
-            if lines.is_empty() {
-                let _ = std::fs::remove_file(repo.path(path));
-            } else {
-                let lines: Vec<&str> = lines.iter().map(|it| it.get(1..).unwrap_or("")).collect();
-                repo.write(path, lines.join("\n") + "\n");
-            }
-        }
-        repo.git("add -A").ok();
-    };
-    write(&['+', '!']);
-    repo.git("commit -q --allow-empty -m Before").ok();
-    write(&['-']);
-    let due = files.iter().flat_map(|(path, body)| {
-        let lines = (1..).zip(side(body, &['-'])).filter(|(_, line)| line.starts_with(['!', '?']));
-        lines.map(move |(number, _)| format!("{path}:{number}"))
-    });
-    due.collect()
+fn stage(repo: &Sandbox, files: &str) {
+    sketch::parse(&format!("=== Untitled{files}")).unwrap()[0].stage(repo);
 }
 
 fn findings(repo: &Sandbox, rule: &str) -> Vec<Value> {
     let report = repo.json("review --staged --no-model");
     assert!(report["errors"].is_null(), "{report}");
-    report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == rule).cloned().collect()
+    crate::rules::findings(&report, rule).cloned().collect()
 }
 
-/// Asserts that a rule reports the marked lines of a sketch, and no others.
-#[track_caller]
-fn check(rule: &str, sketch: &str) -> Vec<Value> {
+#[test]
+fn a_file_on_disk_but_not_staged_blocks_and_names_the_command() {
     let repo = Sandbox::new();
-    let due = stage(&repo, sketch);
-    let found = findings(&repo, rule);
-    let place = |it: &Value| format!("{}:{}", it["path"].as_str().unwrap(), it["line"]);
-    let places: BTreeSet<String> = found.iter().map(place).collect();
-    let missed: Vec<_> = due.difference(&places).collect();
-    let wrong = found.iter().filter(|it| !due.contains(&place(it)));
-    let wrong: Vec<_> = wrong.map(|it| format!("{} {}", place(it), it["message"])).collect();
-    assert!(missed.is_empty() && wrong.is_empty(), "missed {missed:?}, and reported {wrong:#?}");
-    found
+    stage(
+        &repo,
+        "\n== app.js\n+import './my tax';\n== shop/__init__.py\n pass\n== shop/a.py\n+from .b import c",
+    );
+    repo.write("my tax.js", "export {};\n");
+    repo.write("shop/b.py", "c = 1\n");
+    repo.jarvis("review --staged --no-model").exits(1);
+    let found = findings(&repo, "missing-module");
+    assert!(found.iter().all(|it| it["blocking"] == true));
+    assert!(found[0]["message"].as_str().unwrap().ends_with("git add 'my tax.js'"));
+    assert!(found[1]["message"].as_str().unwrap().ends_with("git add shop/b.py"));
+    repo.git("add -A").ok();
+    assert!(findings(&repo, "missing-module").is_empty());
+}
+
+#[test]
+fn a_python_module_of_one_file_that_was_not_staged_is_no_missing_package() {
+    let repo = Sandbox::new();
+    stage(
+        &repo,
+        "\n== pyproject.toml\n [project]\n name = 'shop'\n dependencies = ['requests']\n== tools/main.py\n+import helper\n+helper.run()",
+    );
+    repo.write("tools/helper.py", "def run():\n    pass\n");
+    repo.jarvis("review --staged --no-model")
+        .exits(1)
+        .says("git add tools/helper.py")
+        .omits("pyproject");
+}
+
+#[test]
+fn code_nested_past_the_limit_is_a_named_skip() {
+    let repo = Sandbox::new();
+    repo.write("deep.py", format!("a = {}1{}\n", "(".repeat(20_000), ")".repeat(20_000)));
+    repo.git("add -A").ok();
+    let report = repo.json("review --staged --no-model");
+    assert!(report["coverage"]["skipped"].to_string().contains("400 deep"), "{report}");
+}
+
+#[test]
+fn every_encoding_gives_the_same_line() {
+    let repo = Sandbox::new();
+    let text = "# a note on the till of the café\r\nprice = 1\r\nbreakpoint()\r\n";
+    let wide = text.encode_utf16().flat_map(u16::to_le_bytes);
+    repo.write("wide.py", [0xFF, 0xFE].into_iter().chain(wide).collect::<Vec<u8>>());
+    repo.write("marked.py", format!("\u{feff}{text}"));
+    repo.write("latin.py", text.chars().map(|c| u8::try_from(c).unwrap()).collect::<Vec<u8>>());
+    repo.git("add -A").ok();
+    let lines: Vec<_> = findings(&repo, "debugger").iter().map(|it| it["line"].clone()).collect();
+    assert_eq!(lines, [3, 3, 3]);
 }

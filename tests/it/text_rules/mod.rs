@@ -1,10 +1,8 @@
-//! The review engine, and the rules that read text, data files, the tree and its history.
+//! The review engine, and what the sketches in `tests/rules/` cannot say about the text rules.
 
 mod data;
 mod engine;
-mod leftovers;
 mod linters;
-mod lockfiles;
 mod references;
 mod secrets;
 
@@ -41,7 +39,7 @@ fn stage(repo: &Sandbox, files: Files<'_>) {
 
 /// What one rule says in a review, as `path:line`, with `!` after what blocks.
 #[track_caller]
-fn places(review: &Value, rule: &str) -> Vec<String> {
+pub fn places(review: &Value, rule: &str) -> Vec<String> {
     assert_eq!(review["errors"], Value::Null);
     let findings = review["findings"].as_array().unwrap_or_else(|| panic!("{review}"));
     let place = |finding: &Value| {

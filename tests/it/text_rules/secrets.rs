@@ -1,4 +1,4 @@
-use super::{NOTHING, found, in_staged, random, stage, staged, token};
+use super::{in_staged, random, stage, staged, token};
 
 #[test]
 fn a_token_blocks_and_is_neither_printed_nor_stored() {
@@ -41,55 +41,8 @@ fn every_encoding_gives_the_right_line() {
 }
 
 #[test]
-fn a_private_key_blocks_except_in_tests_and_again_when_replaced() {
-    let key =
-        |body: &str| format!("-----BEGIN {0}-----\n{body}\n-----END {0}-----\n", "EC PRIVATE KEY");
-    let (old, new) = (key(&random(64)), key(&random(70)[6..]));
-    let after = [("deploy.pem", &*new), ("tests/server.key", &key(&random(70)[3..]))];
-    assert_eq!(
-        found("secret", &[("deploy.pem", &old)], &after),
-        ["deploy.pem:1!", "tests/server.key:1"]
-    );
-}
-
-#[test]
-fn doubtful_kinds_only_warn() {
-    let text =
-        format!("url = 'postgres://app:{}@db.shop.io/x'\napi_key = '{}'\n", random(12), random(30));
-    assert_eq!(
-        found("secret", &[], &[("a.py", &text), ("tests/test_a.py", &text)]),
-        ["a.py:1", "a.py:2"]
-    );
-}
-
-#[test]
-fn an_env_file_with_a_password_blocks_and_its_template_does_not() {
+fn the_password_in_an_env_file_is_not_printed() {
     let files =
         [(".env", "PORT=80\nDB_PASSWORD=tulip-harbor\n"), (".env.example", "DB_PASSWORD=tulip\n")];
-    assert_eq!(found("secret", &[], &files), [".env:2!"]);
     staged(&[], &files).jarvis("review --staged").exits(1).omits("tulip-harbor");
-}
-
-#[test]
-fn marked_and_old_secrets_are_not_reported_and_a_moved_one_only_warns() {
-    let with = |rest: &str| format!("key = '{}'{rest}\n", token());
-    let marked = [" # gitleaks:allow", " # pragma: allowlist secret", " # jarvis:allow secret"]
-        .map(with)
-        .concat();
-    assert_eq!(found("secret", &[], &[("a.py", &marked)]), NOTHING);
-    assert_eq!(found("secret", &[("a.py", &with(""))], &[("a.py", &with(" # why"))]), NOTHING);
-    assert_eq!(
-        found(
-            "secret",
-            &[("a.py", &with(""))],
-            &[
-                ("a.py", "a = 1\n"),
-                (
-                    "b.py",
-                    &with("\nb = 2\nimport something_else_entirely\nimport more_of_that_kind")
-                )
-            ]
-        ),
-        ["b.py:1"]
-    );
 }
