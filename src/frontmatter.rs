@@ -46,11 +46,8 @@ pub fn parse(text: &str) -> Result<(Option<Map<String, Value>>, &str)> {
     if padded.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
         return Ok((Some(Map::new()), &text[body..]));
     }
-    let parsed = serde_saphyr::from_str::<Value>(&padded).map_err(|error| {
-        let said = error.to_string();
-        let first = said.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        anyhow!("the frontmatter is not valid YAML: {first}")
-    })?;
+    let parsed = crate::yaml::to_json(&padded)
+        .map_err(|error| anyhow!("the frontmatter is not valid YAML: {error}"))?;
     match parsed {
         Value::Object(keys) => Ok((Some(keys), &text[body..])),
         _ => bail!("the frontmatter is not a list of `key: value` lines"),

@@ -30,6 +30,7 @@ mod text;
 mod triggers;
 mod ui;
 mod watch_status;
+mod yaml;
 
 use std::process::ExitCode;
 

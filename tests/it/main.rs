@@ -3,6 +3,7 @@
 mod agents;
 mod code_rules;
 mod coverage;
+mod dependencies;
 mod deploys;
 mod gates;
 mod install;
@@ -16,6 +17,7 @@ mod privacy;
 mod proactive;
 mod reliability;
 mod rules;
+mod snapshots;
 mod support;
 mod text_rules;
 mod triggers;

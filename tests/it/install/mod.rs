@@ -85,14 +85,14 @@ fn pretend_git_is(sandbox: &Sandbox, version: &str) {
 }
 
 /// A repository in which jarvis relies on hook files alone.
-fn with_older_git() -> Sandbox {
+pub fn with_older_git() -> Sandbox {
     let sandbox = Sandbox::new();
     pretend_git_is(&sandbox, "2.39.5");
     sandbox
 }
 
 /// A `systemctl` that logs its calls and remembers what is enabled.
-fn with_systemd(sandbox: &Sandbox) {
+pub fn with_systemd(sandbox: &Sandbox) {
     sandbox.stand_in(
         "systemctl",
         r#"shift; echo "$*" >>"$HOME/calls"; mkdir -p "$HOME/enabled"

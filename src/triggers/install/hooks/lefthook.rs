@@ -29,7 +29,7 @@ pub fn command(hook: Hook) -> String {
 /// The YAML with jarvis's step added. `None` if its shape leaves no safe place for one.
 pub fn with_step(yaml: &str, hook: Hook) -> Option<String> {
     // The edit is made on lines, to keep every byte, so a real parser has the last word.
-    let is_valid = |text: &String| serde_saphyr::from_str::<serde_json::Value>(text).is_ok();
+    let is_valid = |text: &String| crate::yaml::to_json(text).is_ok();
     insert_step(yaml, hook).filter(is_valid)
 }
 
@@ -77,7 +77,7 @@ mod tests {
     fn edited(yaml: &str) -> Value {
         let edited = with_step(yaml, PRE_PUSH).unwrap();
         assert_eq!(block::without_blocks(&edited), yaml);
-        serde_saphyr::from_str(&edited).unwrap()
+        crate::yaml::to_json(&edited).unwrap()
     }
 
     #[test]
