@@ -1,12 +1,23 @@
 """What is measured, each with its bar."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 import peers
 from measure import Bench, module, module_path
 
-COMMENT = {".py": "#", ".rb": "#", ".sh": "#", ".rs": "//", ".go": "//", ".js": "//", ".ts": "//", ".java": "//", ".c": "//"}
+COMMENT = {
+    ".py": "#",
+    ".rb": "#",
+    ".sh": "#",
+    ".rs": "//",
+    ".go": "//",
+    ".js": "//",
+    ".ts": "//",
+    ".java": "//",
+    ".c": "//",
+}
 
 
 def edit_three(bench: Bench, repo: Path, number: int) -> None:
@@ -37,7 +48,7 @@ def commit(bench: Bench) -> None:
         bench.settle(repo)
         return elapsed
 
-    times = bench.medians({name: lambda n, repo=repo: turn(repo, n) for name, repo in repos.items()}, bench.rounds)
+    times = bench.medians({name: partial(turn, repo) for name, repo in repos.items()}, bench.rounds)
     for name, median in times.items():
         prek = times.get("prek, six built-in checks")
         if name == "jarvis" and prek:
@@ -145,7 +156,10 @@ def memory(bench: Bench) -> None:
         for number in range(files):
             (repo / module_path(number)).write_text(module(number, ("load", "store", "count", "check")))
         bench.output("git add -u", repo)
-        elapsed, peak = bench.milliseconds("jarvis hook pre-commit", repo), bench.megabytes("jarvis hook pre-commit", repo)
+        elapsed, peak = (
+            bench.milliseconds("jarvis hook pre-commit", repo),
+            bench.megabytes("jarvis hook pre-commit", repo),
+        )
         bench.row(f"pre-commit on {files:,} changed files", f"{elapsed:.0f} ms, {peak:.0f} MB", "300 MB", peak <= 300)
 
 
@@ -157,7 +171,9 @@ def notes(bench: Bench) -> None:
         path.write_text(f"---\ntags: [a, b]\nstatus: open\n---\n# Note\n\nSee [[note-{number + 1}]] and [[note-0]].\n")
     (repo / "jarvis.toml").write_text("[notes]\n")
     bench.output("git init -q && git add . && git commit -qm Notes && jarvis index", repo)
-    median = bench.medians({"index": lambda _: bench.milliseconds("jarvis index", repo, "0 read")}, bench.rounds // 3)["index"]
+    median = bench.medians({"index": lambda _: bench.milliseconds("jarvis index", repo, "0 read")}, bench.rounds // 3)[
+        "index"
+    ]
     bench.row("index of 10,000 notes, none changed", f"{median:.0f} ms", "300 ms", median < 300)
 
 

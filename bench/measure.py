@@ -42,7 +42,14 @@ class Bench:
 
     def output(self, line: str, cwd: Path | None = None, stdin: str | None = None) -> str:
         done = subprocess.run(
-            line, shell=True, cwd=cwd or self.scratch, env=self.env, input=stdin, text=True, capture_output=True
+            line,
+            shell=True,
+            cwd=cwd or self.scratch,
+            env=self.env,
+            input=stdin,
+            text=True,
+            capture_output=True,
+            check=False,
         )
         if done.returncode:
             sys.exit(f"`{line}` failed in {cwd}:\n{done.stdout}{done.stderr}")
@@ -51,9 +58,9 @@ class Bench:
     def milliseconds(self, line: str, cwd: Path, expect: str = "", **variables: str) -> float:
         """Times one command, with no shell around it. A failure ends the run: it would time nothing."""
         program, *arguments = shlex.split(line)
-        command = [shutil.which(program, path=self.env["PATH"]), *arguments]
+        command = [shutil.which(program, path=self.env["PATH"]) or program, *arguments]
         start = time.perf_counter()
-        done = subprocess.run(command, cwd=cwd, env=self.env | variables, capture_output=True)
+        done = subprocess.run(command, cwd=cwd, env=self.env | variables, capture_output=True, check=False)
         elapsed = time.perf_counter() - start
         said = (done.stdout + done.stderr).decode(errors="replace")
         if done.returncode or expect not in said:

@@ -46,12 +46,17 @@ SETUPS = {
         "pre-commit:\n  jobs:\n    - run: 'true'\n",
         "lefthook install",
     ),
-    "pre-commit, the same six checks": (["pre-commit"], PRE_COMMIT_FILE, f"repos:\n{AS_COMMANDS}", "pre-commit install"),
+    "pre-commit, the same six checks": (
+        ["pre-commit"],
+        PRE_COMMIT_FILE,
+        f"repos:\n{AS_COMMANDS}",
+        "pre-commit install",
+    ),
 }
 
 
 def attempt(what: str, *command: str | Path) -> None:
-    if not shutil.which(command[0]) or subprocess.run(command, capture_output=True).returncode:
+    if not shutil.which(command[0]) or subprocess.run(command, capture_output=True, check=False).returncode:
         print(f"{what} could not be installed, and is left out", file=sys.stderr)
 
 
