@@ -84,7 +84,7 @@ fn listed(config: &Config) -> Vec<Listed> {
         )
     }));
     all.extend(config.linters.iter().map(|(id, it)| {
-        let explanation = format!("Runs `{}` and keeps what it says about changed lines.", it.run);
+        let explanation = format!("Runs `{}` and reports what the change made new.", it.run);
         entry(
             id,
             it.severity.unwrap_or_default(),
