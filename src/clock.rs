@@ -8,6 +8,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use chrono::{DateTime, Local};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
+
+/// As seconds this is the year 5138, so a larger time is in milliseconds.
+const MILLISECONDS_FROM: i64 = 100_000_000_000;
 
 /// Seconds since the Unix epoch.
 #[derive(
@@ -22,7 +26,34 @@ pub fn now() -> Timestamp {
     pinned.map_or_else(|| Timestamp::from(SystemTime::now()), Timestamp)
 }
 
+/// How long a command took.
+pub fn elapsed(time: Duration) -> String {
+    match time.as_secs() {
+        0 => format!("{}ms", time.as_millis()),
+        1..60 => format!("{:.1}s", time.as_secs_f64()),
+        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
+    }
+}
+
 impl Timestamp {
+    /// Epoch seconds, epoch milliseconds or RFC 3339.
+    pub fn parse(text: &str) -> Option<Self> {
+        if let Ok(time) = DateTime::parse_from_rfc3339(text.trim()) {
+            return Some(Self(time.timestamp()));
+        }
+        let whole: i64 = text.trim().split('.').next()?.parse().ok()?;
+        Some(Self(if whole >= MILLISECONDS_FROM { whole / 1000 } else { whole }))
+    }
+
+    /// Like [`Timestamp::parse`], from a number or a string.
+    pub fn from_json(value: &Value) -> Option<Self> {
+        value.as_str().map_or_else(|| Self::parse(&value.to_string()), Self::parse)
+    }
+
+    pub fn ago(self) -> String {
+        format!("{} ago", (now() - self).roughly())
+    }
+
     pub fn local(self) -> DateTime<Local> {
         DateTime::from_timestamp(self.0, 0).unwrap_or_default().with_timezone(&Local)
     }
@@ -197,6 +228,29 @@ impl schemars::JsonSchema for Span {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_time_reads_the_same_however_it_is_written() {
+        let written = serde_json::json!([
+            1_800_000_000,
+            1_800_000_000.5,
+            "1800000000",
+            1_800_000_000_000_i64,
+            "2027-01-15T09:00:00+01:00"
+        ]);
+        for time in written.as_array().unwrap() {
+            assert_eq!(Timestamp::from_json(time), Some(Timestamp(1_800_000_000)), "{time}");
+        }
+        assert_eq!(Timestamp::from_json(&Value::Null), None);
+    }
+
+    #[test]
+    fn an_elapsed_time_is_more_exact_the_shorter_it_is() {
+        assert_eq!(
+            [40, 1_240, 65_000].map(|ms| elapsed(Duration::from_millis(ms))),
+            ["40ms", "1.2s", "1m05s"]
+        );
+    }
 
     #[test]
     fn durations_read_as_people_type_them() {

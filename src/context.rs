@@ -64,8 +64,15 @@ impl Context {
         Ok(Self::new(repo, self.trusts_everything))
     }
 
+    /// A context for the first work tree, which stands for the repository as a whole.
+    pub fn first_work_tree(&self) -> Result<Self> {
+        if self.repo.git_dir() == self.repo.common_dir() && !self.repo.is_bare() {
+            return self.at(self.repo.root());
+        }
+        self.at(self.repo.worktrees()?.first().map_or(self.repo.root(), |first| &first.root))
+    }
+
     /// A context for this work tree in which `config` is in force, such as a merge target's.
-    #[allow(dead_code)]
     pub fn under(&self, config: Config) -> Self {
         let cx = Self::new(self.repo.clone(), self.trusts_everything);
         cx.config.get_or_init(|| config);

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -117,12 +118,30 @@ impl Lock {
         }
     }
 
-    /// Waits for the lock.
+    /// Tries for the lock for as long as `keep_waiting`, which is given the time so far, says so.
+    pub fn take_while(
+        path: &Path,
+        mut keep_waiting: impl FnMut(Duration) -> bool,
+    ) -> Result<Option<Self>> {
+        let started = Instant::now();
+        loop {
+            let lock = Self::try_take(path)?;
+            let waited = started.elapsed();
+            if lock.is_some() || !keep_waiting(waited) {
+                return Ok(lock);
+            }
+            std::thread::sleep(waited.clamp(Duration::from_millis(1), Duration::from_millis(20)));
+        }
+    }
+
+    /// Waits for the lock, however long that takes.
     pub fn take(path: &Path) -> Result<Self> {
-        let file = Self::open(path)?;
-        fs2::FileExt::lock_exclusive(&file)
-            .with_context(|| format!("cannot lock {}", path.display()))?;
-        Ok(Self(file))
+        Self::take_while(path, |_| true)?.context("the wait for a lock was given up")
+    }
+
+    /// Waits out a process that holds the lock only to see whether it is free.
+    pub fn take_soon(path: &Path) -> Result<Option<Self>> {
+        Self::take_while(path, |waited| waited < Duration::from_millis(100))
     }
 
     fn open(path: &Path) -> Result<File> {
@@ -165,4 +184,18 @@ pub fn cache_home() -> Result<PathBuf> {
 fn xdg(variable: &str, default: &str) -> Result<PathBuf> {
     let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
     named.map_or_else(|| Ok(home()?.join(default)), Ok)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_ends_with_the_lock_or_with_the_patience() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let mut held = Some(Lock::take(&path).unwrap());
+        assert!(Lock::take_soon(&path).unwrap().is_none());
+        assert!(Lock::take_while(&path, |_| held.take().is_some()).unwrap().is_some());
+    }
 }

@@ -19,17 +19,21 @@ mod monitor;
 mod notes;
 mod outcome;
 mod paths;
+mod plan;
 mod process;
 mod review;
 mod secrets;
+mod setup;
 mod state;
 mod supervise;
 #[cfg(test)]
 mod testing;
+mod task_list;
 mod text;
 mod triggers;
 mod ui;
 mod watch_status;
+mod words;
 mod yaml;
 
 use std::process::ExitCode;

@@ -15,6 +15,10 @@ pub fn extension(path: &str) -> &str {
     name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, it)| it)
 }
 
+pub fn is_markdown(path: &str) -> bool {
+    ["md", "markdown", "mdx"].iter().any(|known| extension(path).eq_ignore_ascii_case(known))
+}
+
 /// The folders that hold a path, from its own up to the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |it| (!it.is_empty()).then(|| folder(it)))
@@ -184,6 +188,12 @@ pub fn is_env_file(path: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn markdown_is_known_by_any_of_its_extensions_in_any_case() {
+        assert!(["a.md", "docs/README.MD", "a.markdown", "a.Mdx"].into_iter().all(is_markdown));
+        assert!(!["md", "a.md/b", "a.cmd"].into_iter().any(is_markdown));
+    }
 
     #[test]
     fn joining_resolves_dots_and_stays_inside() {

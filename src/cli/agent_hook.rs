@@ -11,9 +11,9 @@ use serde_json::json;
 
 use super::Launch;
 use crate::context::Context;
+use crate::model_review::agent_feedback::{self, Moment};
 use crate::outcome::{Exit, problem};
 use crate::review::mirror;
-use crate::review::navigator::handback::{self, Moment};
 use crate::ui::{self, Page, Ui, View};
 use payload::{Event, Payload};
 use settings::{Installed, StatusLine};
@@ -86,7 +86,7 @@ fn respond(cx: &Context, payload: &Payload) -> Result<()> {
     if journal.pause()?.is_some_and(|pause| !pause.presenter) {
         return Ok(());
     }
-    let reply = match (handback::take(cx, moment)?, moment) {
+    let reply = match (agent_feedback::take(cx, moment)?, moment) {
         (None, _) => return Ok(()),
         (Some(text), Moment::Finished) => json!({"decision": "block", "reason": text}),
         (Some(text), _) => {

@@ -8,7 +8,7 @@ use crate::clock;
 use crate::context::Context;
 use crate::journal::Journal;
 use crate::journal::alerts::{Alert, NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::outcome::{Exit, problem};
 use crate::ui::{BAD, DIM, PLAIN, Page, Ui, View, WARN};
 use crate::{digest, secrets};
@@ -109,7 +109,7 @@ fn resolve(journal: &Journal, ids: &[String], all: bool) -> Result<Resolved> {
         resolved.iter().try_for_each(|alert| {
             journal.resolve(&alert.cause)?;
             let details = json!({ "id": alert.id, "message": alert.message });
-            journal.record("ALERT_RESOLVED", Status::Ok, &details)
+            journal.record(EventType::AlertResolved, Status::Ok, &details)
         })
     })?;
     Ok(Resolved { resolved })

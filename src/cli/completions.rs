@@ -12,11 +12,11 @@ use crate::ui::{self, Ui};
 pub struct Args {
     /// The shell to print completions for, or man for the manual page
     #[arg(value_enum)]
-    kind: Kind,
+    kind: Output,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum Output {
     Bash,
     Zsh,
     Fish,
@@ -30,12 +30,12 @@ pub fn run(ui: Ui, args: Args) -> Result<Exit> {
     let mut generate =
         |shell: Shell| clap_complete::generate(shell, &mut Cli::command(), "jarvis", &mut bytes);
     match args.kind {
-        Kind::Bash => generate(Shell::Bash),
-        Kind::Zsh => generate(Shell::Zsh),
-        Kind::Fish => generate(Shell::Fish),
-        Kind::Elvish => generate(Shell::Elvish),
-        Kind::Powershell => generate(Shell::PowerShell),
-        Kind::Man => man_page(&mut bytes)?,
+        Output::Bash => generate(Shell::Bash),
+        Output::Zsh => generate(Shell::Zsh),
+        Output::Fish => generate(Shell::Fish),
+        Output::Elvish => generate(Shell::Elvish),
+        Output::Powershell => generate(Shell::PowerShell),
+        Output::Man => man_page(&mut bytes)?,
     }
     let text = String::from_utf8(bytes)?;
     if ui.json {

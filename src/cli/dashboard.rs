@@ -7,8 +7,8 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use crate::context::Context;
+use crate::monitor::cached_state::CachedState;
 use crate::monitor::dashboard;
-use crate::monitor::glance::Glance;
 use crate::outcome::{Exit, problem};
 use crate::ui::{self, Page, Ui, View};
 use crate::{files, notes, process};
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     notes::check_role(cx, "dashboard")?;
-    let Glance { state, problem, .. } = Glance::take(cx);
+    let CachedState { state, problem, .. } = CachedState::take(cx);
     if let Some(problem) = problem {
         ui::warn(&format!("the state may be out of date: {problem}"));
     }

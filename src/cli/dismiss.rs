@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::finding::Finding;
 use crate::journal::Journal;
-use crate::journal::findings::Standing;
+use crate::journal::findings::FindingState;
 use crate::outcome::{Exit, problem};
 use crate::review::ledger;
 use crate::ui::{Page, Ui, View};
@@ -36,7 +36,7 @@ pub fn run(cx: &Context, ui: Ui, Args { ids, reason, undo }: Args) -> Result<Exi
     let reason = reason.map(|reason| crate::secrets::redact(&reason).into_owned());
     for finding in &findings {
         if undo {
-            journal.set_standing(&finding.id, Standing::Open)?;
+            journal.set_finding_state(&finding.id, FindingState::Open)?;
         } else {
             ledger::dismiss(journal, finding, reason.as_deref())?;
         }

@@ -1,41 +1,59 @@
 //! `jarvis doctor`.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::context::Context;
+use crate::monitor::check::{self, Check, Condition};
 use crate::outcome::Exit;
-use crate::triggers::install::doctor::{self, Check, Health};
-use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
+use crate::setup::doctor;
+use crate::ui::{Page, Ui, View};
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 #[derive(Serialize)]
-struct Report {
+struct Diagnosis {
     healthy: bool,
+    #[serde(serialize_with = "as_rows")]
     doctor: Vec<Check>,
+}
+
+/// A check in this command's JSON, whose keys and words differ from those of `health`.
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    status: &'static str,
+    message: &'a str,
+    fix: Option<&'a str>,
 }
 
 pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
     let doctor = doctor::examine(cx);
-    let healthy = doctor.iter().all(|check| check.status != Health::Fault);
-    ui.show(&Report { healthy, doctor })?;
+    let healthy = doctor.iter().all(|check| check.status != Condition::Fail);
+    ui.show(&Diagnosis { healthy, doctor })?;
     Ok(if healthy { Exit::Passed } else { Exit::Failed })
 }
 
-impl View for Report {
+fn word(status: Condition) -> &'static str {
+    match status {
+        Condition::Off | Condition::Ok => "ok",
+        Condition::Warn => "warning",
+        Condition::Fail => "fault",
+    }
+}
+
+fn as_rows<S: Serializer>(checks: &[Check], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(checks.iter().map(|it| Row {
+        name: &it.name,
+        status: word(it.status),
+        message: &it.detail,
+        fix: it.fix.as_deref(),
+    }))
+}
+
+impl View for Diagnosis {
     fn render(&self, page: &mut Page) {
-        for check in &self.doctor {
-            let status = match check.status {
-                Health::Ok => (GOOD, "ok       "),
-                Health::Warning => (WARN, "warning  "),
-                Health::Fault => (BAD, "fault    "),
-            };
-            page.parts(&[status, (STRONG, &format!("{:8}", check.name)), (PLAIN, &check.message)]);
-            if let Some(fix) = &check.fix {
-                page.parts(&[(DIM, &format!("{:17}fix: ", "")), (PLAIN, fix)]);
-            }
-        }
+        check::render(page, &self.doctor, word);
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::finding::Report;
-use crate::journal::findings::{Standing, Stored};
+use crate::journal::findings::{FindingState, Stored};
 use crate::outcome::Exit;
 use crate::review::ledger;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, frame};
@@ -29,10 +29,10 @@ pub fn run(cx: &Context, ui: Ui, Args { all, rule }: Args) -> Result<Exit> {
     let journal = cx.journal()?;
     ledger::refresh(cx)
         .unwrap_or_else(|error| ui::warn_of("some of these may be fixed already", &error));
-    let mut findings = journal.findings(Standing::Open)?;
+    let mut findings = journal.findings(FindingState::Open)?;
     if all {
-        findings.extend(journal.findings(Standing::Dismissed)?);
-        findings.extend(journal.findings(Standing::Fixed)?);
+        findings.extend(journal.findings(FindingState::Dismissed)?);
+        findings.extend(journal.findings(FindingState::Fixed)?);
     }
     findings.retain(|it| rule.as_ref().is_none_or(|rule| *rule == it.finding.rule));
     ledger::name_branches(cx, &mut findings)
@@ -48,7 +48,7 @@ pub fn run(cx: &Context, ui: Ui, Args { all, rule }: Args) -> Result<Exit> {
 
 impl Listing {
     fn open(&self) -> Report {
-        let open = self.findings.iter().filter(|it| it.state == Standing::Open);
+        let open = self.findings.iter().filter(|it| it.state == FindingState::Open);
         let mut report =
             Report { findings: open.map(|it| it.finding.clone()).collect(), ..Report::default() };
         report.sort();
@@ -63,8 +63,8 @@ impl View for Listing {
         if open.is_empty() {
             page.line("no open findings");
         }
-        page.table(self.findings.iter().filter(|it| it.state != Standing::Open).map(|it| {
-            let state = if it.state == Standing::Fixed { "fixed" } else { "dismissed" };
+        page.table(self.findings.iter().filter(|it| it.state != FindingState::Open).map(|it| {
+            let state = if it.state == FindingState::Fixed { "fixed" } else { "dismissed" };
             let finding = &it.finding;
             let branch = finding.branch.as_ref().map(|name| format!(" on branch {name}"));
             [

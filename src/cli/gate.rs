@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::gate::bisect::{self, Bisection};
 use crate::gate::manual::{self, Request, Shard};
-use crate::gate::{Asker, Report, Verdict};
+use crate::gate::{GateReport, Requester, Verdict};
 use crate::git::Oid;
 use crate::outcome::Exit;
 use crate::ui::{Page, STRONG, Ui, View};
@@ -32,9 +32,9 @@ pub struct Args {
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     let Args { revision, into, no_cache, shard, bisect } = args;
-    let asker = if no_cache { Asker::Afresh } else { Asker::Person };
+    let requester = if no_cache { Requester::Rerun } else { Requester::Person };
     let Some(report) =
-        manual::run(cx, &Request { revision: &revision, into: into.as_deref(), shard, asker })?
+        manual::run(cx, &Request { revision: &revision, into: into.as_deref(), shard, requester })?
     else {
         ui.show(&EmptyShard { verdict: Verdict::Skipped, gates: [] })?;
         return Ok(Exit::Passed);
@@ -48,7 +48,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
 #[derive(Serialize)]
 struct Gated<'a> {
     #[serde(flatten)]
-    report: &'a Report,
+    report: &'a GateReport,
     #[serde(flatten)]
     bisection: Option<Bisection>,
 }

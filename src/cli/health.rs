@@ -3,13 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::clock::{self, Span};
 use crate::context::Context;
-use crate::monitor::checks::{Check, Condition};
-use crate::monitor::chronic;
-use crate::monitor::health::{self, Fixing, Report};
+use crate::monitor::check::{self, Check, Condition};
+use crate::monitor::health::{self, Fixing, HealthReport};
+use crate::monitor::outages;
 use crate::outcome::{Exit, problem};
-use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
+use crate::ui::{BAD, PLAIN, Page, Ui, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,14 +28,14 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     let Args { checks, note, .. } = args;
     let mut report = health::examine(cx, &checks, fixing)?;
     if let Some(note) = note {
-        if !report.health.iter().any(Check::is_unwell) {
+        if !report.health.iter().any(Check::is_unhealthy) {
             return Err(problem(
-                format!("{} is well, so the note was not filed", checks.join(", ")),
+                format!("{} is healthy, so the note was not filed", checks.join(", ")),
                 "a note goes on a check that warns or fails",
             ));
         }
-        for check in report.health.iter_mut().filter(|check| check.is_unwell()) {
-            chronic::file_note(cx.journal()?, check, &note)?;
+        for check in report.health.iter_mut().filter(|check| check.is_unhealthy()) {
+            outages::file_note(cx.journal()?, check, &note)?;
         }
     }
     let healthy = report.health.iter().all(|check| check.status != Condition::Fail);
@@ -48,7 +47,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
 struct Verdict {
     healthy: bool,
     #[serde(flatten)]
-    report: Report,
+    report: HealthReport,
 }
 
 impl View for Verdict {
@@ -57,27 +56,11 @@ impl View for Verdict {
             let style = if fix.succeeded { PLAIN } else { BAD };
             page.styled(style, format!("The fix for {} {}.", fix.service, fix.detail));
         }
-        page.table(self.report.health.iter().flat_map(|check| {
-            let (style, word) = match check.status {
-                Condition::Off => (DIM, "off"),
-                Condition::Ok => (GOOD, "ok"),
-                Condition::Warn => (WARN, "warn"),
-                Condition::Fail => (BAD, "FAIL"),
-            };
-            let first =
-                [(style, word.into()), (STRONG, check.name.clone()), (PLAIN, check.detail.clone())];
-            let further = |text| [(PLAIN, String::new()), (PLAIN, String::new()), (DIM, text)];
-            std::iter::once(first).chain(background(check).map(further))
-        }));
+        check::render(page, &self.report.health, |status| match status {
+            Condition::Off => "off",
+            Condition::Ok => "ok",
+            Condition::Warn => "warn",
+            Condition::Fail => "FAIL",
+        });
     }
-}
-
-fn background(check: &Check) -> impl Iterator<Item = String> {
-    let chronic = check.since.filter(|since| clock::now() - *since >= Span::minutes(1));
-    let since = chronic.map(|since| {
-        let lasted = (clock::now() - since).roughly();
-        format!("since {} ({lasted})", since.local().format("%Y-%m-%d %H:%M"))
-    });
-    let fix = check.fix.as_ref().map(|fix| format!("fix: {fix}"));
-    since.into_iter().chain(check.filed.clone()).chain(fix)
 }

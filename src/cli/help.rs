@@ -1,11 +1,27 @@
-//! `jarvis --help` with its commands in groups, which clap cannot do by itself.
+//! The short help, and `jarvis help --all` with every command by group. clap can do neither by itself.
 
 use std::fmt::Write;
 
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, ArgAction, Command, CommandFactory};
 
 use super::Cli;
 use crate::ui::STRONG;
+
+const EVERYDAY: [&str; 13] = [
+    "init",
+    "status",
+    "review",
+    "findings",
+    "dismiss",
+    "rules",
+    "gate",
+    "merge",
+    "alerts",
+    "trust",
+    "doctor",
+    "install-hooks",
+    "tick",
+];
 
 const GROUPS: [(&str, &[&str]); 8] = [
     ("Every day", &["init", "status", "review", "findings", "merge"]),
@@ -43,14 +59,33 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ),
 ];
 
-/// The parser with the grouped help. It is built only when help has to be printed.
-pub fn grouped() -> Command {
+/// The parser with the short help. It is built only when help has to be printed.
+pub fn short() -> Command {
+    let footer = "`jarvis help --all` lists every command, and `jarvis help COMMAND` explains one.";
+    listing(&[("Common commands", &EVERYDAY)], footer)
+}
+
+/// The long help, if the command line is `jarvis help --all`.
+pub fn all_if_asked() -> Option<Command> {
+    let all = Arg::new("all").long("all").short('a').action(ArgAction::SetTrue).required(true);
+    let parser = Command::new("jarvis")
+        .args(Cli::command().get_arguments().cloned())
+        .disable_help_subcommand(true)
+        .subcommand(Command::new("help").arg(all))
+        .subcommand_required(true);
+    parser
+        .try_get_matches()
+        .ok()
+        .map(|_| listing(&GROUPS, "`jarvis help COMMAND` explains a command."))
+}
+
+fn listing(groups: &[(&str, &[&str])], footer: &str) -> Command {
     let top = Cli::command();
     let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
     let heading = STRONG.underline();
-    for (group, names) in GROUPS {
+    for (group, names) in groups {
         let _ = writeln!(template, "\n{heading}{group}:{heading:#}");
-        for name in names {
+        for name in *names {
             let about =
                 top.find_subcommand(name).and_then(Command::get_about).map(ToString::to_string);
             let _ =
@@ -59,7 +94,7 @@ pub fn grouped() -> Command {
     }
     let _ = write!(
         template,
-        "\n{heading}Options:{heading:#}\n{{options}}\n\nWith no command, jarvis runs `status`. `jarvis help COMMAND` tells more."
+        "\n{heading}Options:{heading:#}\n{{options}}\n\nWith no command, jarvis runs `status`.\n{footer}"
     );
     top.help_template(template)
 }
@@ -92,6 +127,13 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+
+    #[test]
+    fn the_short_help_fits_thirty_lines() {
+        let help = short().render_help().to_string();
+        assert!(help.lines().count() <= 30, "{help}");
+        assert!(EVERYDAY.iter().all(|name| Cli::command().find_subcommand(name).is_some()));
+    }
 
     #[test]
     fn every_visible_command_is_in_a_group() {

@@ -7,16 +7,14 @@ use crate::config::model::Backend;
 use crate::config::watch::{Strength, format_arguments};
 use crate::config::{Layer, PROJECT_FILE, Scope, trust};
 use crate::context::Context;
+use crate::journal::Fact;
 use crate::journal::installation::Scheduler;
+use crate::model_review::plan_draft;
 use crate::outcome::Exit;
-use crate::review::plan;
-use crate::triggers::install::{Changes, hooks, starter, timer};
+use crate::setup::{Changes, hooks, starter, timer};
 use crate::triggers::tick;
 use crate::ui::{self, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
 use crate::{gate, llm, notes};
-
-/// Set once the questions have been asked and the first tick has run.
-const DONE_FACT: &str = "init.done";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +26,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Initialized {
     tools: Vec<String>,
     #[serde(flatten)]
     hooks: hooks::Installed,
@@ -47,7 +45,7 @@ struct Report {
 
 pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<Exit> {
     let root = cx.repo.work_tree()?;
-    let is_first = cx.journal()?.fact::<bool>(DONE_FACT)?.is_none();
+    let is_first = cx.journal()?.fact::<bool>(Fact::InitDone)?.is_none();
     if is_first && ui.is_interactive() {
         greet();
     }
@@ -79,7 +77,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
         installed.inspect_err(|error| ui::warn_of("the timer was not installed", error)).is_ok()
     });
     if is_first {
-        cx.journal()?.set_fact(DONE_FACT, &true)?;
+        cx.journal()?.set_fact(Fact::InitDone, &true)?;
     }
 
     let config = cx.config().inspect_err(|error| ui::warn_of("the config is not in force", error));
@@ -91,7 +89,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
         if config.is_ok() && hooks.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
     changes.shorten(root);
     let tools = detected.tools;
-    ui.show(&Report { tools, hooks, scheduler, models, unapproved, guessed, changes, tick })?;
+    ui.show(&Initialized { tools, hooks, scheduler, models, unapproved, guessed, changes, tick })?;
     Ok(exit)
 }
 
@@ -162,11 +160,11 @@ fn offer_plan(cx: &Context, ui: Ui, settings: &[String]) -> Result<()> {
     let example = configured.unwrap_or("a file or an issue");
     match ui.ask(&format!("A plan to review against ({example})? [none]")).as_deref() {
         None | Some("" | "off" | "none" | "n" | "no") => Ok(()),
-        Some(source) => plan::adopt(cx, ui, source),
+        Some(source) => plan_draft::adopt(cx, ui, source),
     }
 }
 
-impl View for Report {
+impl View for Initialized {
     fn render(&self, page: &mut Page) {
         if !self.tools.is_empty() {
             page.parts(&[(GOOD, "tools: "), (PLAIN, &self.tools.join(", "))]);

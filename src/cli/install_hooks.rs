@@ -5,13 +5,13 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::triggers::install::{Changes, hooks};
+use crate::setup::{Changes, hooks};
 use crate::ui::{Page, Ui, View};
 
 pub type Args = hooks::Options;
 
 #[derive(Serialize)]
-struct Report {
+struct HooksInstalled {
     #[serde(flatten)]
     installed: hooks::Installed,
     #[serde(flatten)]
@@ -23,11 +23,11 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     let installed = hooks::install(cx, ui, args, &mut changes)?;
     let exit = if installed.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
     changes.shorten(cx.repo.root());
-    ui.show(&Report { installed, changes })?;
+    ui.show(&HooksInstalled { installed, changes })?;
     Ok(exit)
 }
 
-impl View for Report {
+impl View for HooksInstalled {
     fn render(&self, page: &mut Page) {
         self.installed.render(page);
         self.changes.render(page);

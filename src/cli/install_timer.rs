@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::journal::installation::Scheduler;
 use crate::outcome::{Exit, problem};
-use crate::triggers::install::{Changes, timer};
+use crate::setup::{Changes, timer};
 use crate::ui::{self, GOOD, PLAIN, Page, Ui, View};
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct TimerInstalled {
     scheduler: Scheduler,
     name: String,
     #[serde(flatten)]
@@ -41,7 +41,7 @@ pub fn run(cx: &Context, ui: Ui, Args { scheduler, print }: Args) -> Result<Exit
     if !timer::is_running(scheduler) {
         ui::warn(&format!("{scheduler} is not running, so nothing ticks until it is started"));
     }
-    ui.show(&Report { scheduler, name, changes })?;
+    ui.show(&TimerInstalled { scheduler, name, changes })?;
     Ok(Exit::Passed)
 }
 
@@ -62,7 +62,7 @@ fn print_documents(cx: &Context, ui: Ui, scheduler: Scheduler) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-impl View for Report {
+impl View for TimerInstalled {
     fn render(&self, page: &mut Page) {
         let what = format!("{} ({}), every minute", self.name, self.scheduler);
         page.parts(&[(GOOD, "timer: "), (PLAIN, &what)]);

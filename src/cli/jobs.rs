@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::journal::proactive::{JobOutcome, JobRun};
 use crate::journal::queue::Lane;
 use crate::outcome::{Exit, nearest, problem};
-use crate::supervise::proactive::{home, jobs::Turn};
+use crate::supervise::proactive::jobs::Turn;
 use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
 use crate::{secrets, text};
 
@@ -30,7 +30,7 @@ enum Action {
 }
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
-    let cx = &home(cx)?;
+    let cx = &cx.first_work_tree()?;
     match args.action.unwrap_or(Action::List) {
         Action::List => ui.show(&list(cx)?).map(|()| Exit::Passed),
         Action::Run { name } => {

@@ -14,7 +14,7 @@ use crate::process;
 use crate::supervise::loops::control::{self, Answer};
 use crate::supervise::loops::document::{self, Document};
 use crate::supervise::loops::judge::Given;
-use crate::supervise::loops::{self, Halt, Report, own_work};
+use crate::supervise::loops::{self, Halt, LoopReport, local_verify};
 use crate::text::count;
 use crate::ui::{self, DIM, PLAIN, Page, STRONG, Ui, View};
 
@@ -171,7 +171,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
                 Given::parse(judge, &passed.map(str::to_owned).or_else(typed)?)
             };
             let document = Document::approved(cx, &file.path(cx))?;
-            let verification = own_work::verify(cx, &document, base.as_deref(), &ask)?;
+            let verification = local_verify::verify(cx, &document, base.as_deref(), &ask)?;
             ui.show(&verification).map(|()| verification.exit())
         }
     }
@@ -218,7 +218,7 @@ fn go_on(cx: &Context, ui: Ui, name: &str, answer: &Answer, background: bool) ->
 #[derive(Serialize)]
 struct Status {
     #[serde(flatten)]
-    report: Option<Report>,
+    report: Option<LoopReport>,
     /// Whether a live process is running that loop.
     at_work: bool,
     loops: Vec<LoopSummary>,

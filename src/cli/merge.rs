@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::context::Context;
 use crate::gate::merge::{self, Ending, Merge, Request, Strategy};
-use crate::gate::{Asker, Report, blockers};
+use crate::gate::{GateReport, Requester, blockers};
 use crate::outcome::{Exit, problem};
 use crate::text::shell_quote;
 use crate::ui::{BAD, GOOD, Page, Ui, View};
@@ -59,20 +59,20 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
             _ => Strategy::Either,
         },
     };
-    let asker = if no_cache { Asker::Afresh } else { Asker::Merge };
+    let requester = if no_cache { Requester::Rerun } else { Requester::Merge };
     let request = Request {
         revision: &branch,
         into: &into,
         strategy,
         message: message.as_deref(),
         accept_policy,
-        asker,
+        requester,
     };
     let merge = merge::run(cx, ui, &request)?;
     ui.show(&merge)?;
     Ok(match merge.result {
         Ending::Conflict => Exit::Undecided,
-        _ => merge.report.as_ref().map_or(Exit::Passed, Report::exit),
+        _ => merge.report.as_ref().map_or(Exit::Passed, GateReport::exit),
     })
 }
 

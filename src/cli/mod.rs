@@ -8,7 +8,7 @@ mod config;
 mod dashboard;
 mod dismiss;
 mod doctor;
-mod epilogue;
+mod on_exit;
 mod events;
 mod findings;
 mod gate;
@@ -204,7 +204,11 @@ pub fn run() -> Exit {
     let cli = match <Cli as clap::Parser>::try_parse() {
         Ok(cli) => cli,
         Err(error) => {
-            let _ = help::grouped().try_get_matches().err().as_ref().unwrap_or(&error).print();
+            if let Some(mut all) = help::all_if_asked() {
+                let _ = all.print_help();
+                return Exit::Passed;
+            }
+            let _ = help::short().try_get_matches().err().as_ref().unwrap_or(&error).print();
             let for_agent = std::env::args_os().any(|argument| argument == "agent-hook");
             return if error.use_stderr() { failure(for_agent) } else { Exit::Passed };
         }
@@ -220,7 +224,7 @@ pub fn run() -> Exit {
     if let Err(error) = &result {
         ui.fail(error);
     }
-    epilogue::run(launch.context.get(), result.as_ref().err(), repeats_p0);
+    on_exit::run(launch.context.get(), result.as_ref().err(), repeats_p0);
     result.unwrap_or(failure(for_agent))
 }
 

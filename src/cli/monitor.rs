@@ -6,9 +6,8 @@ use serde::Serialize;
 use crate::clock::{Span, Timestamp};
 use crate::context::Context;
 use crate::monitor::collect::Collected;
-use crate::monitor::pulse::{Pulse, Watch};
+use crate::monitor::heartbeat::{Heartbeat, Watch};
 use crate::monitor::services;
-use crate::monitor::topics::ago;
 use crate::notes;
 use crate::outcome::Exit;
 use crate::text::count;
@@ -25,8 +24,8 @@ pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
         took_ms: state.took_ms,
         missing: state.gaps(),
     });
-    ui.show(&Vitals {
-        timer: Pulse::read(cx)?,
+    ui.show(&Overview {
+        timer: Heartbeat::read(cx)?,
         watch: Watch::read(cx.state()?, Some(cx)),
         services: cx.config()?.services.len(),
         probe_interval: services::interval(cx).as_secs(),
@@ -36,8 +35,8 @@ pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
 }
 
 #[derive(Serialize)]
-struct Vitals {
-    timer: Pulse,
+struct Overview {
+    timer: Heartbeat,
     watch: Watch,
     /// How many are probed.
     services: usize,
@@ -54,10 +53,11 @@ struct Collection {
     missing: Vec<String>,
 }
 
-impl View for Vitals {
+impl View for Overview {
     fn render(&self, page: &mut Page) {
         let timer = self.timer.check();
-        let mut rows = vec![("timer", (if timer.is_unwell() { WARN } else { GOOD }, timer.detail))];
+        let mut rows =
+            vec![("timer", (if timer.is_unhealthy() { WARN } else { GOOD }, timer.detail))];
         rows.extend(timer.fix.map(|fix| ("", (DIM, format!("fix: {fix}")))));
         let (style, watch) = self.watch.line();
         let every = self.watch.interval.map(|it| format!(" · every {}", Span::seconds(it)));
@@ -71,9 +71,9 @@ impl View for Vitals {
             let whole = if at == complete_at {
                 String::new()
             } else {
-                format!("; in full {}", ago(*complete_at))
+                format!("; in full {}", complete_at.ago())
             };
-            rows.push(("collected", (PLAIN, format!("{}{whole}, in {took_ms} ms", ago(*at)))));
+            rows.push(("collected", (PLAIN, format!("{}{whole}, in {took_ms} ms", at.ago()))));
             rows.extend(missing.iter().map(|gap| ("missing", (WARN, gap.clone()))));
         } else {
             rows.push(("collected", (WARN, "never · `jarvis collect` does it now".to_owned())));

@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::llm::Model;
+use crate::model_review::plan_draft;
 use crate::outcome::{Exit, problem};
-use crate::review::plan::assessment::{Assessment, Stage, Suggestion};
-use crate::review::plan::{self, Draft, Plan, Source};
+use crate::plan::assessment::{Assessment, Stage, Suggestion};
+use crate::plan::{self, Draft, Plan, Source};
 use crate::ui::{DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
 
 #[derive(clap::Args)]
@@ -62,7 +63,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
 fn adopt(cx: &Context, ui: Ui, source: &str, no_model: bool) -> Result<()> {
     cx.config()?;
     let model = Model::configured(cx).filter(|_| !no_model);
-    let draft = Draft::of(cx, &Source::read(cx, ui, source)?, model)?;
+    let draft = plan_draft::draft(cx, &Source::read(cx, ui, source)?, model)?;
     let saved = plan::offer(cx, ui, &draft)?;
     ui.show(&Drafted { draft, saved, already_shown: ui.is_interactive() && !ui.yes })
 }

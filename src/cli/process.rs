@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(cx: &Context, ui: Ui, Args { dry_run, role }: Args) -> Result<Exit> {
     notes::check_role(cx, "process")?;
     notes::check_routed(cx, role.as_deref())?;
-    worker::review_owed_commits(cx)?;
+    worker::review_pending_commits(cx)?;
     let tally = notes::process::run(cx, role.as_deref(), dry_run)?;
     ui.show(&tally)?;
     Ok(if tally.errors == 0 { Exit::Passed } else { Exit::Undecided })

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::monitor::glance::Glance;
+use crate::monitor::cached_state::CachedState;
 use crate::monitor::query::{self, Answer};
 use crate::outcome::{Exit, problem};
 use crate::ui::{self, Page, Ui, View};
@@ -22,11 +22,11 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     if question.trim().is_empty() {
         return Err(problem("the question is empty", "try: jarvis query \"any alerts?\""));
     }
-    let glance = Glance::take(cx);
-    if let Some(problem) = &glance.problem {
+    let cached_state = CachedState::take(cx);
+    if let Some(problem) = &cached_state.problem {
         ui::warn(&format!("the state may be out of date: {problem}"));
     }
-    let answer = query::answer(cx, &glance.state, &question)?;
+    let answer = query::answer(cx, &cached_state.state, &question)?;
     ui.show(&Answered { question, answer })?;
     Ok(Exit::Passed)
 }

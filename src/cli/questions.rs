@@ -3,12 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::tasks::{Said, words};
+use super::tasks::{Message, words};
 use crate::clock;
 use crate::context::Context;
 use crate::journal::proactive::Question;
 use crate::outcome::Exit;
-use crate::supervise::proactive::{claims, home, questions};
+use crate::supervise::proactive::{claims, questions};
 use crate::ui::{DIM, Page, STRONG, Ui, View};
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ enum Action {
 }
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
-    let cx = &home(cx)?;
+    let cx = &cx.first_work_tree()?;
     let journal = cx.journal()?;
     match args.action {
         None => {
@@ -57,7 +57,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         Some(Action::Answer { id, text }) => {
             let Question { id, loop_name, item, .. } = questions::answer(cx, &id, &words(&text)?)?;
             let resumed = loop_name.or(item).map(|name| format!(" It goes to {name}."));
-            ui.show(&Said {
+            ui.show(&Message {
                 message: format!("Answered {id}.{}", resumed.unwrap_or_default()),
                 id,
             })?;
@@ -65,7 +65,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         Some(Action::Ask { text, task, worker }) => {
             task.iter().try_for_each(|task| claims::ensure_may_change(cx, task, &worker))?;
             let id = questions::ask(cx, &words(&text)?, task.as_deref())?;
-            ui.show(&Said { message: format!("Asked {id}."), id })?;
+            ui.show(&Message { message: format!("Asked {id}."), id })?;
         }
     }
     Ok(Exit::Passed)

@@ -5,7 +5,6 @@ use anyhow::Result;
 use crate::clock;
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::supervise::proactive::home;
 use crate::supervise::proactive::quota::{self, Quota, Tier, Window};
 use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, Ui, View, WARN};
 
@@ -13,7 +12,7 @@ use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, Ui, View, WARN};
 pub struct Args {}
 
 pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
-    ui.show(&quota::assess(&home(cx)?)?).map(|()| Exit::Passed)
+    ui.show(&quota::assess(&cx.first_work_tree()?)?).map(|()| Exit::Passed)
 }
 
 impl View for Quota {

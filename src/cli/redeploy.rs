@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::gate::deploy::{self, Deployment, Urge};
+use crate::gate::deploy::{self, DeployTrigger, Deployment};
 use crate::gate::runner::{Outcome, Ran};
-use crate::gate::{Report, Verdict};
+use crate::gate::{GateReport, Verdict};
 use crate::journal::gates::DeployState;
 use crate::outcome::Exit;
 use crate::ui::{BAD, DIM, GOOD, Page, Ui, View};
@@ -19,7 +19,8 @@ pub struct Args {
 }
 
 pub fn run(cx: &Context, ui: Ui, Args { force }: Args) -> Result<Exit> {
-    let (report, deployment) = deploy::by_hand(cx, if force { Urge::Forced } else { Urge::Asked })?;
+    let (report, deployment) =
+        deploy::by_hand(cx, if force { DeployTrigger::Forced } else { DeployTrigger::Asked })?;
     let exit = match deployment.state {
         DeployState::Deployed => report.exit(),
         DeployState::Held | DeployState::Waiting if report.verdict != Verdict::Fail => {
@@ -35,7 +36,7 @@ pub fn run(cx: &Context, ui: Ui, Args { force }: Args) -> Result<Exit> {
 struct Redeployed {
     #[serde(flatten)]
     deployment: Deployment,
-    gate: Report,
+    gate: GateReport,
 }
 
 impl View for Redeployed {

@@ -6,11 +6,12 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::finding::{Report, SkipKind, Verdict};
 use crate::git::Oid;
+use crate::model_review;
 use crate::outcome::Exit;
 use crate::review::change::Change;
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
-use crate::review::{ledger, navigator, range, rules};
+use crate::review::{ledger, range, rules};
 use crate::text::count;
 use crate::ui::formats::{self, Format};
 use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, Ui, View, WARN, frame};
@@ -41,32 +42,36 @@ impl Args {
 }
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
-    let (subject, extent, tip) = match args.revision {
+    let (subject, diff_range, tip) = match args.revision {
         Some(revision) => committed(cx, &revision)?,
-        None if args.staged => ("staged changes".to_owned(), Extent::staged(&cx.repo)?, None),
-        None => ("uncommitted work".to_owned(), Extent::work(&cx.repo, &cx.repo.status()?)?, None),
+        None if args.staged => ("staged changes".to_owned(), DiffRange::staged(&cx.repo)?, None),
+        None => {
+            ("uncommitted work".to_owned(), DiffRange::work(&cx.repo, &cx.repo.status()?)?, None)
+        }
     };
-    let change = Change::of(&extent)?;
+    let change = Change::of(&diff_range)?;
     let options =
         Options { risk: cx.risk(), skip: crate::context::skipped_by_user(), ..Options::default() };
     let mut report = engine::review(cx, &change, &options);
     if let Some(tip) = tip.as_ref().filter(|_| subject.contains("..")) {
-        range::add_passing_secrets(cx, &extent, tip, &options, &mut report)?;
+        range::add_passing_secrets(cx, &diff_range, tip, &options, &mut report)?;
     }
     if args.print_prompt {
-        ui.show(&Prompts { prompts: navigator::prompts(cx, &change, &report.findings)? })?;
+        ui.show(&Prompts { prompts: model_review::prompts(cx, &change, &report.findings)? })?;
         return Ok(Exit::Passed);
     }
     match cx.config() {
         Err(error) => report.errors.push(crate::outcome::in_one_line(&error)),
         Ok(_) if args.no_model => {}
-        Ok(_) => report.absorb(navigator::review(cx, &change, &report.findings)),
+        Ok(_) => report.absorb(model_review::review(cx, &change, &report.findings)),
     }
     // They are kept so that `dismiss` knows them. A clean review leaves no trace in a repository.
     if !report.findings.is_empty() {
         let kept = cx.journal().and_then(|journal| {
-            journal
-                .save_findings(&report.findings, &ledger::sighting(cx, &extent, tip.as_ref()))?;
+            journal.save_findings(
+                &report.findings,
+                &ledger::observation(cx, &diff_range, tip.as_ref()),
+            )?;
             ledger::mark_shown(journal, &report.findings)
         });
         kept.unwrap_or_else(|error| ui::warn_of("the findings were not recorded", &error));
@@ -79,17 +84,17 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     Ok(reviewed.verdict.exit())
 }
 
-fn committed(cx: &Context, revision: &str) -> Result<(String, Extent, Option<Oid>)> {
+fn committed(cx: &Context, revision: &str) -> Result<(String, DiffRange, Option<Oid>)> {
     let find = |name: &str| cx.repo.commit(if name.is_empty() { "HEAD" } else { name });
     if let Some((base, tip)) = revision.split_once("...").or(revision.split_once("..")) {
         let (base, tip) = (find(base)?.id, find(tip)?.id);
         let subject = format!("{}..{}", base.short(), tip.short());
-        return Ok((subject, range::extent(&cx.repo, Some(&base), &tip)?, Some(tip)));
+        return Ok((subject, range::diff_range(&cx.repo, Some(&base), &tip)?, Some(tip)));
     }
     let commit = find(revision)?;
     Ok((
         format!("commit {}", commit.id.short()),
-        Extent::commit(&cx.repo, &commit)?,
+        DiffRange::commit(&cx.repo, &commit)?,
         Some(commit.id),
     ))
 }

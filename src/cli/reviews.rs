@@ -23,7 +23,7 @@ struct Listing {
 
 pub fn run(cx: &Context, ui: Ui, Args { role }: Args) -> Result<Exit> {
     crate::notes::check_routed(cx, role.as_deref())?;
-    worker::review_owed_commits(cx)?;
+    worker::review_pending_commits(cx)?;
     let mut reviews = queue::pending(cx, &cx.repo.status()?)?;
     reviews.retain(|document| role.as_ref().is_none_or(|role| *role == document.role));
     ui.show(&Listing { reviews })?;

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::config::review::Level;
 use crate::context::Context;
 use crate::finding::Severity;
-use crate::journal::findings::Standing;
+use crate::journal::findings::FindingState;
 use crate::outcome::{Exit, nearest, problem};
 use crate::review::rules;
 use crate::ui::{BAD, DIM, PLAIN, Page, STRONG, Ui, View};
@@ -30,9 +30,9 @@ pub fn run(launch: &Launch, ui: Ui, args: &Args) -> Result<Exit> {
         for (id, standing, count) in journal.finding_counts()? {
             for rule in rules.iter_mut().filter(|rule| rule.id == id) {
                 match standing {
-                    Standing::Open => rule.open = count,
-                    Standing::Fixed => rule.fixed = count,
-                    Standing::Dismissed => rule.dismissed = count,
+                    FindingState::Open => rule.open = count,
+                    FindingState::Fixed => rule.fixed = count,
+                    FindingState::Dismissed => rule.dismissed = count,
                 }
             }
         }

@@ -10,14 +10,15 @@ use crate::context::{Context, store_in};
 use crate::finding::Finding;
 use crate::git::Layout;
 use crate::journal::Journal;
+use crate::monitor::cached_state::{CachedState, Source};
 use crate::monitor::collect::Collected;
 use crate::monitor::findings;
-use crate::monitor::glance::{Glance, Source};
-use crate::monitor::pulse::Watch;
+use crate::monitor::heartbeat::Watch;
 use crate::monitor::setup::Setup;
-use crate::monitor::topics::{Topic, ago};
+use crate::monitor::topics::Topic;
 use crate::outcome::Exit;
-use crate::review::{plan, remarks};
+use crate::plan;
+use crate::review::remarks;
 use crate::state::State;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
@@ -36,7 +37,7 @@ pub fn run(launch: &Launch, ui: Ui, _args: Args) -> Result<Exit> {
 #[derive(Serialize)]
 struct Brief {
     #[serde(flatten)]
-    glance: Glance,
+    cached_state: CachedState,
     /// The parts that are unknown, and why.
     missing: Vec<String>,
     setup: Setup,
@@ -55,10 +56,10 @@ struct Plan {
 }
 
 impl Brief {
-    fn new(glance: Glance, state: &State, cx: Option<&Context>) -> Self {
+    fn new(cached_state: CachedState, state: &State, cx: Option<&Context>) -> Self {
         Self {
-            missing: glance.state.gaps(),
-            glance,
+            missing: cached_state.state.gaps(),
+            cached_state,
             setup: cx.map(Setup::read).unwrap_or_default(),
             watch: Watch::read(state, cx),
             plan: plan::progress(state).map(|(done, total)| Plan { done, total }),
@@ -73,15 +74,15 @@ impl Brief {
             ui::warn_of("the open findings were not checked again", &error);
             None
         });
-        let brief = Self::new(Glance::take(cx), cx.state()?, Some(cx));
+        let brief = Self::new(CachedState::take(cx), cx.state()?, Some(cx));
         if let (Ok(journal), Some(alerts)) =
-            (cx.journal(), brief.glance.state.recorded.alerts.known())
+            (cx.journal(), brief.cached_state.state.recorded.alerts.known())
         {
             // At worst, the next hook shows them again.
             let _ = journal.mark_alerts_shown(alerts);
         }
         // Remarks that cannot be taken now stay for the next hook.
-        let remarks = remarks::take(cx).unwrap_or_default();
+        let remarks = remarks::take(cx, crate::plan::exists).unwrap_or_default();
         Ok(Self { new_findings: new_findings.unwrap_or_default(), remarks, ..brief })
     }
 
@@ -91,13 +92,13 @@ impl Brief {
         let (state, store) = (State::peek(&layout), store_in(&layout.common_dir));
         let mut stored = Collected::load(&state).filter(|_| Journal::exists(&store))?;
         stored.recorded.alerts = Journal::open(&store).and_then(|it| it.alerts()).into();
-        Some(Self::new(Glance::of_old(stored, error), &state, None))
+        Some(Self::new(CachedState::of_old(stored, error), &state, None))
     }
 }
 
 impl View for Brief {
     fn render(&self, page: &mut Page) {
-        let Glance { source, problem, state } = &self.glance;
+        let CachedState { source, problem, state } = &self.cached_state;
         frame::findings(page, "found in the background", &self.new_findings);
         for remark in &self.remarks {
             page.line(remark);
@@ -117,7 +118,7 @@ impl View for Brief {
         let before_alerts = rows.len().saturating_sub(1);
         let own = own.chain(self.setup.rows()).chain([("watch".into(), self.watch.line())]);
         rows.splice(before_alerts..before_alerts, own);
-        let (problem, then) = (problem.as_deref().unwrap_or_default(), ago(state.complete_at));
+        let (problem, then) = (problem.as_deref().unwrap_or_default(), state.complete_at.ago());
         let caveat = match source {
             Source::Fresh | Source::Collected => None,
             Source::Cached => {

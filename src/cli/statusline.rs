@@ -12,7 +12,7 @@ use crate::context::store_in;
 use crate::git::Layout;
 use crate::journal::alerts::AlertCount;
 use crate::outcome::Exit;
-use crate::review::plan;
+use crate::plan;
 use crate::state::State;
 use crate::supervise::proactive;
 use crate::text::count;

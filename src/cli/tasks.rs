@@ -14,7 +14,7 @@ use crate::outcome::{Exit, problem};
 use crate::supervise::proactive::build_log::{self, Prevention};
 use crate::supervise::proactive::claims::{self, Ending};
 use crate::supervise::proactive::pass::{self, Summary};
-use crate::supervise::proactive::{ask_for_pass, home, inbox};
+use crate::supervise::proactive::{ask_for_pass, inbox};
 use crate::ui::{self, Page, Ui, View};
 use crate::{monitor, text};
 
@@ -93,8 +93,8 @@ struct Target {
 }
 
 pub fn run(here: &Context, ui: Ui, args: Args) -> Result<Exit> {
-    let cx = &home(here)?;
-    let said = |id: String, what: &str| ui.show(&Said { message: format!("{id} {what}"), id });
+    let cx = &here.first_work_tree()?;
+    let said = |id: String, what: &str| ui.show(&Message { message: format!("{id} {what}"), id });
     match args.action.unwrap_or(Action::List) {
         Action::List => ui.show(&listing::gather(cx)?)?,
         Action::Add { text, source, access_tier } => {
@@ -113,7 +113,7 @@ pub fn run(here: &Context, ui: Ui, args: Args) -> Result<Exit> {
         }
         Action::Run => {
             let settings = cx.config()?.proactive.as_ref().ok_or_else(|| pass_is_off(cx))?;
-            ui.show(&pass::run(cx, settings, monitor::health::mend)?)?;
+            ui.show(&pass::run(cx, settings, monitor::health::check_and_fix)?)?;
         }
         Action::Claim { on, lasting } => {
             let holder = claims::claim(cx, &on.id, &on.worker, lasting)?;
@@ -190,12 +190,12 @@ pub(super) fn words(arguments: &[String]) -> Result<String> {
 
 /// What a command did to one thing.
 #[derive(Serialize)]
-pub(super) struct Said {
+pub(super) struct Message {
     pub id: String,
     pub message: String,
 }
 
-impl View for Said {
+impl View for Message {
     fn render(&self, page: &mut Page) {
         page.line(&self.message);
     }

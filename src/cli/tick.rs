@@ -74,7 +74,7 @@ struct Once {
     action: Action,
     #[serde(flatten)]
     review: Reviewed,
-    gate: Option<gate::Report>,
+    gate: Option<gate::GateReport>,
     policy_changed: bool,
 }
 
@@ -87,8 +87,10 @@ fn once(cx: &Context, ui: Ui, request: &Request, format: Format) -> Result<Exit>
         gate: pass.gates,
         policy_changed: pass.policy_change.is_some(),
     };
-    let (reviewed, gated) =
-        (once.review.verdict.exit(), once.gate.as_ref().map_or(Exit::Passed, gate::Report::exit));
+    let (reviewed, gated) = (
+        once.review.verdict.exit(),
+        once.gate.as_ref().map_or(Exit::Passed, gate::GateReport::exit),
+    );
     let is_gated =
         once.gate.as_ref().is_some_and(|gate| !gate.gates.is_empty() && gate.is_satisfied());
     if gated > reviewed {

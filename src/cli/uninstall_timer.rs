@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::outcome::Exit;
-use crate::triggers::install::{Changes, timer};
+use crate::setup::{Changes, timer};
 use crate::triggers::watch;
 use crate::ui::{Page, Ui, View};
 
@@ -13,17 +13,17 @@ use crate::ui::{Page, Ui, View};
 pub struct Args {}
 
 #[derive(Serialize)]
-struct Report(Changes);
+struct TimerRemoved(Changes);
 
 pub fn run(cx: &Context, ui: Ui, _args: Args) -> Result<Exit> {
     let mut changes = Changes::default();
     timer::uninstall(cx, &mut changes)?;
     watch::mark_stopped(cx)?;
-    ui.show(&Report(changes))?;
+    ui.show(&TimerRemoved(changes))?;
     Ok(Exit::Passed)
 }
 
-impl View for Report {
+impl View for TimerRemoved {
     fn render(&self, page: &mut Page) {
         page.line(if self.0.is_empty() {
             "No timer was installed."

@@ -8,12 +8,10 @@ use crate::config::PROJECT_FILE;
 use crate::config::trust::Entry;
 use crate::context::Context;
 use crate::git::Oid;
+use crate::journal::Fact;
 use crate::journal::gates::GateState;
 use crate::outcome::{problem, remedy};
 use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, Ui};
-
-/// The entries that the last gates which a person started were waiting for.
-const AWAITED: &str = "gates.unapproved";
 
 /// What gates would run that is not in the work tree's `jarvis.toml`.
 ///
@@ -27,7 +25,8 @@ pub fn note_entries(cx: &Context) -> Result<Vec<Entry>> {
         entries.extend(notes::all(&cx.repo, head, &config)?.iter().map(notes::Note::entry));
     }
     if let Some(journal) = cx.existing_journal() {
-        let awaited: Vec<(String, String)> = journal.fact(AWAITED)?.unwrap_or_default();
+        let awaited: Vec<(String, String)> =
+            journal.fact(Fact::GatesUnapproved)?.unwrap_or_default();
         entries.extend(awaited.into_iter().map(|(name, content)| Entry { name, content }));
         let waiting =
             journal.branch_gates()?.into_iter().filter(|it| it.state == GateState::Undecided);
@@ -53,9 +52,9 @@ pub(super) fn remember(cx: &Context, policy: &Policy) {
     // Only a convenience is lost if the journal cannot be written.
     let _ = cx.journal().and_then(|journal| {
         if awaited.is_empty() {
-            journal.clear_fact(AWAITED)
+            journal.clear_fact(Fact::GatesUnapproved)
         } else {
-            journal.set_fact(AWAITED, &awaited)
+            journal.set_fact(Fact::GatesUnapproved, &awaited)
         }
     });
 }

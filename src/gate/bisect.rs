@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use super::evaluation::{Evaluation, Requester, Subject};
 use super::policy::Policy;
-use super::report::{Report, Verdict, Weight};
+use super::report::{GateReport, Verdict, Weight};
 use super::runner::Outcome;
-use super::trial::{Asker, Subject, Trial};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::ui;
@@ -24,7 +24,7 @@ pub struct Bisection {
 }
 
 /// Searches the history of a commit that failed, with the gates that it failed.
-pub fn run(cx: &Context, failed: &Report, tip: &Oid) -> Result<Bisection> {
+pub fn run(cx: &Context, failed: &GateReport, tip: &Oid) -> Result<Bisection> {
     let target = cx.repo.branch_tip(&failed.branch)?;
     let source = match &target {
         Some(target) if !cx.repo.is_ancestor(tip, target)? => target,
@@ -68,9 +68,13 @@ pub fn run(cx: &Context, failed: &Report, tip: &Oid) -> Result<Bisection> {
 /// `None` if the gates could not run there.
 fn judge(cx: &Context, policy: &Policy, id: &Oid) -> Result<Option<bool>> {
     let commit = cx.repo.commit(id.as_str())?;
-    let report =
-        Trial { cx, policy, subject: &Subject::commit(&commit, None), asker: Asker::Person }
-            .run()?;
+    let report = Evaluation {
+        cx,
+        policy,
+        subject: &Subject::commit(&commit, None),
+        requester: Requester::Person,
+    }
+    .run()?;
     if report.was_stopped() {
         bail!("the search was interrupted");
     }

@@ -15,8 +15,8 @@ use crate::finding::{Report, Verdict};
 use crate::git::{Commit, Oid};
 use crate::review::change::Change;
 use crate::review::clearance::Clearances;
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
 use crate::review::{ledger, range, rules};
 use crate::ui::{self, Page, frame};
 
@@ -51,9 +51,9 @@ pub(super) fn of_push(
 /// What stands against pushing a tag that names a tree, all of which counts as new.
 pub(super) fn of_tree(cx: &Context, tree: &Oid) -> Result<Report> {
     let judge = Judge::new(cx, cx.config_or_default());
-    let extent = Extent::between(&cx.repo, None, tree.clone());
-    let report = judge.review(&extent)?;
-    judge.record("push", &extent, None, &report);
+    let diff_range = DiffRange::between(&cx.repo, None, tree.clone());
+    let report = judge.review(&diff_range)?;
+    judge.record("push", &diff_range, None, &report);
     Ok(report)
 }
 
@@ -93,28 +93,28 @@ fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> 
         Route::Merge { onto, .. } => ("merge", Some(onto.clone())),
     };
     let mut bases = repo.independent(onto.into_iter().chain(new.boundary).collect())?.into_iter();
-    let extent = Extent {
+    let diff_range = DiffRange {
         merged: bases.clone().skip(1).collect(),
-        ..Extent::between(repo, bases.next(), tree.clone())
+        ..DiffRange::between(repo, bases.next(), tree.clone())
     };
     let commits = new.commits.iter().map(|id| repo.commit(id.as_str()));
     let commits = commits.collect::<Result<Vec<Commit>>>()?;
     let uncleared = judge.uncleared(&commits)?;
     // Changes that are sound apart can be unsound together, so only one line of them adds up.
-    let is_one_line = extent.merged.is_empty()
+    let is_one_line = diff_range.merged.is_empty()
         && commits.iter().all(|commit| commit.parents.len() < 2)
         && commits.last().is_some_and(|last| last.tree == *tree);
     if is_one_line && uncleared.is_empty() {
         return Ok(Report::default());
     }
     let mut report = match route {
-        Route::Merge { is_pull: true, .. } => judge.review_pull(&extent, &known, tips)?,
-        _ => judge.review(&extent)?,
+        Route::Merge { is_pull: true, .. } => judge.review_pull(&diff_range, &known, tips)?,
+        _ => judge.review(&diff_range)?,
     };
     if matches!(route, Route::Push) && commits.len() > 1 {
         range::add_secrets_of(&judge.blocking, &uncleared, &judge.options, &mut report)?;
     }
-    judge.record(trigger, &extent, Some(newest), &report);
+    judge.record(trigger, &diff_range, Some(newest), &report);
     Ok(report)
 }
 
@@ -145,50 +145,50 @@ impl Judge {
         let (repo, clearances) = (&self.whole.repo, self.clearances());
         let mut uncleared = Vec::new();
         for commit in commits {
-            let extent = Extent::commit(repo, commit)?;
-            let key = extent.key(&repo.deltas(&extent.before(), &extent.after)?);
-            if !clearances.as_ref().is_some_and(|it| it.has(&extent, &key).unwrap_or(false)) {
+            let diff_range = DiffRange::commit(repo, commit)?;
+            let key = diff_range.key(&repo.deltas(&diff_range.before(), &diff_range.after)?);
+            if !clearances.as_ref().is_some_and(|it| it.has(&diff_range, &key).unwrap_or(false)) {
                 uncleared.push(commit.id.clone());
             }
         }
         Ok(uncleared)
     }
 
-    fn review(&self, extent: &Extent) -> Result<Report> {
-        let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
-        let (key, clearances) = (extent.key(&deltas), self.clearances());
-        if clearances.as_ref().is_some_and(|it| it.has(extent, &key).unwrap_or(false)) {
+    fn review(&self, diff_range: &DiffRange) -> Result<Report> {
+        let deltas = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
+        let (key, clearances) = (diff_range.key(&deltas), self.clearances());
+        if clearances.as_ref().is_some_and(|it| it.has(diff_range, &key).unwrap_or(false)) {
             return Ok(Report::default());
         }
-        let change = Change::of_deltas(extent, deltas)?;
+        let change = Change::of_deltas(diff_range, deltas)?;
         let mut report = engine::review(&self.blocking, &change, &self.options);
         report.findings.retain(|finding| finding.blocking);
         // A clearance that is not stored only costs another review.
-        let _ = clearances.map(|it| it.note(extent, &key, &report));
+        let _ = clearances.map(|it| it.note(diff_range, &key, &report));
         Ok(report)
     }
 
     /// A pull answers only for what commits made in this clone brought.
-    fn review_pull(&self, extent: &Extent, known: &[Oid], tips: &[Oid]) -> Result<Report> {
-        let repo = &extent.repo;
+    fn review_pull(&self, diff_range: &DiffRange, known: &[Oid], tips: &[Oid]) -> Result<Report> {
+        let repo = &diff_range.repo;
         let branches = repo.branches()?.into_iter().map(|it| format!("refs/heads/{}", it.name));
         let provenance =
             repo.provenance(&branches.chain(["HEAD".to_owned()]).collect::<Vec<_>>())?;
         let mut own = HashSet::new();
         for (commit, _) in repo.commits_made_here(known, tips, &provenance)? {
-            let alone = self.review(&Extent::commit(repo, &repo.commit(commit.as_str())?)?)?;
+            let alone = self.review(&DiffRange::commit(repo, &repo.commit(commit.as_str())?)?)?;
             own.extend(alone.findings.into_iter().map(|finding| finding.id));
         }
         if own.is_empty() {
             return Ok(Report::default());
         }
-        let mut report = self.review(extent)?;
+        let mut report = self.review(diff_range)?;
         report.findings.retain(|finding| own.contains(&finding.id));
         Ok(report)
     }
 
     /// Journals what is not a plain pass, and lets `jarvis dismiss` know the findings.
-    fn record(&self, trigger: &str, extent: &Extent, commit: Option<&Oid>, report: &Report) {
+    fn record(&self, trigger: &str, diff_range: &DiffRange, commit: Option<&Oid>, report: &Report) {
         if report.findings.is_empty() && report.is_complete() {
             return;
         }
@@ -202,7 +202,7 @@ impl Judge {
                     unknown
                         .extend(journal.finding(&finding.id)?.is_none().then(|| finding.clone()));
                 }
-                journal.save_findings(&unknown, &ledger::sighting(cx, extent, commit))?;
+                journal.save_findings(&unknown, &ledger::observation(cx, diff_range, commit))?;
                 ledger::mark_shown(journal, &report.findings)
             })
         });

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::approval;
 use super::blockers::{self, Landing};
-use super::report::{Basis, Report};
-use super::trial::{Asker, Subject, Trial};
+use super::evaluation::{Evaluation, Requester, Subject};
+use super::report::{Basis, GateReport};
 use super::verdicts::{self, Route};
 use crate::context::Context;
 use crate::finding;
@@ -84,7 +84,8 @@ fn judge_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Judged>> {
         return Ok(Some(Judged { exit, tree, ran_gates: false }));
     }
     let subject = Subject::merge(tree.clone(), [tip.clone()].into_iter().chain(incoming).collect());
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
+    let report =
+        Evaluation { cx, policy: &policy, subject: &subject, requester: Requester::Merge }.run()?;
     show(&report);
     if let Err(error) = verdicts::conclude_arrival(cx, &report, &tip, Route::Merge) {
         ui::warn_of("the verdict was not recorded", &error);
@@ -103,7 +104,7 @@ pub(super) fn show_blockers(subject: &str, review: &finding::Report) -> Exit {
     review.verdict().exit()
 }
 
-pub(super) fn show(report: &Report) {
+pub(super) fn show(report: &GateReport) {
     let mut page = Page::default();
     report.render(&mut page);
     ui::aside(&page);

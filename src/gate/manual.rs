@@ -4,12 +4,12 @@ use std::str::FromStr;
 
 use anyhow::Result;
 
+use super::evaluation::{Evaluation, Requester, Subject};
 use super::merge::{self, Candidate, Strategy};
 use super::policy::{self, Policy};
-use super::report::Report;
-use super::trial::{Asker, Subject, Trial};
+use super::report::GateReport;
 use super::verdicts::{self, Route};
-use super::{approval, owed};
+use super::{approval, scheduler};
 use crate::config::{PROJECT_FILE, committed_text};
 use crate::context::Context;
 use crate::git::{Commit, Oid};
@@ -41,7 +41,7 @@ pub struct Request<'a> {
     pub revision: &'a str,
     pub into: Option<&'a str>,
     pub shard: Option<Shard>,
-    pub asker: Asker,
+    pub requester: Requester,
 }
 
 /// Runs the gates of `target` on a commit, for `tick --once`. It queues nothing.
@@ -54,7 +54,7 @@ pub fn check(
     source: &Oid,
     target: Option<&str>,
     base: Option<&Oid>,
-) -> Result<Report> {
+) -> Result<GateReport> {
     let target = target.map_or_else(|| first_target(cx, source), |it| Ok(it.to_owned()))?;
     let policy = Policy::at(cx, source, &target)?;
     approval::remember(cx, &policy);
@@ -62,7 +62,9 @@ pub fn check(
         &cx.repo.commit(commit.as_str())?,
         base.filter(|it| *it != commit).cloned(),
     );
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Person }.run()?;
+    let report =
+        Evaluation { cx, policy: &policy, subject: &subject, requester: Requester::Person }
+            .run()?;
     verdicts::log(cx.journal()?, &report, Route::Ci)?;
     Ok(report)
 }
@@ -82,7 +84,7 @@ pub(super) fn target_for(cx: &Context, revision: &str, commit: &Commit) -> Resul
 }
 
 /// `None` means that the shard has no gates, though the branch has.
-pub fn run(cx: &Context, request: &Request<'_>) -> Result<Option<Report>> {
+pub fn run(cx: &Context, request: &Request<'_>) -> Result<Option<GateReport>> {
     let commit = cx.repo.commit(request.revision)?;
     let branch = request
         .into
@@ -107,8 +109,10 @@ pub fn run(cx: &Context, request: &Request<'_>) -> Result<Option<Report>> {
         }
     }
     let settles = commit.id == tip && request.shard.is_none();
-    let known = if settles { owed::current(cx, &branch)? } else { None };
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: request.asker }.run()?;
+    let known = if settles { scheduler::current(cx, &branch)? } else { None };
+    let report =
+        Evaluation { cx, policy: &policy, subject: &subject, requester: request.requester }
+            .run()?;
     if known.is_some() && (policy::is_watched(&policy.config, &branch) || report.is_satisfied()) {
         verdicts::conclude_tip(cx, &report, Route::Manual)?;
     } else {

@@ -4,11 +4,11 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::blockers::{self, Landing};
+use super::evaluation::{Evaluation, Requester, Subject};
 use super::policy::Policy;
-use super::report::{Report, Verdict};
-use super::trial::{Asker, Subject, Trial};
+use super::report::{GateReport, Verdict};
 use super::verdicts::{self, Route};
-use super::{approval, owed};
+use super::{approval, scheduler};
 use crate::context::Context;
 use crate::finding;
 use crate::git::{Commit, MergedTree, Oid, Repo};
@@ -31,7 +31,7 @@ pub struct Request<'a> {
     pub strategy: Strategy,
     pub message: Option<&'a str>,
     pub accept_policy: bool,
-    pub asker: Asker,
+    pub requester: Requester,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,7 +57,7 @@ pub struct Merge {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<finding::Report>,
     #[serde(flatten)]
-    pub report: Option<Report>,
+    pub report: Option<GateReport>,
 }
 
 /// What a merge would put on the target.
@@ -140,7 +140,7 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
         approval::of_target(cx, &tip, into)?
     };
     // The old tip is noted first, so that the new one counts as a movement even with no hooks.
-    owed::current(cx, into)?;
+    scheduler::current(cx, into)?;
     let landing = Landing {
         branch: into,
         onto: &tip,
@@ -152,7 +152,8 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
     let report = match review.verdict().exit() {
         Exit::Passed => {
             let report =
-                Trial { cx, policy: &policy, subject: &subject, asker: request.asker }.run()?;
+                Evaluation { cx, policy: &policy, subject: &subject, requester: request.requester }
+                    .run()?;
             verdicts::conclude_arrival(cx, &report, &tip, Route::Merge)?;
             report
         }
@@ -179,13 +180,18 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
         }
     };
     land(cx, request, &tip, &commit)?;
-    owed::current(cx, into)?;
+    scheduler::current(cx, into)?;
     Ok(Merge { review, ..ending(result, &commit, Some(report)) })
 }
 
 /// The report on a merge that the review refused.
-fn before_any_gate(policy: &Policy, subject: &Subject, commit: Option<Oid>, exit: Exit) -> Report {
-    Report {
+fn before_any_gate(
+    policy: &Policy,
+    subject: &Subject,
+    commit: Option<Oid>,
+    exit: Exit,
+) -> GateReport {
+    GateReport {
         verdict: if exit == Exit::Failed { Verdict::Fail } else { Verdict::Error },
         branch: policy.branch.clone(),
         tier: policy.tier,
@@ -226,7 +232,7 @@ fn land(cx: &Context, request: &Request<'_>, from: &Oid, to: &Oid) -> Result<()>
             format!("finish the rebase, then {again}"),
         ));
     }
-    let Some(home) = owed::home_of(into, &worktrees) else {
+    let Some(home) = scheduler::home_of(into, &worktrees) else {
         return cx.repo.move_branch_from(into, from, to, &reason).context("nothing was merged");
     };
     Repo::open(&home.root)?.fast_forward_checked_out(to, &reason).map_err(|error| {

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::files;
 use crate::git::Oid;
 use crate::journal::Journal;
-use crate::journal::findings::Standing;
+use crate::journal::findings::FindingState;
 use crate::journal::queue::Lane;
 use crate::outcome::problem;
 
@@ -81,9 +81,9 @@ fn recover(cx: &Context) -> Result<Option<Vec<Oid>>> {
 fn doubted_commits(journal: &Journal) -> Result<HashSet<Oid>> {
     let queue = journal.queue()?;
     let pending = queue.iter().filter(|it| it.lane == Lane::Review);
-    let removed = journal.findings(Standing::Fixed)?.into_iter();
+    let removed = journal.findings(FindingState::Fixed)?.into_iter();
     let secrets = removed.filter(|it| it.finding.rule == "secret");
-    let found = journal.findings(Standing::Open)?.into_iter().chain(secrets);
+    let found = journal.findings(FindingState::Open)?.into_iter().chain(secrets);
     let blocking = found.filter(|it| it.finding.blocking).filter_map(|it| it.seen.commit);
     Ok(pending.filter_map(|it| it.key.parse().ok()).chain(blocking).collect())
 }

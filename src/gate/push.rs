@@ -4,11 +4,11 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
 
+use super::evaluation::{Evaluation, Requester, Subject};
 use super::hooks::{show, show_blockers};
 use super::policy::{self, Policy};
-use super::trial::{Asker, Subject, Trial};
 use super::verdicts::{self, Route};
-use super::{approval, blockers, owed};
+use super::{approval, blockers, scheduler};
 use crate::config::Config;
 use crate::context::Context;
 use crate::git::{Commit, Oid};
@@ -109,10 +109,10 @@ fn config_for(cx: &Context, source: &Oid) -> Config {
 
 fn gate(cx: &Context, update: &Update<'_>, branch: &str, source: &Oid) -> Result<Exit> {
     let pushed: Commit = cx.repo.commit(update.new.as_str())?;
-    let local = owed::current(cx, branch)?;
+    let local = scheduler::current(cx, branch)?;
     let landed = local.as_ref().filter(|it| it.tip == pushed.id);
     let (policy, subject) = if let Some(gate) = landed {
-        owed::case_of(cx, gate)?
+        scheduler::case_of(cx, gate)?
     } else {
         let remote = cx.repo.find_commit(update.old.as_str())?.map(|it| it.id);
         (Policy::at(cx, source, branch)?, Subject::commit(&pushed, remote))
@@ -121,7 +121,8 @@ fn gate(cx: &Context, update: &Update<'_>, branch: &str, source: &Oid) -> Result
         return Ok(Exit::Passed);
     }
     approval::remember(cx, &policy);
-    let report = Trial { cx, policy: &policy, subject: &subject, asker: Asker::Merge }.run()?;
+    let report =
+        Evaluation { cx, policy: &policy, subject: &subject, requester: Requester::Merge }.run()?;
     show(&report);
     if landed.is_some() && policy::is_watched(&policy.config, branch) {
         verdicts::conclude_tip(cx, &report, Route::Push)?;

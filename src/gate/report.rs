@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::runner::{Outcome, Ran};
-use super::trial::describe_rewrites;
 use crate::config::gates::Tier;
 use crate::git::Oid;
 use crate::outcome::Exit;
@@ -114,7 +113,7 @@ impl Judged {
 
 /// What the gates of one target branch made of one tree.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+pub struct GateReport {
     pub verdict: Verdict,
     pub branch: String,
     pub tier: Tier,
@@ -128,7 +127,7 @@ pub fn verdict_of(gates: &[Judged]) -> Verdict {
     gates.iter().map(Judged::verdict).max().unwrap_or(Verdict::Ungated)
 }
 
-impl Report {
+impl GateReport {
     pub fn exit(&self) -> Exit {
         match self.verdict {
             Verdict::Fail => Exit::Failed,
@@ -152,18 +151,18 @@ impl Report {
 
     /// One line: what went wrong, or else what passed.
     pub fn summary(&self) -> String {
-        let trouble = |gate: &Judged| match gate.ran.outcome {
+        let problem = |gate: &Judged| match gate.ran.outcome {
             Outcome::Failed => format!("{} failed", gate.label()),
             Outcome::Skipped => format!("{} was skipped ({})", gate.ran.name, gate.ran.detail),
             _ => format!("{} {}", gate.ran.name, gate.ran.detail),
         };
-        let troubles: Vec<String> =
-            self.gates.iter().filter(|it| !it.is_satisfied()).map(trouble).collect();
+        let problems: Vec<String> =
+            self.gates.iter().filter(|it| !it.is_satisfied()).map(problem).collect();
         let passed = self.gates.iter().filter(|gate| gate.ran.outcome == Outcome::Passed);
         let passed: Vec<String> = passed.map(Judged::label).collect();
         match self.verdict {
             Verdict::Ungated => "ungated".to_owned(),
-            _ if !troubles.is_empty() => troubles.join(", "),
+            _ if !problems.is_empty() => problems.join(", "),
             _ if passed.is_empty() => "no gate's paths changed".to_owned(),
             _ => format!("{} passed", passed.join(", ")),
         }
@@ -171,8 +170,8 @@ impl Report {
 
     /// Where to read about the first thing that went wrong.
     pub fn first_log(&self) -> Option<String> {
-        let mut troubled = self.gates.iter().filter(|gate| !gate.is_satisfied());
-        troubled.find_map(|gate| Some(gate.ran.log.as_ref()?.display().to_string()))
+        let mut with_problems = self.gates.iter().filter(|gate| !gate.is_satisfied());
+        with_problems.find_map(|gate| Some(gate.ran.log.as_ref()?.display().to_string()))
     }
 
     fn hints(&self) -> impl Iterator<Item = &'static str> {
@@ -197,7 +196,7 @@ impl Report {
     }
 }
 
-impl View for Report {
+impl View for GateReport {
     fn render(&self, page: &mut Page) {
         let target = format!("{} (tier {})", self.branch, u8::from(self.tier));
         if self.gates.is_empty() {
@@ -225,10 +224,7 @@ impl View for Report {
 
 impl Ran {
     pub fn time(&self) -> String {
-        match self.millis {
-            0..60_000 => format!("{:.1}s", f64::from(self.millis) / 1000.0),
-            _ => format!("{}m{:02}s", self.millis / 60_000, self.millis / 1000 % 60),
-        }
+        crate::clock::elapsed(std::time::Duration::from_millis(self.millis.into()))
     }
 
     /// The end of its output, and the way to the rest.
@@ -239,5 +235,14 @@ impl Ran {
             page.parts(&[(DIM, "  │ "), (PLAIN, line)]);
         }
         page.parts(&[(DIM, "  └ full log: "), (PLAIN, &log.display().to_string())]);
+    }
+}
+
+pub fn describe_rewrites(files: &[String]) -> String {
+    const MOST_NAMED: usize = 10;
+    let named = files[..files.len().min(MOST_NAMED)].join(", ");
+    match files.len().saturating_sub(MOST_NAMED) {
+        0 => format!("rewrote {named}"),
+        more => format!("rewrote {named} and {more} more"),
     }
 }

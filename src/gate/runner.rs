@@ -4,7 +4,7 @@ use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -36,6 +36,8 @@ pub struct Task {
     /// Whether the tasks that need this one start even if it fails.
     pub optional: bool,
     pub variables: Variables,
+    /// Whether [`Ran::finished`] is wanted, with both streams whole and apart.
+    pub captures: bool,
 }
 
 impl Task {
@@ -50,6 +52,7 @@ impl Task {
             needs: Vec::new(),
             optional: false,
             variables: Vec::new(),
+            captures: false,
         }
     }
 }
@@ -71,13 +74,26 @@ pub struct Ran {
     /// Whether it was interrupted or cancelled, which says nothing about the tree.
     #[serde(skip)]
     pub stopped: bool,
+    /// How it ended and what it printed, for a task that `captures`.
+    #[serde(skip)]
+    pub finished: Option<Arc<Finished>>,
 }
 
 impl Ran {
     pub fn without_running(name: &str, outcome: Outcome, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.to_owned(), detail.into());
         let (tail, rewrote) = (String::new(), Vec::new());
-        Self { name, outcome, detail, millis: 0, tail, log: None, rewrote, stopped: false }
+        Self {
+            name,
+            outcome,
+            detail,
+            millis: 0,
+            tail,
+            log: None,
+            rewrote,
+            stopped: false,
+            finished: None,
+        }
     }
 
     pub fn from_finished(name: &str, done: &Finished, timeout: Span, log: &Path) -> Self {
@@ -187,12 +203,15 @@ fn run_one(task: &Task, logs: &Path, stop: &AtomicBool) -> Result<Ran> {
     let folder = folder.context("could not run")?;
     let log = new_log(logs, &task.name)?;
     let stopped = || stop.load(Ordering::Relaxed) && !process::interrupted();
-    let run = Run::shell(&task.run, &folder).timeout(task.timeout).log(&log).cancel_when(&stopped);
+    let run = Run::shell(&task.run, &folder).timeout(task.timeout).cancel_when(&stopped);
+    let run = if task.captures { run.copy_to(&log) } else { run.log(&log) };
     let run = task.variables.iter().fold(run, |run, (name, value)| match value {
         Some(value) => run.env(name, value),
         None => run.env_remove(name),
     });
-    Ok(Ran::from_finished(&task.name, &run.finish()?, task.timeout, &log))
+    let done = run.finish()?;
+    let ran = Ran::from_finished(&task.name, &done, task.timeout, &log);
+    Ok(Ran { finished: task.captures.then(|| Arc::new(done)), ..ran })
 }
 
 /// Makes an empty log that only its owner can read, and removes the oldest ones.
@@ -229,6 +248,19 @@ mod tests {
         let runner = Runner { logs: folder.path().join("logs"), cancelled: &|| false };
         let tasks: Vec<Task> = lines.iter().map(task).collect();
         runner.run(&tasks).iter().map(|ran| ran.outcome).collect()
+    }
+
+    #[test]
+    fn a_task_that_captures_has_its_streams_apart_and_a_log_of_both() {
+        let folder = tempfile::tempdir().unwrap();
+        let task =
+            Task::new("a", "echo out; echo err >&2; exit 1", folder.path(), Span::minutes(1));
+        let runner = Runner { logs: folder.path().join("logs"), cancelled: &|| false };
+        let ran = runner.run(&[Task { captures: true, ..task }]).remove(0);
+        let done = ran.finished.unwrap();
+        assert_eq!((done.end, &*done.stdout, &*done.stderr), (End::Exited(1), "out\n", "err\n"));
+        let log = fs::read_to_string(ran.log.unwrap()).unwrap();
+        assert!(log.contains("out\n") && log.contains("err\n"), "{log}");
     }
 
     #[test]

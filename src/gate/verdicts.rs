@@ -6,16 +6,17 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::deploy;
-use super::report::{Basis, Report, Verdict};
+use super::deploy_state;
+use super::report::{Basis, GateReport, Verdict};
 use super::runner::Outcome;
 use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::git::Oid;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alert_terms::Terms;
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::gates::{BranchGate, GateState};
 use crate::journal::queue::Lane;
 use crate::text::shell_quote;
@@ -34,13 +35,13 @@ pub enum Route {
     Ci,
 }
 
-pub fn log(journal: &Journal, report: &Report, route: Route) -> Result<()> {
+pub fn log(journal: &Journal, report: &GateReport, route: Route) -> Result<()> {
     let (kind, status) = match report.verdict {
-        Verdict::Fail => ("MERGE_GATE_FAIL", Status::Error),
-        Verdict::Ungated => ("MERGE_GATE_UNGATED", Status::Ok),
-        Verdict::Pass => ("MERGE_GATE_PASS", Status::Ok),
-        Verdict::Warn if report.is_satisfied() => ("MERGE_GATE_PASS", Status::Warn),
-        _ => ("MERGE_GATE_UNDECIDED", Status::Warn),
+        Verdict::Fail => (EventType::MergeGateFail, Status::Error),
+        Verdict::Ungated => (EventType::MergeGateUngated, Status::Ok),
+        Verdict::Pass => (EventType::MergeGatePass, Status::Ok),
+        Verdict::Warn if report.is_satisfied() => (EventType::MergeGatePass, Status::Warn),
+        _ => (EventType::MergeGateUndecided, Status::Warn),
     };
     let gates = report.gates.iter().map(|it| {
         json!({ "name": it.ran.name, "outcome": it.ran.outcome, "basis": it.basis, "millis": it.ran.millis })
@@ -53,7 +54,7 @@ pub fn log(journal: &Journal, report: &Report, route: Route) -> Result<()> {
 }
 
 /// For a tree that asked to get onto a branch whose tip is `onto`.
-pub fn conclude_arrival(cx: &Context, report: &Report, onto: &Oid, route: Route) -> Result<()> {
+pub fn conclude_arrival(cx: &Context, report: &GateReport, onto: &Oid, route: Route) -> Result<()> {
     let (journal, branch) = (cx.journal()?, &report.branch);
     journal.atomically(|| {
         log(journal, report, route)?;
@@ -98,12 +99,12 @@ pub fn refuse(
     journal.atomically(|| {
         journal
             .raise_on_terms(&NewAlert::new(refusal(branch), Priority::P1, message, fix), terms)?;
-        journal.set_fact(&refusal(branch), onto)
+        journal.set_fact(Fact::GateRefused(branch), onto)
     })
 }
 
 /// For a branch's own tip. A report on a tip that has been left behind changes nothing.
-pub fn conclude_tip(cx: &Context, report: &Report, route: Route) -> Result<()> {
+pub fn conclude_tip(cx: &Context, report: &GateReport, route: Route) -> Result<()> {
     let journal = cx.journal()?;
     journal.atomically(|| {
         let known = journal.branch_gate(&report.branch)?;
@@ -160,10 +161,10 @@ fn settle(cx: &Context, gate: &BranchGate, alert: Option<NewAlert>) -> Result<()
     if let Some(alert) = alert {
         journal.raise(&alert)?;
     }
-    deploy::follow(cx, gate)
+    deploy_state::follow(cx, gate)
 }
 
-fn state_of(report: &Report) -> GateState {
+fn state_of(report: &GateReport) -> GateState {
     match report.verdict {
         Verdict::Ungated => GateState::Ungated,
         Verdict::Fail => GateState::Failed,
@@ -172,14 +173,14 @@ fn state_of(report: &Report) -> GateState {
     }
 }
 
-fn tip_alert(cx: &Context, report: &Report, known: &BranchGate) -> Result<Option<NewAlert>> {
+fn tip_alert(cx: &Context, report: &GateReport, known: &BranchGate) -> Result<Option<NewAlert>> {
     let (branch, summary) = (&report.branch, report.summary());
     let tip = format!("{branch} at {}", known.tip.short());
     let rerun = format!("jarvis gate {}", shell_quote(branch));
     let broke =
         report.gates.iter().any(|it| it.ran.outcome == Outcome::Error && it.basis == Basis::Ran);
     // A held deploy, and entries that await approval in the work tree, have their own notice.
-    let is_told = deploy::is_awaited(cx.journal()?, known)?
+    let is_told = deploy_state::is_awaited(cx.journal()?, known)?
         || (report.has(Basis::Unapproved) && !cx.config_or_default().withheld.is_empty());
     Ok(match report.verdict {
         _ if report.is_satisfied() => None,
@@ -218,18 +219,18 @@ fn tip_alert(cx: &Context, report: &Report, known: &BranchGate) -> Result<Option
     })
 }
 
-fn read_log(report: &Report) -> String {
+fn read_log(report: &GateReport) -> String {
     report.first_log().map(|log| format!("read {log}; ")).unwrap_or_default()
 }
 
 /// The branch's tip when a merge was refused, while nothing has passed since.
 pub fn refused_on(journal: &Journal, branch: &str) -> Result<Option<Oid>> {
-    journal.fact(&refusal(branch))
+    journal.fact(Fact::GateRefused(branch))
 }
 
 fn clear_refusal(journal: &Journal, branch: &str) -> Result<()> {
     journal.resolve(&refusal(branch))?;
-    journal.clear_fact(&refusal(branch))
+    journal.clear_fact(Fact::GateRefused(branch))
 }
 
 /// Resolves what was raised for a branch that no longer exists.

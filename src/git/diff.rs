@@ -45,6 +45,11 @@ impl Delta {
     pub fn path(&self) -> &str {
         self.new.as_ref().or(self.old.as_ref()).map_or("", |entry| &entry.path)
     }
+
+    /// The mode and the blob afterwards, or nothing. Stored digests are made from this spelling.
+    pub fn content_after(&self) -> String {
+        self.new.as_ref().map(|new| format!("{:?} {}", new.mode, new.id)).unwrap_or_default()
+    }
 }
 
 impl Repo {

@@ -33,9 +33,18 @@ impl Repo {
     }
 
     /// Writes HEAD's recent history to a file, so that the next commit's review need not wait for it.
+    /// After an ordinary commit, only that one is read.
     pub fn save_history(&self, saved: &Path) -> Result<()> {
         let Some(tip) = self.head()? else { return Ok(()) };
-        let log = self.log(&tip, &[], DEPTH)?;
+        let earlier = std::fs::read(saved).unwrap_or_default();
+        let saved_for = |commit: &Oid| earlier.strip_prefix(format!("{commit}\n").as_bytes());
+        if saved_for(&tip).is_some() {
+            return Ok(());
+        }
+        let log = match self.commit(tip.as_str())?.parents.first().and_then(saved_for) {
+            Some(rest) => [&self.log(&tip, &[], 1)?, first_commits(rest, DEPTH - 1)].concat(),
+            None => self.log(&tip, &[], DEPTH)?,
+        };
         if log.len() > LARGEST_SAVED {
             return Ok(());
         }
@@ -67,4 +76,38 @@ fn touching(log: &[u8], paths: &[&str]) -> Vec<Vec<String>> {
     let is_wanted = |name: &&[u8]| paths.iter().any(|path| path.as_bytes() == *name);
     let commits = names.split(|name| *name == b"/").filter(|files| files.iter().any(is_wanted));
     commits.take(MOST_COMMITS).map(|files| files.iter().copied().map(path_text).collect()).collect()
+}
+
+fn first_commits(log: &[u8], count: usize) -> &[u8] {
+    let surplus = memchr::memmem::find_iter(log, b"/\0").nth(count);
+    &log[..surplus.unwrap_or(log.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::Run;
+
+    #[test]
+    fn history_that_grows_by_a_commit_equals_history_read_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let (grown, whole) = (folder.path().join(".git/grown"), folder.path().join(".git/whole"));
+        let sh = |line: &str| {
+            let run = Run::shell(line, folder.path()).env("HOME", folder.path());
+            assert!(run.env_remove("XDG_CONFIG_HOME").finish().unwrap().succeeded(), "{line}");
+        };
+        sh("git init -q && git config user.name a && git config user.email a@example.com");
+        for edit in ["touch a b", "echo 1 > a", "true", "mkdir c && mv b c"] {
+            sh(&format!("{edit} && git add -A && git commit -q --allow-empty -m x"));
+            Repo::open(folder.path()).unwrap().save_history(&grown).unwrap();
+        }
+        let repo = Repo::open(folder.path()).unwrap();
+        repo.save_history(&whole).unwrap();
+        assert_eq!(std::fs::read(grown).unwrap(), std::fs::read(whole).unwrap());
+        let head = repo.head().unwrap().unwrap();
+        assert_eq!(
+            first_commits(&repo.log(&head, &[], 9).unwrap(), 3),
+            repo.log(&head, &[], 3).unwrap()
+        );
+    }
 }

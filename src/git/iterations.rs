@@ -9,7 +9,7 @@ use super::command::{Git, fields, path_text};
 use super::{Oid, Repo};
 
 /// Never part of anyone's work, whatever the project's ignore rules say.
-const LITTER: &str = "\n/.jarvis/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n";
+const JUNK: &str = "\n/.jarvis/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n";
 const NO_HOOKS: [&str; 2] = ["-c", "core.hooksPath=/dev/null"];
 
 pub enum Combined {
@@ -26,7 +26,7 @@ impl Repo {
     pub fn capture(&self, folder: &Path, start: &Oid, excluded: &str) -> Result<Oid> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let patterns = scratch.path().join("excluded");
-        std::fs::write(&patterns, format!("{excluded}{LITTER}"))?;
+        std::fs::write(&patterns, format!("{excluded}{JUNK}"))?;
         let git = |arguments: &[&str]| {
             let settings = WHOLE_TREE.iter().chain(&["core.safecrlf=false"]);
             Git::at(folder, settings.flat_map(|setting| ["-c", setting]))

@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::Fact;
 use super::Journal;
 use super::alerts::{NewAlert, Notice};
 use crate::clock::{self, Span, Timestamp};
-
-/// The terms of the open alerts that have any, by cause.
-const TERMS: &str = "alerts.terms";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
@@ -28,17 +26,17 @@ impl Journal {
             self.store_alert(new, false)?;
             let mut all = self.terms()?;
             all.insert(new.cause.clone(), terms);
-            self.set_fact(TERMS, &all)
+            self.set_fact(Fact::AlertTerms, &all)
         })
     }
 
     fn terms(&self) -> Result<BTreeMap<String, Terms>> {
-        Ok(self.fact(TERMS)?.unwrap_or_default())
+        Ok(self.fact(Fact::AlertTerms)?.unwrap_or_default())
     }
 
     pub(super) fn drop_terms(&self, cause: &str) -> Result<()> {
         let mut all = self.terms()?;
-        all.remove(cause).map_or(Ok(()), |_| self.set_fact(TERMS, &all))
+        all.remove(cause).map_or(Ok(()), |_| self.set_fact(Fact::AlertTerms, &all))
     }
 
     /// Resolves and sends the alerts whose terms say so, and returns when to look again.
@@ -56,7 +54,7 @@ impl Journal {
                         self.notify(&Notice::Alert(cause.clone()))?;
                         let mut all = self.terms()?;
                         all.insert(cause, Terms { send_at: None, ..terms });
-                        self.set_fact(TERMS, &all)?;
+                        self.set_fact(Fact::AlertTerms, &all)?;
                     }
                 }
                 self.terms()

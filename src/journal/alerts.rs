@@ -6,6 +6,7 @@ use anyhow::Result;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
+use super::Fact;
 use super::Journal;
 use super::queue::{Lane, Order};
 use super::values::Word;
@@ -155,10 +156,6 @@ fn alert(row: &Row<'_>) -> rusqlite::Result<Alert> {
     Ok(Alert { id, priority, message, fix, cause, count, raised_at })
 }
 
-fn sent_key(cause: &str) -> String {
-    format!("alerts.sent.{cause}")
-}
-
 fn storable(words: &str) -> String {
     text::shorten(&secrets::redact(words), LONGEST_TEXT).into_owned()
 }
@@ -232,7 +229,7 @@ impl Journal {
             self.drop_terms(cause)?;
             let channels = self.channels_sent(cause)?;
             if !channels.is_empty() {
-                self.clear_fact(&sent_key(cause))?;
+                self.clear_fact(Fact::AlertSentTo(cause))?;
                 self.notify(&Notice::Recovery { alert, channels })?;
             }
             self.publish_alert_count()?;
@@ -242,7 +239,7 @@ impl Journal {
 
     /// The channels that have been sent the open alert of a cause.
     pub fn channels_sent(&self, cause: &str) -> Result<Vec<String>> {
-        Ok(self.fact(&sent_key(cause))?.unwrap_or_default())
+        Ok(self.fact(Fact::AlertSentTo(cause))?.unwrap_or_default())
     }
 
     /// Notes that a channel has been sent an alert, so that it is sent the recovery too.
@@ -254,7 +251,7 @@ impl Journal {
             }
             channels.push(channel.to_owned());
             if self.alert(&alert.cause)?.is_some() {
-                self.set_fact(&sent_key(&alert.cause), &channels)
+                self.set_fact(Fact::AlertSentTo(&alert.cause), &channels)
             } else {
                 self.notify(&Notice::Recovery { alert, channels })
             }

@@ -22,8 +22,55 @@ pub enum Status {
     Error,
 }
 
+/// The events that jarvis itself records. Journals and scripts hold their names, such as
+/// `MERGE_GATE_PASS`, so a variant is never renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum EventType {
+    AgentTurn,
+    AlertResolved,
+    DocumentReview,
+    FindingDismissed,
+    GateFlaky,
+    HookBypassed,
+    JobFail,
+    JobPass,
+    LinesRefused,
+    LoopEnd,
+    LoopFence,
+    LoopIteration,
+    LoopStart,
+    MergeGateFail,
+    MergeGatePass,
+    MergeGateUndecided,
+    MergeGateUngated,
+    ModelCall,
+    ModelReview,
+    PlanAdopted,
+    PostMergeBuildFail,
+    PostMergeRedeploy,
+    ProactivePass,
+    QuestionAnswered,
+    Review,
+    ServiceDown,
+    ServiceFix,
+    ServiceUp,
+    Skip,
+    TaskEnd,
+    TaskReceived,
+    TickFailed,
+    WorkFailed,
+}
+
+impl EventType {
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
+    /// The name of an [`EventType`], or whatever another program called its event.
     #[serde(rename = "type")]
     pub kind: String,
     pub at: Timestamp,
@@ -43,6 +90,11 @@ impl Event {
         details.retain(|name, _| !OWN_FIELDS.contains(&name.as_str()));
         details.values_mut().for_each(mask);
         Self { kind: kind.to_owned(), at: clock::now(), status, details }
+    }
+
+    /// `None` for an event of another program.
+    pub fn own_type(&self) -> Option<EventType> {
+        serde_json::from_value(self.kind.as_str().into()).ok()
     }
 
     /// A detail that is a string.
@@ -81,9 +133,9 @@ impl Filter {
 }
 
 impl Journal {
-    /// Adds an event of a type such as `MERGE_GATE_PASS`. `details` is a JSON object.
-    pub fn record(&self, kind: &str, status: Status, details: &Value) -> Result<()> {
-        self.append(&Event::new(kind, status, details.clone()))
+    /// Adds an event. `details` is a JSON object.
+    pub fn record(&self, kind: EventType, status: Status, details: &Value) -> Result<()> {
+        self.append(&Event::new(&kind.name(), status, details.clone()))
     }
 
     pub fn append(&self, event: &Event) -> Result<()> {

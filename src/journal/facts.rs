@@ -7,19 +7,140 @@ use serde::de::DeserializeOwned;
 
 use super::Journal;
 use super::values::Json;
+use crate::git::WorktreeId;
+
+/// The name of a value. Those that take a work tree are kept for each one.
+#[derive(Clone, Copy, Debug)]
+pub enum Fact<'a> {
+    /// The last rate limits that an agent printed, after the time at which it did.
+    AgentLimits,
+    /// By cause.
+    AlertSentTo(&'a str),
+    AlertTerms,
+    BlockingAlerts,
+    /// By cause: the work tree whose check raised the alert.
+    CheckRaisedIn(&'a str),
+    /// By digest of the commands: the tracked files that they rewrite.
+    DeployRewrites(&'a str),
+    FindingHolders,
+    FindingsChecked(&'a WorktreeId),
+    FindingsMemory(&'a WorktreeId),
+    FindingsRefreshed(&'a WorktreeId),
+    /// For each service, the outage in which the proactive pass ran its fix, and how often.
+    FixAttempts,
+    /// By file: how far it has been read.
+    FollowPosition(&'a str),
+    /// By digest of a guessed gate: it has passed once.
+    GateProven(&'a str),
+    /// By branch: its tip when a merge was refused.
+    GateRefused(&'a str),
+    /// By definition: the last tree in which a gate rewrote files, and those files.
+    GateRewrote(&'a str),
+    /// A digest of all that the scheduler last went by.
+    GatesSituation,
+    GatesUnapproved,
+    HandedToAgent(&'a WorktreeId),
+    HistoryAlerts,
+    InitDone,
+    InstalledHooks,
+    InstalledTimer,
+    LastPass,
+    LastProbes,
+    LastPrompt(&'a WorktreeId),
+    LastTrim,
+    MirrorFired(&'a WorktreeId),
+    NotesIndex,
+    /// Only read: where the first release kept a remark about a commit.
+    OldCommitRemark,
+    /// Only read: where the first release kept the model's remarks.
+    OldModelRemarks(&'a WorktreeId),
+    Outages,
+    OwnerActive,
+    PassLeft,
+    PassQueued,
+    PassStreak,
+    Pause,
+    PlanAssessment(&'a WorktreeId),
+    PlanFinalReview(&'a WorktreeId),
+    PlanStart(&'a WorktreeId),
+    Published,
+    Remarks,
+    Tidied,
+    Tips,
+    UnapprovedNoticed,
+    UnsettledFindings,
+    WatchReviewed(&'a WorktreeId),
+    /// By service.
+    WebhookPace(&'a str),
+}
+
+impl Fact<'_> {
+    /// Journals hold these spellings, so they never change.
+    fn key(self) -> String {
+        match self {
+            Self::AgentLimits => "agent.limits".to_owned(),
+            Self::AlertSentTo(name) => format!("alerts.sent.{name}"),
+            Self::AlertTerms => "alerts.terms".to_owned(),
+            Self::BlockingAlerts => "findings.alerts.blocking".to_owned(),
+            Self::CheckRaisedIn(name) => format!("monitor.raised-in.{name}"),
+            Self::DeployRewrites(name) => format!("deploy.rewrites.{name}"),
+            Self::FindingHolders => "findings.holders".to_owned(),
+            Self::FindingsChecked(WorktreeId(id)) => format!("findings.checked.{id}"),
+            Self::FindingsMemory(WorktreeId(id)) => format!("findings.memory.{id}"),
+            Self::FindingsRefreshed(WorktreeId(id)) => format!("monitor.findings.{id}"),
+            Self::FixAttempts => "monitor.fix-attempts".to_owned(),
+            Self::FollowPosition(name) => format!("follow.{name}"),
+            Self::GateProven(name) => format!("gates.proven.{name}"),
+            Self::GateRefused(name) => format!("gate-refused:{name}"),
+            Self::GateRewrote(name) => format!("gates.rewrote.{name}"),
+            Self::GatesSituation => "gates.situation".to_owned(),
+            Self::GatesUnapproved => "gates.unapproved".to_owned(),
+            Self::HandedToAgent(WorktreeId(id)) => format!("agent.handed.{id}"),
+            Self::HistoryAlerts => "findings.alerts.history".to_owned(),
+            Self::InitDone => "init.done".to_owned(),
+            Self::InstalledHooks => "installed.hooks".to_owned(),
+            Self::InstalledTimer => "installed.timer".to_owned(),
+            Self::LastPass => "pass.last".to_owned(),
+            Self::LastProbes => "monitor.services".to_owned(),
+            Self::LastPrompt(WorktreeId(id)) => format!("prompt.{id}"),
+            Self::LastTrim => "monitor.trimmed".to_owned(),
+            Self::MirrorFired(WorktreeId(id)) => format!("mirror.fired.{id}"),
+            Self::NotesIndex => "notes.index".to_owned(),
+            Self::OldCommitRemark => "notices.left".to_owned(),
+            Self::OldModelRemarks(WorktreeId(id)) => format!("model.remarks.{id}"),
+            Self::Outages => "monitor.unwell".to_owned(),
+            Self::OwnerActive => "owner.active".to_owned(),
+            Self::PassLeft => "pass.left".to_owned(),
+            Self::PassQueued => "pass.queued".to_owned(),
+            Self::PassStreak => "pass.streak".to_owned(),
+            Self::Pause => "pause".to_owned(),
+            Self::PlanAssessment(WorktreeId(id)) => format!("plan.assessment.{id}"),
+            Self::PlanFinalReview(WorktreeId(id)) => format!("plan.final-review.{id}"),
+            Self::PlanStart(WorktreeId(id)) => format!("plan.start.{id}"),
+            Self::Published => "monitor.published".to_owned(),
+            Self::Remarks => "remarks".to_owned(),
+            Self::Tidied => "tidied".to_owned(),
+            Self::Tips => "tips".to_owned(),
+            Self::UnapprovedNoticed => "notices.unapproved".to_owned(),
+            Self::UnsettledFindings => "findings.unsettled".to_owned(),
+            Self::WatchReviewed(WorktreeId(id)) => format!("watch.reviewed.{id}"),
+            Self::WebhookPace(name) => format!("notify.{name}"),
+        }
+    }
+}
 
 impl Journal {
-    pub fn fact<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        self.row("SELECT value FROM facts WHERE key = ?", [key], |row| {
+    pub fn fact<T: DeserializeOwned>(&self, fact: Fact<'_>) -> Result<Option<T>> {
+        self.row("SELECT value FROM facts WHERE key = ?", [fact.key()], |row| {
             Ok(row.get::<_, Json<T>>(0)?.0)
         })
     }
 
-    pub fn set_fact(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        self.execute("REPLACE INTO facts VALUES (?, ?)", params![key, Json(value)]).map(drop)
+    pub fn set_fact(&self, fact: Fact<'_>, value: &impl Serialize) -> Result<()> {
+        self.execute("REPLACE INTO facts VALUES (?, ?)", params![fact.key(), Json(value)]).map(drop)
     }
 
-    pub fn clear_fact(&self, key: &str) -> Result<()> {
-        self.execute("DELETE FROM facts WHERE key = ?", [key]).map(drop)
+    pub fn clear_fact(&self, fact: Fact<'_>) -> Result<()> {
+        self.execute("DELETE FROM facts WHERE key = ?", [fact.key()]).map(drop)
     }
 }

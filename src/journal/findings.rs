@@ -14,7 +14,7 @@ use crate::secrets::redact;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum FindingState {
     Open,
     Fixed,
     Dismissed,
@@ -22,7 +22,7 @@ pub enum Standing {
 
 /// The change in which a finding was seen, which is what has to be looked at again to close it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct Observation {
     #[serde(skip)]
     pub worktree: WorktreeId,
     /// The commit before the change. `None` before the first commit.
@@ -45,9 +45,9 @@ pub enum Shown {
 pub struct Stored {
     #[serde(flatten)]
     pub finding: Finding,
-    pub state: Standing,
+    pub state: FindingState,
     #[serde(flatten)]
-    pub seen: Sighting,
+    pub seen: Observation,
     pub shown: Shown,
     pub opened_at: Timestamp,
     pub closed_at: Option<Timestamp>,
@@ -62,7 +62,7 @@ fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
     Ok(Stored {
         finding,
         state,
-        seen: Sighting { worktree, base, commit },
+        seen: Observation { worktree, base, commit },
         shown,
         opened_at,
         closed_at,
@@ -71,7 +71,7 @@ fn stored(row: &Row<'_>) -> rusqlite::Result<Stored> {
 
 impl Journal {
     /// Opens or updates findings, and returns those that were not open before. Dismissed ones stay so.
-    pub fn save_findings(&self, findings: &[Finding], seen: &Sighting) -> Result<Vec<Finding>> {
+    pub fn save_findings(&self, findings: &[Finding], seen: &Observation) -> Result<Vec<Finding>> {
         if findings.is_empty() {
             return Ok(Vec::new());
         }
@@ -79,14 +79,16 @@ impl Journal {
             let mut new = Vec::new();
             for finding in findings {
                 let (shown, opened_at) = match self.finding(&finding.id)? {
-                    Some(known) if known.state == Standing::Dismissed => continue,
-                    Some(known) if known.state == Standing::Open => (known.shown, known.opened_at),
+                    Some(known) if known.state == FindingState::Dismissed => continue,
+                    Some(known) if known.state == FindingState::Open => {
+                        (known.shown, known.opened_at)
+                    }
                     _ => {
                         new.push(finding.clone());
                         (Shown::Never, clock::now())
                     }
                 };
-                let Sighting { worktree, base, commit } = seen;
+                let Observation { worktree, base, commit } = seen;
                 self.execute(
                     "REPLACE INTO findings VALUES (?, ?, ?, 'open', ?, ?, ?, ?, ?, NULL)",
                     params![
@@ -110,7 +112,7 @@ impl Journal {
     }
 
     /// The findings in one state, oldest first.
-    pub fn findings(&self, state: Standing) -> Result<Vec<Stored>> {
+    pub fn findings(&self, state: FindingState) -> Result<Vec<Stored>> {
         self.rows(
             &format!("{SELECT} WHERE state = ? ORDER BY opened_at, id"),
             [Word(state)],
@@ -129,8 +131,8 @@ impl Journal {
         self.rows(&format!("{SELECT} WHERE substr(id, 1, length(?1)) = ?1"), [prefix], stored)
     }
 
-    pub fn set_standing(&self, id: &str, state: Standing) -> Result<()> {
-        let closed_at = (state != Standing::Open).then(clock::now);
+    pub fn set_finding_state(&self, id: &str, state: FindingState) -> Result<()> {
+        let closed_at = (state != FindingState::Open).then(clock::now);
         let statement = "UPDATE findings SET state = ?, closed_at = ? WHERE id = ?";
         self.execute(statement, params![Word(state), closed_at, id]).map(drop)
     }
@@ -147,7 +149,7 @@ impl Journal {
     }
 
     /// How many findings each rule has in each state.
-    pub fn finding_counts(&self) -> Result<Vec<(String, Standing, u32)>> {
+    pub fn finding_counts(&self) -> Result<Vec<(String, FindingState, u32)>> {
         let query =
             "SELECT rule, state, sum(count) FROM (SELECT rule, state, 1 AS count FROM findings
             UNION ALL SELECT rule, 'fixed', count FROM retired_findings) GROUP BY 1, 2";

@@ -17,8 +17,25 @@ use crate::git::Oid;
 pub enum Outcome {
     Passed,
     Failed,
+    /// It was not run, which is not a pass.
     Skipped,
+    /// It could not judge, which is not a pass either.
     Error,
+}
+
+impl Outcome {
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Error => "error",
+            Self::Skipped => "skipped",
+        }
+    }
 }
 
 /// One gate on one tree.

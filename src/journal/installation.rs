@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::Fact;
 use super::Journal;
 use crate::git::{GitSetting, HookFile, LAUNCHERS, Occupant, Repo, is_executable};
 
 /// The cause of the alert for installed hooks that would not fire.
 pub const HOOKS_ALERT: &str = "hooks-removed";
-
-const HOOKS_FACT: &str = "installed.hooks";
-const TIMER_FACT: &str = "installed.timer";
 
 /// Something that was installed and no longer works.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -55,19 +53,25 @@ pub struct InstalledTimer {
 
 impl Journal {
     pub fn installed_hooks(&self) -> Result<Option<InstalledHooks>> {
-        self.fact(HOOKS_FACT)
+        self.fact(Fact::InstalledHooks)
     }
 
     pub fn set_installed_hooks(&self, hooks: Option<&InstalledHooks>) -> Result<()> {
-        hooks.map_or_else(|| self.clear_fact(HOOKS_FACT), |it| self.set_fact(HOOKS_FACT, it))
+        hooks.map_or_else(
+            || self.clear_fact(Fact::InstalledHooks),
+            |it| self.set_fact(Fact::InstalledHooks, it),
+        )
     }
 
     pub fn installed_timer(&self) -> Result<Option<InstalledTimer>> {
-        self.fact(TIMER_FACT)
+        self.fact(Fact::InstalledTimer)
     }
 
     pub fn set_installed_timer(&self, timer: Option<&InstalledTimer>) -> Result<()> {
-        timer.map_or_else(|| self.clear_fact(TIMER_FACT), |it| self.set_fact(TIMER_FACT, it))
+        timer.map_or_else(
+            || self.clear_fact(Fact::InstalledTimer),
+            |it| self.set_fact(Fact::InstalledTimer, it),
+        )
     }
 }
 

@@ -26,6 +26,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 
+pub use facts::Fact;
 pub use open::{is_damage, set_aside};
 
 /// In the store: until when a tick has nothing to do.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode};
 
+use super::Fact;
 use super::Journal;
 use super::alerts::{NewAlert, Priority};
 use crate::clock;
@@ -93,7 +94,7 @@ impl Journal {
         {
             let _ = self.sql.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
             // The first write to an empty log waits for the disk as well.
-            let _ = self.set_fact("tidied", &(clock::now(), std::process::id()));
+            let _ = self.set_fact(Fact::Tidied, &(clock::now(), std::process::id()));
             let _ = self.sql.busy_timeout(BUSY_WAIT);
         }
     }

@@ -8,7 +8,7 @@ use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use super::Journal;
-use super::events::{Event, Filter, Status};
+use super::events::{Event, EventType, Filter, Status};
 use super::values::Word;
 use crate::clock::Timestamp;
 
@@ -38,7 +38,7 @@ pub struct Policies {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum DecisionKind {
     Warning,
     Block,
     SkippedRule,
@@ -47,27 +47,27 @@ enum Kind {
 }
 
 struct Decision<'a> {
-    kind: Kind,
+    kind: DecisionKind,
     /// The rule, gate or hook.
     name: &'a str,
     /// For a warning, the finding that must not be counted twice.
     finding: Option<&'a str>,
 }
 
-const POLICY_EVENTS: [&str; 3] = ["REVIEW", "SKIP", "HOOK_BYPASSED"];
+const POLICY_EVENTS: [EventType; 3] = [EventType::Review, EventType::Skip, EventType::HookBypassed];
 
 fn decisions(event: &Event) -> Vec<Decision<'_>> {
     let named = |kind, key| event.text(key).map(|name| Decision { kind, name, finding: None });
-    match event.kind.as_str() {
-        "REVIEW" => {
+    match event.own_type() {
+        Some(EventType::Review) => {
             let findings = event.details.get("findings").and_then(|it| it.as_array());
             findings.into_iter().flatten().filter_map(decision_on).collect()
         }
-        "SKIP" if event.text("kind") == Some("gate") => {
-            Vec::from_iter(named(Kind::SkippedGate, "id"))
+        Some(EventType::Skip) if event.text("kind") == Some("gate") => {
+            Vec::from_iter(named(DecisionKind::SkippedGate, "id"))
         }
-        "SKIP" => Vec::from_iter(named(Kind::SkippedRule, "id")),
-        "HOOK_BYPASSED" => Vec::from_iter(named(Kind::Bypass, "hook")),
+        Some(EventType::Skip) => Vec::from_iter(named(DecisionKind::SkippedRule, "id")),
+        Some(EventType::HookBypassed) => Vec::from_iter(named(DecisionKind::Bypass, "hook")),
         _ => Vec::new(),
     }
 }
@@ -75,9 +75,9 @@ fn decisions(event: &Event) -> Vec<Decision<'_>> {
 fn decision_on(finding: &serde_json::Value) -> Option<Decision<'_>> {
     let name = finding["rule"].as_str()?;
     Some(if finding["blocking"] == true {
-        Decision { kind: Kind::Block, name, finding: None }
+        Decision { kind: DecisionKind::Block, name, finding: None }
     } else {
-        Decision { kind: Kind::Warning, name, finding: finding["id"].as_str() }
+        Decision { kind: DecisionKind::Warning, name, finding: finding["id"].as_str() }
     })
 }
 
@@ -91,16 +91,16 @@ impl Telemetry {
         self.error_rate = rate;
     }
 
-    fn count_decisions(&mut self, kind: Kind, name: String, count: u64) {
+    fn count_decisions(&mut self, kind: DecisionKind, name: String, count: u64) {
         let counts = match kind {
-            Kind::Warning => &mut self.policies.warnings,
-            Kind::Block => &mut self.policies.blocks,
-            Kind::SkippedRule => &mut self.policies.skipped_rules,
-            Kind::SkippedGate => &mut self.policies.skipped_gates,
-            Kind::Bypass => &mut self.policies.bypassed_hooks,
+            DecisionKind::Warning => &mut self.policies.warnings,
+            DecisionKind::Block => &mut self.policies.blocks,
+            DecisionKind::SkippedRule => &mut self.policies.skipped_rules,
+            DecisionKind::SkippedGate => &mut self.policies.skipped_gates,
+            DecisionKind::Bypass => &mut self.policies.bypassed_hooks,
         };
         *counts.entry(name).or_default() += count;
-        self.policy_warnings += if kind == Kind::Warning { count } else { 0 };
+        self.policy_warnings += if kind == DecisionKind::Warning { count } else { 0 };
     }
 }
 
@@ -149,7 +149,7 @@ impl Journal {
         for (kind, Word(status), count) in self.rows(query, [since], counted)? {
             telemetry.count_events(kind, status, count);
         }
-        let types = POLICY_EVENTS.map(str::to_owned).to_vec();
+        let types = POLICY_EVENTS.map(EventType::name).to_vec();
         let events = self.events(&Filter { types, since: Some(since), ..Filter::default() })?;
         let mut warned = HashSet::new();
         for Decision { kind, name, finding } in events.iter().flat_map(decisions) {

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::Fact;
 use super::Journal;
 use crate::git::{Branch, Oid, Worktree};
-
-const KNOWN: &str = "tips";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tips {
@@ -42,10 +41,10 @@ impl Tips {
 
 impl Journal {
     pub fn known_tips(&self) -> Result<Option<Tips>> {
-        self.fact(KNOWN)
+        self.fact(Fact::Tips)
     }
 
     pub fn set_known_tips(&self, tips: &Tips) -> Result<()> {
-        self.set_fact(KNOWN, tips)
+        self.set_fact(Fact::Tips, tips)
     }
 }

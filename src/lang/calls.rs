@@ -2,21 +2,9 @@
 
 use std::ops::Range;
 
-use super::definitions::Kind;
-use super::model::Model;
-use super::spec::Kinds;
-use super::tree::{Node, NodeId};
-
-/// Whether arguments can be given by name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Keywords {
-    #[default]
-    Never,
-    /// For any parameter.
-    ForAny,
-    /// For the parameters declared so. A function without any gets them all as one argument.
-    OrOneMap,
-}
+use super::definitions::DefinitionKind;
+use super::signatures::Keywords;
+use super::{Kinds, Model, Node, NodeId};
 
 pub struct CallSpec {
     /// The kinds of call, each with the field or the token with which its callee ends.
@@ -109,7 +97,7 @@ impl<'a> Node<'a> {
 
     /// What is passed where this name, of a definition of that kind, is called. `None` if it is
     /// not called here, or if the arguments cannot be counted.
-    pub fn passed(self, kind: Kind) -> Option<Passed<'a>> {
+    pub fn passed(self, kind: DefinitionKind) -> Option<Passed<'a>> {
         let spec = &self.language().calls;
         let arguments = self.ancestors().take(2).find_map(|it| self.arguments_in(it, kind))?;
         let has_dots = |it: &Node| it.text().starts_with("...") || it.text().ends_with("...");
@@ -123,14 +111,14 @@ impl<'a> Node<'a> {
         Some(Passed { unnamed: unnamed.len(), named: keys.collect() })
     }
 
-    fn arguments_in(self, around: Self, kind: Kind) -> Option<Vec<Self>> {
+    fn arguments_in(self, around: Self, kind: DefinitionKind) -> Option<Vec<Self>> {
         let spec = &self.language().calls;
         if around.is(spec.constructions) {
             let list = around.field("arguments").filter(|it| !it.holds(self))?;
             return Some(list.children().collect());
         }
         let call = around.as_call()?;
-        let called = match spec.constructor_method.filter(|_| kind == Kind::Type) {
+        let called = match spec.constructor_method.filter(|_| kind == DefinitionKind::Type) {
             Some(method) => call.name() == method && call.receiver().ends_with(self.text()),
             None => around.bytes().start + call.callee.len() == self.bytes().end,
         };

@@ -1,10 +1,8 @@
 //! Breakpoints and prints, and what a print or a log call says.
 
 use super::calls::Call;
-use super::model::Model;
-use super::spec::{Kinds, Marks, Words};
-use super::tree::Node;
-use super::words::listed;
+use super::{Kinds, Marks, Model, Node, Words};
+use crate::words::listed;
 
 pub struct DebugSpec {
     /// The name of the breakpoint that a node is.

@@ -1,9 +1,7 @@
 //! The functions, types and constants that a file defines.
 
-use super::model::Model;
 use super::signatures::{Signature, Takes};
-use super::spec::{Kinds, Words};
-use super::tree::{Node, NodeId};
+use super::{Kinds, Model, Node, NodeId, Words};
 
 /// The nodes in these tables have their name in a field called `name`.
 pub struct DefinitionSpec {
@@ -14,7 +12,7 @@ pub struct DefinitionSpec {
     /// What is called like a function and has no body of statements: a prototype, a macro.
     pub(super) callables: Kinds,
     /// The name that a node defines in any other way.
-    pub(super) other: fn(Node) -> Option<(Node, Kind)>,
+    pub(super) other: fn(Node) -> Option<(Node, DefinitionKind)>,
     /// What holds members without defining a type.
     pub(super) member_holders: Kinds,
     /// The type of a method that is written outside that type.
@@ -55,7 +53,7 @@ impl DefinitionSpec {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum DefinitionKind {
     Function,
     Type,
     Value,
@@ -64,7 +62,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: String,
-    pub kind: Kind,
+    pub kind: DefinitionKind,
     pub line: usize,
     pub last_line: usize,
     /// The type that it is a member of.
@@ -94,7 +92,7 @@ impl Model<'_> {
 fn describe(node: Node) -> Option<Definition> {
     let (name, kind) = node.defines()?;
     let local = node.function().is_some();
-    (!local || kind != Kind::Value).then(|| Definition {
+    (!local || kind != DefinitionKind::Value).then(|| Definition {
         name: name.to_owned(),
         kind,
         line: node.line(),
@@ -116,16 +114,18 @@ impl<'a> Node<'a> {
     }
 
     /// The name that this node defines, if it is a definition.
-    pub fn defines(self) -> Option<(&'a str, Kind)> {
+    pub fn defines(self) -> Option<(&'a str, DefinitionKind)> {
         let spec = &self.language().definitions;
         let (name, kind) = (spec.other)(self).or_else(|| {
             if self.is_function() || self.is(spec.callables) {
-                Some((self.field("name")?, Kind::Function))
+                Some((self.field("name")?, DefinitionKind::Function))
             } else if self.is(spec.types) {
                 let name = self.field("name")?;
-                Some((name.field("name").unwrap_or(name), Kind::Type))
+                Some((name.field("name").unwrap_or(name), DefinitionKind::Type))
             } else {
-                self.is(spec.values).then(|| self.field("name"))?.map(|it| (it, Kind::Value))
+                self.is(spec.values)
+                    .then(|| self.field("name"))?
+                    .map(|it| (it, DefinitionKind::Value))
             }
         })?;
         // A symbol stands for the name after its colon.

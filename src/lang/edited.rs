@@ -1,7 +1,6 @@
 //! How a file was changed, for the checks of a language that look only at what is new.
 
-use super::model::Model;
-use super::tree::Node;
+use super::{Model, Node};
 use crate::git::Hunk;
 
 /// Lines count from 1, in the new version.

@@ -1,7 +1,6 @@
 //! Conditions, branches and jumps.
 
-use super::spec::{Kinds, Marks};
-use super::tree::Node;
+use super::{Kinds, Marks, Node};
 
 pub struct FlowSpec {
     pub(super) ifs: Kinds,

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::model::Model;
-use super::spec::Marks;
-use super::tree::{Node, NodeId};
+use super::{Marks, Model, Node, NodeId};
 
 pub struct ImportSpec {
     /// Adds the imports that a node makes. It is called for every node.

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use regex::Regex;
 
+use super::Language;
 use super::languages::ALL;
-use super::spec::Language;
 use crate::paths;
 
 const LANGUAGES: &str = "lang/languages/";

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::model::{Model, code_in};
-use super::spec::{Kinds, Marks};
-use super::tree::Node;
+use super::markup::code_in;
+use super::{Kinds, Marks, Model, Node};
 
 pub struct TokenSpec {
     pub indentation_matters: bool,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Language;
+
 /// No grammar here reads the markup, so these work on its text.
 pub struct Markup {
     /// The bytes of each block of code, in order.
@@ -16,4 +18,12 @@ pub struct Markup {
     pub mixins: Option<&'static str>,
     /// The name of the tag that is a breakpoint, and how it starts.
     pub breakpoint: Option<(&'static str, &'static str)>,
+}
+
+/// All the code of a file: its text, or the scripts among its markup.
+pub(super) fn code_in(language: Language, text: &str) -> Vec<Range<usize>> {
+    match &language.markup {
+        Some(markup) => (markup.scripts)(text),
+        None => std::iter::once(0..text.len()).collect(),
+    }
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::edited::Edited;
-use super::spec::Marks;
-use super::tree::Node;
+use super::{Marks, Node};
 
 type Refusal = fn(&dyn Edited) -> Option<(usize, String)>;
 

@@ -2,7 +2,8 @@
 //!
 //! Each module under `languages/` supplies one [`Spec`]. The other files take one topic each: the
 //! part of a `Spec` that describes it, and the part of the [`Model`] of a file that is built from
-//! that. Only the language modules name the node kinds of a grammar.
+//! that. Only the language modules name the node kinds of a grammar. `Spec`, `Model` and `Node`
+//! refer to each other, so they are declared here.
 
 mod calls;
 mod debugging;
@@ -21,6 +22,7 @@ mod modules;
 mod names;
 mod outline;
 mod packages;
+mod prelude;
 mod project;
 mod scopes;
 mod signatures;
@@ -29,53 +31,96 @@ mod syntax;
 pub mod templates;
 mod test_code;
 mod tree;
-pub mod words;
+
+use std::cell::OnceCell;
 
 pub use calls::Call;
 pub use debugging::PrintArgs;
-pub use definitions::{Definition, Kind};
+pub use definitions::{Definition, DefinitionKind};
 pub use edited::Edited;
 pub use flow::Otherwise;
 pub use imports::{Dependency, Import, Imported};
 pub use lexemes::{Lexeme, TokenSpec};
 pub use mistakes::{Checker, ParseError};
-pub use model::Model;
 pub use modules::Missing;
 pub use names::{Clue, Evidence, Namespace, Unbound};
 pub use packages::PackageSpec;
 pub use project::{Folder, Project};
 pub use signatures::Signature;
-pub use spec::{Language, importing, named, of};
+pub use spec::{importing, named, of};
 pub use test_code::{Mark, MarkKind};
-pub use tree::Node;
 
-/// What a language module builds its `Spec` from.
-mod prelude {
-    pub(super) use anyhow::Result;
+pub type Language = &'static Spec;
 
-    pub(super) use super::calls::{Call, CallSpec, Keywords};
-    pub(super) use super::debugging::DebugSpec;
-    pub(super) use super::definitions::{DefinitionSpec, Entry, Kind};
-    pub(super) use super::edited::Edited;
-    pub(super) use super::flow::FlowSpec;
-    pub(super) use super::imports::{Dependency, Import, ImportSpec, Imported};
-    pub(super) use super::lexemes::TokenSpec;
-    pub(super) use super::markup::Markup;
-    pub(super) use super::mistakes::{Checker, MistakeSpec, ParseError};
-    pub(super) use super::model::Model;
-    pub(super) use super::modules::{Missing, ModuleSpec, with_endings};
-    pub(super) use super::names::{Clue, Evidence, NameSpec, Namespace, Role, Unbound};
-    pub(super) use super::outline::{self, Line};
-    pub(super) use super::packages::{self, PackageSpec};
-    pub(super) use super::project::Project;
-    pub(super) use super::signatures::{Signature, Takes};
-    pub(super) use super::spec::Spec;
-    pub(super) use super::syntax::{Errors, SyntaxSpec};
-    pub(super) use super::test_code::TestSpec;
-    pub(super) use super::tree::Node;
-    pub(super) use super::words::{has_word, listed, places, split_identifier, words};
-    pub(super) use crate::paths;
+/// Node kinds of a grammar.
+type Kinds = &'static [&'static str];
+
+/// Words set apart by spaces or line ends, for [`listed`].
+pub type Words = &'static str;
+
+/// Pieces of text, any of which counts wherever it stands.
+pub type Marks = &'static [&'static str];
+
+/// All that is true of one language. Each part has a `BASE`, which a language overrides as far as
+/// it needs to.
+pub struct Spec {
+    /// Languages of one family use each other's definitions and modules.
+    pub family: &'static str,
+    extensions: Words,
+    file_names: Words,
+    /// The programs that a `#!` line may name, without a version.
+    interpreters: Words,
+    /// Whether a file is a list of commands. Its `#!` line then overrules its extension.
+    pub is_command_script: bool,
+    /// The grammar for a path and its text.
+    grammar: fn(&str, &str) -> tree_sitter::Language,
+    /// For files that hold their code in blocks among markup.
+    pub markup: Option<markup::Markup>,
+    pub syntax: syntax::SyntaxSpec,
+    pub flow: flow::FlowSpec,
+    pub definitions: definitions::DefinitionSpec,
+    pub calls: calls::CallSpec,
+    pub names: names::NameSpec,
+    pub imports: imports::ImportSpec,
+    pub modules: modules::ModuleSpec,
+    /// `None` where an import does not name the package that it needs.
+    pub packages: Option<PackageSpec>,
+    pub tests: test_code::TestSpec,
+    pub debugging: debugging::DebugSpec,
+    pub mistakes: mistakes::MistakeSpec,
+    pub tokens: TokenSpec,
 }
+
+pub struct Model<'a> {
+    pub language: Language,
+    pub path: &'a str,
+    pub text: &'a str,
+    /// False if the bodies of some functions were left out.
+    pub complete: bool,
+    tree: tree::Tree,
+    built: Built,
+}
+
+/// These name nodes by their ids, since the model cannot borrow from itself.
+#[derive(Default)]
+struct Built {
+    definitions: OnceCell<Vec<Definition>>,
+    imports: OnceCell<Vec<Import>>,
+    scopes: OnceCell<scopes::Scopes>,
+    calls: OnceCell<Vec<calls::CallSite>>,
+    tests: OnceCell<Vec<NodeId>>,
+    marks: OnceCell<Vec<test_code::MarkSite>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    model: &'a Model<'a>,
+    at: usize,
+}
+
+/// A node's place in its tree, which can be kept without borrowing the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct NodeId(usize);
 
 /// The functions, types and constants of a file, in order. Empty for an unknown language.
 pub fn defined_names(path: &str, text: &str) -> Vec<Definition> {

@@ -1,38 +1,13 @@
 //! The semantic model of one file. Each part is built when first asked for, and only once.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::calls::CallSite;
-use super::definitions::Definition;
-use super::imports::Import;
+use super::markup::code_in;
 use super::outline;
-use super::scopes::Scopes;
-use super::spec::{self, Language};
+use super::spec;
 use super::syntax::Errors;
-use super::test_code::MarkSite;
-use super::tree::{Node, NodeId, Tree};
-
-pub struct Model<'a> {
-    pub language: Language,
-    pub path: &'a str,
-    pub text: &'a str,
-    /// False if the bodies of some functions were left out.
-    pub complete: bool,
-    pub(super) tree: Tree,
-    pub(super) built: Built,
-}
-
-/// These name nodes by their ids, since the model cannot borrow from itself.
-#[derive(Default)]
-pub(super) struct Built {
-    pub definitions: OnceCell<Vec<Definition>>,
-    pub imports: OnceCell<Vec<Import>>,
-    pub scopes: OnceCell<Scopes>,
-    pub calls: OnceCell<Vec<CallSite>>,
-    pub tests: OnceCell<Vec<NodeId>>,
-    pub marks: OnceCell<Vec<MarkSite>>,
-}
+use super::tree::Tree;
+use super::{Built, Language, Model, Node};
 
 impl<'a> Model<'a> {
     /// `None` for an unknown language, for markup without code, or past a limit.
@@ -96,13 +71,5 @@ impl<'a> Model<'a> {
             }
             last.1
         })
-    }
-}
-
-/// All the code of a file: its text, or the scripts among its markup.
-pub(super) fn code_in(language: Language, text: &str) -> Vec<Range<usize>> {
-    match &language.markup {
-        Some(markup) => (markup.scripts)(text),
-        None => std::iter::once(0..text.len()).collect(),
     }
 }

@@ -4,10 +4,9 @@ use anyhow::Result;
 
 use super::imports::Dependency;
 use super::project::Project;
-use super::spec::{Kinds, Marks, Spec, Words};
-use super::tree::Node;
-use super::words::{has_word, listed, words};
+use super::{Kinds, Marks, Node, Spec, Words};
 use crate::paths;
+use crate::words::{has_word, listed, words};
 
 type Candidates = fn(&dyn Project, &str, &Dependency) -> Result<Vec<String>>;
 type IsElsewhere = fn(&dyn Project, &str, &Dependency, &str) -> Result<bool>;

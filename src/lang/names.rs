@@ -2,12 +2,10 @@
 
 use anyhow::Result;
 
-use super::model::Model;
 use super::project::Project;
-use super::spec::{Kinds, Marks, Words};
-use super::tree::Node;
-use super::words::listed;
+use super::{Kinds, Marks, Model, Node, Words};
 use crate::git::Match;
+use crate::words::listed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::spec::Language;
+use super::Language;
 
 /// A file under this size is parsed whole.
 const SMALL: usize = 2000;

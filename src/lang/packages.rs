@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::Words;
 use super::project::Project;
-use super::spec::Words;
-use super::words::listed;
+use crate::words::listed;
 
 pub struct PackageSpec {
     /// The part of an imported module that names a package, unless it comes with the language.

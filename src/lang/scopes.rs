@@ -5,9 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::model::Model;
 use super::names::Role;
-use super::tree::{Node, NodeId};
+use super::{Model, Node, NodeId};
 
 /// The index of the file's own scope.
 const FILE: usize = 0;

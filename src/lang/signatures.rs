@@ -1,8 +1,18 @@
 //! What a function accepts.
 
-use super::calls::Keywords;
-use super::tree::Node;
-use super::words::words;
+use super::Node;
+use crate::words::words;
+
+/// Whether arguments can be given by name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keywords {
+    #[default]
+    Never,
+    /// For any parameter.
+    ForAny,
+    /// For the parameters declared so. A function without any gets them all as one argument.
+    OrOneMap,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {

@@ -1,4 +1,4 @@
-//! A language as a value, and which language a file is in.
+//! The defaults of a `Spec`, and which language a file is in.
 
 use super::calls::CallSpec;
 use super::debugging::DebugSpec;
@@ -7,56 +7,14 @@ use super::flow::FlowSpec;
 use super::imports::ImportSpec;
 use super::languages::ALL;
 use super::lexemes::TokenSpec;
-use super::markup::Markup;
 use super::mistakes::MistakeSpec;
 use super::modules::ModuleSpec;
 use super::names::NameSpec;
-use super::packages::PackageSpec;
 use super::syntax::SyntaxSpec;
 use super::test_code::TestSpec;
-use super::words::listed;
+use super::{Language, Spec, Words};
 use crate::paths;
-
-pub type Language = &'static Spec;
-
-/// Node kinds of a grammar.
-pub(super) type Kinds = &'static [&'static str];
-
-/// Words set apart by spaces or line ends, for [`listed`].
-pub type Words = &'static str;
-
-/// Pieces of text, any of which counts wherever it stands.
-pub type Marks = &'static [&'static str];
-
-/// All that is true of one language. Each part has a `BASE`, which a language overrides as far as
-/// it needs to.
-pub struct Spec {
-    /// Languages of one family use each other's definitions and modules.
-    pub family: &'static str,
-    pub(super) extensions: Words,
-    pub(super) file_names: Words,
-    /// The programs that a `#!` line may name, without a version.
-    pub(super) interpreters: Words,
-    /// Whether a file is a list of commands. Its `#!` line then overrules its extension.
-    pub is_command_script: bool,
-    /// The grammar for a path and its text.
-    pub(super) grammar: fn(&str, &str) -> tree_sitter::Language,
-    /// For files that hold their code in blocks among markup.
-    pub markup: Option<Markup>,
-    pub syntax: SyntaxSpec,
-    pub flow: FlowSpec,
-    pub definitions: DefinitionSpec,
-    pub calls: CallSpec,
-    pub names: NameSpec,
-    pub imports: ImportSpec,
-    pub modules: ModuleSpec,
-    /// `None` where an import does not name the package that it needs.
-    pub packages: Option<PackageSpec>,
-    pub tests: TestSpec,
-    pub debugging: DebugSpec,
-    pub mistakes: MistakeSpec,
-    pub tokens: TokenSpec,
-}
+use crate::words::listed;
 
 impl Spec {
     /// A language of which only the grammar is known.

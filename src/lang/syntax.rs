@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::model::Model;
 use super::outline::Line;
-use super::spec::Kinds;
-use super::tree::Node;
+use super::{Kinds, Model, Node};
 
 /// What a parse error says about the rest of the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Page templates, which have no grammar here.
 
 use super::spec;
-use super::words::listed;
 use crate::paths;
+use crate::words::listed;
 
 pub fn is_page(path: &str) -> bool {
     listed("html erb jinja j2 gohtml tmpl ejs hbs php", paths::extension(path))

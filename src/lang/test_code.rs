@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use super::model::Model;
-use super::spec::{Kinds, Words};
-use super::tree::{Node, NodeId};
-use super::words::listed;
+use super::{Kinds, Model, Node, NodeId, Words};
 use crate::paths;
+use crate::words::listed;
 
 pub struct TestSpec {
     /// Whether a node is what makes a test of some code: an attribute, a function with such a

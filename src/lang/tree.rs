@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Point};
 
-use super::model::Model;
-use super::spec::Language;
+use super::{Language, Model, Node, NodeId};
 
 /// Code past one of these limits is not read.
 const SIZE_LIMIT: usize = 1 << 20;
@@ -35,16 +34,6 @@ struct Slot {
     named: bool,
     missing: bool,
 }
-
-#[derive(Clone, Copy)]
-pub struct Node<'a> {
-    model: &'a Model<'a>,
-    at: usize,
-}
-
-/// A node's place in its tree, which can be kept without borrowing the tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct NodeId(usize);
 
 struct Grammar {
     language: tree_sitter::Language,

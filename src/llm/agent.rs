@@ -8,21 +8,20 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::rate_limits::RateLimits;
 use super::transcript::Transcript;
 use super::{Sendable, Usage, programs, schema};
-use crate::clock::{self, Span, Timestamp};
+use crate::clock::{self, Span};
 use crate::config::model::{Agent, Program};
+use crate::journal::Fact;
 use crate::journal::Journal;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::model::Spender;
 use crate::process::Run;
 use crate::{secrets, text};
 
-/// The journal's fact that holds the last [`RateLimits`] an agent printed, after when it did.
-pub const LIMITS_FACT: &str = "agent.limits";
 /// The most of a turn's output that is read back, from its end.
 const OUTPUT_LIMIT: u64 = 16 << 20;
 const LAST_WORDS_LIMIT: usize = 4000;
@@ -51,20 +50,6 @@ pub struct Turn {
     pub last_words: String,
     pub usage: Usage,
     pub rate_limits: RateLimits,
-}
-
-/// In the shape of the status line's `rate_limits`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RateLimits {
-    pub five_hour: Option<Window>,
-    pub seven_day: Option<Window>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Window {
-    /// From 0 to 100.
-    pub used_percentage: f64,
-    pub resets_at: Timestamp,
 }
 
 /// Whether the agent could be started. It runs nothing.
@@ -106,10 +91,14 @@ impl Turn {
     pub fn record(&self, journal: &Journal) -> Result<()> {
         journal.charge(Spender::Agent, self.usage.tokens(), self.usage.cost_usd.unwrap_or(0.0))?;
         if self.rate_limits != RateLimits::default() {
-            journal.set_fact(LIMITS_FACT, &(clock::now(), self.rate_limits))?;
+            journal.set_fact(Fact::AgentLimits, &(clock::now(), self.rate_limits))?;
         }
         let status = if self.failure.is_some() { Status::Error } else { Status::Ok };
-        journal.record("AGENT_TURN", status, &json!({"usage": self.usage, "error": self.failure}))
+        journal.record(
+            EventType::AgentTurn,
+            status,
+            &json!({"usage": self.usage, "error": self.failure}),
+        )
     }
 }
 

@@ -83,14 +83,14 @@ impl From<anyhow::Error> for Failure {
 
 impl From<Failure> for anyhow::Error {
     fn from(failure: Failure) -> Self {
-        failure.cause.context(Kind(failure.fault))
+        failure.cause.context(FaultTag(failure.fault))
     }
 }
 
 #[derive(Debug)]
-struct Kind(Fault);
+struct FaultTag(Fault);
 
-impl fmt::Display for Kind {
+impl fmt::Display for FaultTag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("model")
     }
@@ -98,7 +98,7 @@ impl fmt::Display for Kind {
 
 /// The kind of an error from [`super::Model`].
 pub fn fault(error: &anyhow::Error) -> Fault {
-    error.downcast_ref::<Kind>().map_or(Fault::Other, |kind| kind.0)
+    error.downcast_ref::<FaultTag>().map_or(Fault::Other, |kind| kind.0)
 }
 
 /// Whether a backend's words say that the prompt was too long.

@@ -9,6 +9,7 @@ pub mod key;
 mod model;
 mod programs;
 mod prompt;
+pub mod rate_limits;
 mod schema;
 mod sendable;
 mod transcript;

@@ -14,7 +14,7 @@ use super::{Answer, Usage, programs, schema};
 use crate::clock::{self, Span};
 use crate::config::model::{self as config, Backend};
 use crate::context::Context;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::model::{Charge, Spender, start_of_day};
 
 const REPLY_LIMIT: usize = 1 << 20;
@@ -147,7 +147,7 @@ impl<'a> Model<'a> {
         let status = if error.is_some() { Status::Error } else { Status::Ok };
         let details = json!({"purpose": purpose, "model": self.label(), "usage": usage,
             "ms": started.elapsed().as_millis(), "error": error});
-        journal.record("MODEL_CALL", status, &details)?;
+        journal.record(EventType::ModelCall, status, &details)?;
         result
     }
 

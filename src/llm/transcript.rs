@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::agent::{RateLimits, Window};
 use super::failure::mentions;
+use super::rate_limits::{RateLimits, Window};
 use super::{Usage, count, schema};
 use crate::clock::Timestamp;
 use crate::config::model::Program;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::pieces::{Piece, Pieces, Sheet, lines};
+use super::pieces::{Excerpt, Piece, Pieces, lines};
 use crate::llm::{Sendable, estimate_tokens};
 use crate::text;
 
@@ -49,7 +49,7 @@ impl<'a> Batch<'a> {
         for piece in pieces {
             // Context is given up only where the piece would not fit a call of its own with it.
             let windows = match margin {
-                Margin::Function => windows(&source.sheets[piece.sheet], piece).to_vec(),
+                Margin::Function => windows(&source.excerpts[piece.excerpt], piece).to_vec(),
                 Margin::None => std::iter::once(piece.added.clone()).collect(),
             };
             let alone = Self { source, pieces: Vec::new(), shown: BTreeMap::new(), tokens: 0 };
@@ -61,47 +61,48 @@ impl<'a> Batch<'a> {
                 break;
             }
             batch.tokens += cost;
-            batch.shown.entry(piece.sheet).or_default().extend(window);
+            batch.shown.entry(piece.excerpt).or_default().extend(window);
             batch.pieces.push(piece);
         }
         batch
     }
 
     fn cost(&self, piece: &Piece, window: &Range<usize>) -> usize {
-        let (sheet, shown) = (&self.source.sheets[piece.sheet], self.shown.get(&piece.sheet));
+        let (excerpt, shown) =
+            (&self.source.excerpts[piece.excerpt], self.shown.get(&piece.excerpt));
         let line_cost = |line: &str| estimate_tokens(line) + LINE_COST;
-        let new = window.clone().zip(lines(&sheet.new, window)).map(|(number, line)| {
+        let new = window.clone().zip(lines(&excerpt.new, window)).map(|(number, line)| {
             let as_context = line_cost(&text::shorten(line, CONTEXT_WIDTH));
             let in_full = if piece.added.contains(&number) { line_cost(line) } else { as_context };
             let paid = shown.is_some_and(|shown| shown.contains(&number));
             in_full.saturating_sub(if paid { as_context } else { 0 })
         });
-        let old = lines(&sheet.old, &piece.removed).iter().map(|line| line_cost(line));
-        let frame = if shown.is_some() { 0 } else { FILE_COST + estimate_tokens(&label(sheet)) };
+        let old = lines(&excerpt.old, &piece.removed).iter().map(|line| line_cost(line));
+        let frame = if shown.is_some() { 0 } else { FILE_COST + estimate_tokens(&label(excerpt)) };
         new.chain(old).sum::<usize>() + frame + GAP_COST
     }
 
-    pub fn sheets(&self) -> impl Iterator<Item = &'a Sheet> {
-        self.shown.keys().map(|at| &self.source.sheets[*at])
+    pub fn excerpts(&self) -> impl Iterator<Item = &'a Excerpt> {
+        self.shown.keys().map(|at| &self.source.excerpts[*at])
     }
 
-    pub fn sheet_of(&self, piece: &Piece) -> &'a Sheet {
-        &self.source.sheets[piece.sheet]
+    pub fn excerpt_of(&self, piece: &Piece) -> &'a Excerpt {
+        &self.source.excerpts[piece.excerpt]
     }
 
     pub fn shows(&self, path: &str, line: usize) -> bool {
         self.shown
             .iter()
-            .any(|(at, shown)| self.source.sheets[*at].path == path && shown.contains(&line))
+            .any(|(at, shown)| self.source.excerpts[*at].path == path && shown.contains(&line))
     }
 
     /// Whether a line that a finding has as its excerpt is shown.
     pub fn shows_text(&self, path: &str, excerpt: &str) -> bool {
         let start = excerpt.trim_end_matches('…');
         self.shown.iter().any(|(at, shown)| {
-            let sheet = &self.source.sheets[*at];
-            let mut texts = shown.iter().filter_map(|number| sheet.new.get(number - 1));
-            sheet.path == path && texts.any(|line| line.trim().starts_with(start))
+            let excerpt = &self.source.excerpts[*at];
+            let mut texts = shown.iter().filter_map(|number| excerpt.new.get(number - 1));
+            excerpt.path == path && texts.any(|line| line.trim().starts_with(start))
         })
     }
 
@@ -117,21 +118,22 @@ impl<'a> Batch<'a> {
     }
 
     pub fn render(&self) -> Sendable {
-        self.shown.iter().map(|(at, shown)| self.render_sheet(*at, shown)).collect()
+        self.shown.iter().map(|(at, shown)| self.render_excerpt(*at, shown)).collect()
     }
 
-    fn render_sheet(&self, at: usize, shown: &BTreeSet<usize>) -> Sendable {
-        let sheet = &self.source.sheets[at];
-        let pieces: Vec<&Piece> = self.pieces.iter().copied().filter(|it| it.sheet == at).collect();
+    fn render_excerpt(&self, at: usize, shown: &BTreeSet<usize>) -> Sendable {
+        let excerpt = &self.source.excerpts[at];
+        let pieces: Vec<&Piece> =
+            self.pieces.iter().copied().filter(|it| it.excerpt == at).collect();
         let mut waiting = pieces.iter().peekable();
         let (mut diff, mut last) = (String::new(), None);
         for number in shown.iter().copied().chain([usize::MAX]) {
-            let line = sheet.new.get(number - 1);
+            let line = excerpt.new.get(number - 1);
             if line.is_some() && last.replace(number).is_some_and(|last| last + 1 < number) {
                 diff.push_str("...\n");
             }
             while let Some(piece) = waiting.next_if(|piece| piece.added.start <= number) {
-                for gone in lines(&sheet.old, &piece.removed) {
+                for gone in lines(&excerpt.old, &piece.removed) {
                     let _ = writeln!(diff, "-|{gone}");
                 }
             }
@@ -142,22 +144,22 @@ impl<'a> Batch<'a> {
                 writeln!(diff, "{number} |{}", text::shorten(line, CONTEXT_WIDTH))
             };
         }
-        Sendable::cleared(diff).as_data(&label(sheet))
+        Sendable::cleared(diff).as_data(&label(excerpt))
     }
 }
 
-fn label(sheet: &Sheet) -> String {
-    let remark = sheet.remark.as_ref().map(|remark| format!(" ({remark})"));
-    format!("diff of {}{}", sheet.path, remark.unwrap_or_default())
+fn label(excerpt: &Excerpt) -> String {
+    let remark = excerpt.remark.as_ref().map(|remark| format!(" ({remark})"));
+    format!("diff of {}{}", excerpt.path, remark.unwrap_or_default())
 }
 
 /// The lines to show with a piece, from the most telling choice to the cheapest.
-fn windows(sheet: &Sheet, piece: &Piece) -> [Range<usize>; 3] {
+fn windows(excerpt: &Excerpt, piece: &Piece) -> [Range<usize>; 3] {
     let Range { start, end } = piece.added;
-    let within = |from: usize, to: usize| from.max(1)..to.min(sheet.new.len() + 1);
+    let within = |from: usize, to: usize| from.max(1)..to.min(excerpt.new.len() + 1);
     let nearby = within(start.saturating_sub(NEARBY), end + NEARBY);
     let function =
-        |line| sheet.function_at(line).filter(|it| it.last_line - it.line < LONGEST_FUNCTION);
+        |line| excerpt.function_at(line).filter(|it| it.last_line - it.line < LONGEST_FUNCTION);
     let whole = within(
         function(start).map_or(nearby.start, |it| it.line.min(nearby.start)),
         function(end.saturating_sub(1).max(start))

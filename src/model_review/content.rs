@@ -12,6 +12,8 @@ use super::Privacy;
 use crate::finding::Finding;
 use crate::git::Tree;
 use crate::llm::Sendable;
+use crate::paths;
+use crate::words::has_word;
 use crate::{secrets, text};
 
 const USES_OF_A_NAME: usize = 6;
@@ -29,10 +31,10 @@ impl Privacy {
             "git hides it, so it is not read"
         );
         // A link may lead to any ignored file, and only documents are asked for.
-        let extension = real.extension().unwrap_or_default();
-        let is_markdown =
-            ["md", "markdown", "mdx"].iter().any(|it| extension.eq_ignore_ascii_case(it));
-        ensure!(is_markdown, "it is a link to a file that is not Markdown");
+        ensure!(
+            paths::is_markdown(&real.to_string_lossy()),
+            "it is a link to a file that is not Markdown"
+        );
         read(&real)
     }
 
@@ -165,11 +167,4 @@ impl Privacy {
 
 fn read(file: &Path) -> Result<Sendable> {
     Ok(Sendable::cleared(text::read_typed(file)?.context("it is gone")?))
-}
-
-fn has_word(line: &str, word: &str) -> bool {
-    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
-    line.match_indices(word).any(|(at, _)| {
-        !line[..at].ends_with(is_inner) && !line[at + word.len()..].starts_with(is_inner)
-    })
 }

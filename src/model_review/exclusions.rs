@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::config::{Globs, PROJECT_FILE};
 use crate::context::{self, Context};
 use crate::git::{Oid, Side};
-use crate::review::extent::Extent;
+use crate::review::diff_range::DiffRange;
 use crate::text;
 
 /// The one key, so that a version whose other keys this jarvis does not know still counts.
@@ -53,9 +53,9 @@ pub(super) fn of_clone(cx: &Context) -> Result<Vec<Globs>> {
 }
 
 /// Those on either side of a change.
-pub(super) fn of_change(cx: &Context, extent: &Extent) -> Result<Vec<Globs>> {
-    let after = if let Side::Tree(id) = &extent.after { Some(id) } else { None };
-    at(cx, extent.base.iter().chain(&extent.merged).chain(after).map(Oid::as_str))
+pub(super) fn of_change(cx: &Context, diff_range: &DiffRange) -> Result<Vec<Globs>> {
+    let after = if let Side::Tree(id) = &diff_range.after { Some(id) } else { None };
+    at(cx, diff_range.base.iter().chain(&diff_range.merged).chain(after).map(Oid::as_str))
 }
 
 fn at<'a>(cx: &Context, revisions: impl Iterator<Item = &'a str>) -> Result<Vec<Globs>> {

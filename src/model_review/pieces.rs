@@ -6,16 +6,16 @@ use std::ops::Range;
 use super::Privacy;
 use crate::finding::Skipped;
 use crate::git::Hunk;
+use crate::lang::{self, Definition, DefinitionKind};
+use crate::paths;
 use crate::review::change::{Change, ChangedFile};
-use crate::review::languages::definitions::{Definition, Kind};
-use crate::review::languages::{self, Language};
 use crate::{digest, secrets};
 
 /// A piece ends at the first blank line after this many bytes, and at the latest at the second figure.
 const PIECE_BYTES: Range<usize> = 300..1500;
 
 /// A changed file as a model may see it: redacted.
-pub struct Sheet {
+pub struct Excerpt {
     pub path: String,
     /// Such as `new file`.
     pub remark: Option<String>,
@@ -28,7 +28,7 @@ pub struct Sheet {
 /// Lines count from 1, and either range may be empty.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    pub sheet: usize,
+    pub excerpt: usize,
     pub removed: Range<usize>,
     pub added: Range<usize>,
     pub key: String,
@@ -36,7 +36,7 @@ pub struct Piece {
 
 /// Only [`Pieces::of`] makes one, so every sheet has been past a [`Privacy`].
 pub struct Pieces {
-    pub(super) sheets: Vec<Sheet>,
+    pub(super) excerpts: Vec<Excerpt>,
     /// Source code first, so that a limit cuts off what matters least.
     pub all: Vec<Piece>,
     /// Files that the built-in rules read and the model may not.
@@ -45,12 +45,12 @@ pub struct Pieces {
 
 impl Pieces {
     pub fn of(change: &Change, privacy: &Privacy, wanted: impl Fn(&str) -> bool) -> Self {
-        let mut pieces = Self { sheets: Vec::new(), all: Vec::new(), withheld: Vec::new() };
+        let mut pieces = Self { excerpts: Vec::new(), all: Vec::new(), withheld: Vec::new() };
         let is_open = |file: &&ChangedFile| file.skipped.is_none() && wanted(&file.path);
         let mut files: Vec<&ChangedFile> = change.files.iter().filter(is_open).collect();
         files.sort_by_cached_key(|file| {
-            let is_code = Language::of(&file.path, file.new_text()).is_some();
-            (file.new.is_none(), !is_code, languages::is_test_path(&file.path))
+            let is_code = lang::of(&file.path, file.new_text()).is_some();
+            (file.new.is_none(), !is_code, paths::is_test(&file.path))
         });
         for file in files {
             match privacy.withholds_file(file) {
@@ -68,36 +68,36 @@ impl Pieces {
         if file.hunks.is_empty() {
             return;
         }
-        let sheet = Sheet::of(file);
+        let excerpt = Excerpt::of(file);
         let mut repeats: HashMap<String, usize> = HashMap::new();
-        for Hunk { removed, added } in file.hunks.iter().flat_map(|hunk| sheet.cut(hunk)) {
-            let (gone, came) = (lines(&sheet.old, &removed), lines(&sheet.new, &added));
+        for Hunk { removed, added } in file.hunks.iter().flat_map(|hunk| excerpt.cut(hunk)) {
+            let (gone, came) = (lines(&excerpt.old, &removed), lines(&excerpt.new, &added));
             if gone.iter().chain(came).all(|line| line.trim().is_empty()) {
                 continue;
             }
-            let mut above = lines(&sheet.new, &(1..added.start)).iter().rev();
+            let mut above = lines(&excerpt.new, &(1..added.start)).iter().rev();
             let above = above.find(|line| !line.trim().is_empty()).map_or("", String::as_str);
-            let function = sheet.function_at(added.start).map_or("", |it| &it.name);
+            let function = excerpt.function_at(added.start).map_or("", |it| &it.name);
             let content =
                 digest::of([&file.path, function, above, &gone.join("\n"), &came.join("\n")]);
             let repeat =
                 repeats.entry(content.clone()).and_modify(|count| *count += 1).or_default();
             let key = format!("{content}.{repeat}");
-            self.all.push(Piece { sheet: self.sheets.len(), removed, added, key });
+            self.all.push(Piece { excerpt: self.excerpts.len(), removed, added, key });
         }
-        self.sheets.push(sheet);
+        self.excerpts.push(excerpt);
     }
 
     pub fn file_count(&self) -> usize {
-        self.sheets.len()
+        self.excerpts.len()
     }
 
     pub fn path(&self, piece: &Piece) -> &str {
-        &self.sheets[piece.sheet].path
+        &self.excerpts[piece.excerpt].path
     }
 }
 
-impl Sheet {
+impl Excerpt {
     fn of(file: &ChangedFile) -> Self {
         // The whole text at once: a private key is only recognised with its first line.
         let redacted = |text: &str| secrets::redact(text).lines().map(str::to_owned).collect();
@@ -106,8 +106,8 @@ impl Sheet {
             remark: remark(file),
             old: redacted(file.old_text()),
             new: redacted(file.new_text()),
-            old_definitions: languages::defined_names(&file.path, file.old_text()),
-            definitions: languages::defined_names(&file.path, file.new_text()),
+            old_definitions: lang::defined_names(&file.path, file.old_text()),
+            definitions: lang::defined_names(&file.path, file.new_text()),
         }
     }
 
@@ -142,8 +142,9 @@ pub(super) fn remark(file: &ChangedFile) -> Option<String> {
 }
 
 pub fn function_at(definitions: &[Definition], line: usize) -> Option<&Definition> {
-    let holds =
-        |it: &&Definition| it.kind == Kind::Function && (it.line..=it.last_line).contains(&line);
+    let holds = |it: &&Definition| {
+        it.kind == DefinitionKind::Function && (it.line..=it.last_line).contains(&line)
+    };
     definitions.iter().filter(holds).min_by_key(|it| it.last_line - it.line)
 }
 

@@ -10,8 +10,9 @@ use super::exclusions;
 use crate::config::Globs;
 use crate::context::Context;
 use crate::git::Hidden;
-use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::extent::Extent;
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::review::diff_range::DiffRange;
 
 /// Files that exist to hold credentials. Redaction cannot know every form of one, so none is sent.
 const CREDENTIAL_FILES: [&str; 13] = [
@@ -30,7 +31,7 @@ const CREDENTIAL_FILES: [&str; 13] = [
     "{credentials,secrets}.{json,yml,yaml,toml}",
 ];
 /// A shorter line, such as a lone brace, does not show where it came from.
-const TELLING_LENGTH: usize = 8;
+const DISTINCTIVE_LENGTH: usize = 8;
 
 /// The filter between the repository and every model. `content.rs` has what it lets through.
 pub struct Privacy {
@@ -57,14 +58,14 @@ impl Privacy {
     /// Also keeps back what was private before a change, under whatever name it has afterwards.
     pub fn of_change(cx: &Context, change: &Change) -> Result<Self> {
         let mut privacy = Self::of(cx)?;
-        privacy.excluded.extend(exclusions::of_change(cx, &change.extent)?);
+        privacy.excluded.extend(exclusions::of_change(cx, &change.diff_range)?);
         privacy.moved = privacy.moved_by(change);
         Ok(privacy)
     }
 
     /// For files that are read from the work tree, where one may just have been renamed.
     pub fn of_work(cx: &Context) -> Result<Self> {
-        Self::of_change(cx, &Change::of(&Extent::work(&cx.repo, &cx.repo.status()?)?)?)
+        Self::of_change(cx, &Change::of(&DiffRange::work(&cx.repo, &cx.repo.status()?)?)?)
     }
 
     /// Why neither the name nor the text of a path is sent.
@@ -116,9 +117,10 @@ impl Privacy {
     fn moved_by(&self, change: &Change) -> HashSet<String> {
         let was_private = |file: &ChangedFile| file.lost_path().is_some_and(|it| !self.allows(it));
         let deleted = change.files.iter().filter(|file| file.new.is_none() && was_private(file));
-        let deleted: Vec<HashSet<&str>> = deleted.map(|it| telling(it.removed_lines())).collect();
+        let deleted: Vec<HashSet<&str>> =
+            deleted.map(|it| distinctive(it.removed_lines())).collect();
         let takes_one_in = |file: &ChangedFile| {
-            let added = telling(file.added_lines());
+            let added = distinctive(file.added_lines());
             deleted.iter().any(|lines| lines.intersection(&added).count() * 2 > lines.len())
         };
         let open = change.files.iter().filter(|file| self.allows(&file.path));
@@ -127,6 +129,6 @@ impl Privacy {
     }
 }
 
-fn telling<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> HashSet<&'a str> {
-    lines.map(|(_, line)| line.trim()).filter(|line| line.len() >= TELLING_LENGTH).collect()
+fn distinctive<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> HashSet<&'a str> {
+    lines.map(|(_, line)| line.trim()).filter(|line| line.len() >= DISTINCTIVE_LENGTH).collect()
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::paths::{self, Scrubber};
 use super::recorded::Recorded;
 use super::services::{self, Probed};
-use super::{Part, checks, follow, retention};
+use super::{CollectorResult, follow, retention, system_checks};
 use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
 use crate::files::Lock;
@@ -31,14 +31,14 @@ pub struct Collected {
     pub complete_at: Timestamp,
     /// How long that took.
     pub took_ms: u64,
-    pub services: Part<Vec<Probed>>,
+    pub services: CollectorResult<Vec<Probed>>,
     /// `None` unless a folder is configured.
-    pub inbox: Part<Option<Inbox>>,
+    pub inbox: CollectorResult<Option<Inbox>>,
     /// `None` unless notes are configured.
-    pub review_queue: Part<Option<ReviewQueue>>,
+    pub review_queue: CollectorResult<Option<ReviewQueue>>,
     /// `None` until notes are configured and indexed.
-    pub note_index: Part<Option<notes::index::Summary>>,
-    pub git: Part<Overview>,
+    pub note_index: CollectorResult<Option<notes::index::Summary>>,
+    pub git: CollectorResult<Overview>,
     #[serde(flatten)]
     pub recorded: Recorded,
 }
@@ -73,7 +73,7 @@ impl Collected {
             _ => services::probe(cx),
         };
         let known = if let Reuse::ProbesAnd(status) = reuse { Some(status) } else { None };
-        let git = Part::from(cx.repo.overview(known));
+        let git = CollectorResult::from(cx.repo.overview(known));
         if cx.journal().is_ok()
             && let Err(error) = keep_house(cx, &git)
         {
@@ -109,7 +109,7 @@ impl Collected {
     }
 
     /// Brings the services and the journal's parts up to date in the stored state, if there is one.
-    pub fn amend(cx: &Context, services: Part<Vec<Probed>>) -> Result<Option<Self>> {
+    pub fn amend(cx: &Context, services: CollectorResult<Vec<Probed>>) -> Result<Option<Self>> {
         let _alone = Lock::take(&cx.lock_file("state"))?;
         let Some(stored) = Self::load(cx.state()?) else { return Ok(None) };
         let recorded = Recorded::read(cx, stored.git.known());
@@ -165,9 +165,9 @@ impl Collected {
 }
 
 /// Every chore is tried, whichever of them fails.
-fn keep_house(cx: &Context, git: &Part<Overview>) -> Result<()> {
+fn keep_house(cx: &Context, git: &CollectorResult<Overview>) -> Result<()> {
     let chores = [
-        checks::watch_over(cx, git.error()),
+        system_checks::watch_over(cx, git.error()),
         watch_over_notes(cx),
         follow::catch_up(cx, 2).map(drop),
         retention::trim_if_due(cx).map(drop),

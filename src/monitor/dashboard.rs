@@ -11,9 +11,9 @@ use super::{paths, recorded};
 use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::journal::Journal;
-use crate::journal::findings::Standing;
+use crate::journal::findings::FindingState;
+use crate::plan::Plan;
 use crate::review::ledger;
-use crate::review::plan::Plan;
 use crate::secrets;
 use crate::ui::{self, dashboard::charts};
 
@@ -48,7 +48,7 @@ fn checklist(cx: &Context) -> Option<serde_json::Value> {
 }
 
 fn history(cx: &Context, journal: &Journal) -> Result<serde_json::Value> {
-    let mut open = ledger::listed(cx, journal.findings(Standing::Open)?)?;
+    let mut open = ledger::listed(cx, journal.findings(FindingState::Open)?)?;
     open.truncate(FINDINGS_SHOWN);
     let now = clock::now();
     let (opened, fixed) = journal.finding_times(now - Span::hours(24 * (charts::DAYS + 1)))?;

@@ -2,18 +2,19 @@
 
 use anyhow::Result;
 
-use super::glance::FRESH;
+use super::cached_state::FRESH;
 use crate::clock::{self, Timestamp};
 use crate::context::Context;
 use crate::finding::Finding;
-use crate::journal::findings::Standing;
+use crate::journal::Fact;
+use crate::journal::findings::FindingState;
 use crate::review::ledger;
 use crate::{digest, files};
 
 /// Closes what the code no longer shows, and returns what the background found and nobody has seen.
 pub fn news(cx: &Context) -> Result<Vec<Finding>> {
     let journal = cx.journal()?;
-    let open = journal.findings(Standing::Open)?;
+    let open = journal.findings(FindingState::Open)?;
     if open.is_empty() {
         return Ok(Vec::new());
     }
@@ -25,11 +26,12 @@ pub fn news(cx: &Context) -> Result<Vec<Finding>> {
         .flat_map(|finding| finding.related.iter().map(|place| &place.path).chain([&finding.path]));
     let stamps = paths.map(|path| files::stamp(&cx.repo.root().join(path)));
     let stamp = digest::short(16, stamps.chain([cx.repo.activity_stamp()]));
-    let (key, now) = (format!("monitor.findings.{}", cx.repo.worktree_id().0), clock::now());
-    let last = journal.fact::<(Timestamp, String)>(&key)?;
+    let (here, now) = (cx.repo.worktree_id(), clock::now());
+    let key = Fact::FindingsRefreshed(&here);
+    let last = journal.fact::<(Timestamp, String)>(key)?;
     if !last.is_some_and(|(at, seen)| seen == stamp && (at..at + FRESH).contains(&now)) {
         ledger::refresh(cx)?;
-        journal.set_fact(&key, &(now, stamp))?;
+        journal.set_fact(key, &(now, stamp))?;
     }
     ledger::take_unshown(cx)
 }

@@ -13,8 +13,9 @@ use super::{intake, paths};
 use crate::config::Scope;
 use crate::context::Context;
 use crate::digest;
+use crate::journal::Fact;
 use crate::journal::Journal;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::outcome::problem;
 
 const DEFAULT_FILE: &str = "events.jsonl";
@@ -57,8 +58,8 @@ pub fn catch_up(cx: &Context, batches: usize) -> Result<bool> {
 /// By the path within the repository, so that moving the repository repeats nothing.
 fn position_key(cx: &Context, path: &Path) -> String {
     match path.strip_prefix(cx.repo.root()) {
-        Ok(within) => format!("follow.{}:{}", cx.repo.worktree_id().0, within.display()),
-        Err(_) => format!("follow.{}", path.display()),
+        Ok(within) => format!("{}:{}", cx.repo.worktree_id().0, within.display()),
+        Err(_) => path.display().to_string(),
     }
 }
 
@@ -88,7 +89,7 @@ fn is_set_by_owner(cx: &Context, named: &str) -> Result<bool> {
 
 /// Where reading goes on: the start, if the file was truncated or replaced by another.
 fn resume(journal: &Journal, key: &str, file: &File) -> Result<Position> {
-    let known = journal.fact::<Position>(key)?;
+    let known = journal.fact::<Position>(Fact::FollowPosition(key))?;
     Ok(known
         .filter(|it| witness(file, it.offset).as_ref() == Some(&it.witness))
         .unwrap_or_default())
@@ -129,13 +130,13 @@ fn take_batch(journal: &Journal, key: &str, mut file: &File) -> Result<usize> {
     }
     if let Some(first) = first_refusal {
         journal.record(
-            "LINES_REFUSED",
+            EventType::LinesRefused,
             Status::Warn,
             &json!({ "lines": refused, "first": first }),
         )?;
     }
     at.witness = witness(file, at.offset).unwrap_or_default();
-    journal.set_fact(key, &at)?;
+    journal.set_fact(Fact::FollowPosition(key), &at)?;
     Ok(taken)
 }
 

@@ -7,21 +7,20 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::checks::{self, Check, Condition, Kind};
+use super::check::{self, Check, CheckKind, Condition};
 use super::collect::Collected;
 use super::services::{self, Probed};
-use super::{chronic, dashboard};
+use super::system_checks;
+use super::{dashboard, outages};
 use crate::clock::Timestamp;
 use crate::config::monitor::Service;
 use crate::context::Context;
 use crate::files::Lock;
-use crate::journal::events::Status;
+use crate::journal::Fact;
+use crate::journal::events::{EventType, Status};
 use crate::outcome::{nearest, problem};
 use crate::process::{Run, interrupted};
 use crate::{digest, secrets};
-
-/// For each service, the outage in which the proactive pass ran its fix, and how often.
-const ATTEMPTS: &str = "monitor.fix-attempts";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fixing {
@@ -33,7 +32,7 @@ pub enum Fixing {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct HealthReport {
     pub health: Vec<Check>,
     pub fixes: Vec<Fix>,
 }
@@ -47,12 +46,15 @@ pub struct Fix {
 }
 
 /// Makes the checks that `only` names, or all of them.
-pub fn examine(cx: &Context, only: &[String], fixing: Fixing) -> Result<Report> {
+pub fn examine(cx: &Context, only: &[String], fixing: Fixing) -> Result<HealthReport> {
     let config = cx.config()?;
     let entries = config.withheld.iter().map(|entry| entry.name.as_str());
     let withheld: Vec<&str> = entries.filter_map(|name| name.strip_prefix("services.")).collect();
     let known = config.services.keys().map(String::as_str).chain(withheld.iter().copied());
-    refuse_unknown(only, &known.chain(checks::SYSTEM.map(|(name, ..)| name)).collect::<Vec<_>>())?;
+    refuse_unknown(
+        only,
+        &known.chain(system_checks::SYSTEM.map(|(name, ..)| name)).collect::<Vec<_>>(),
+    )?;
     let wanted = |name: &str| only.is_empty() || only.iter().any(|it| it == name);
 
     let mut probed = services::probe(cx)?;
@@ -66,20 +68,20 @@ pub fn examine(cx: &Context, only: &[String], fixing: Fixing) -> Result<Report> 
     let of_service = |it: &Probed| service_check(it, &config.services[&it.name]);
     let mut health: Vec<Check> = probed.iter().map(of_service).collect();
     health.extend(withheld.iter().map(|name| Check {
-        kind: Kind::Service,
-        ..checks::unapproved(name, &format!("services.{name}"))
+        kind: CheckKind::Service,
+        ..check::unapproved(name, &format!("services.{name}"))
     }));
     health.retain(|check| wanted(&check.name));
-    health.extend(checks::system(cx, wanted));
+    health.extend(system_checks::system(cx, wanted));
     if let Err(error) = remember(cx, &mut health, probed) {
         health.push(Check::of_error("journal", Condition::Fail, &error));
     }
-    Ok(Report { health, fixes })
+    Ok(HealthReport { health, fixes })
 }
 
 fn remember(cx: &Context, health: &mut [Check], probed: Vec<Probed>) -> Result<()> {
-    chronic::track(cx.journal()?, health)?;
-    chronic::add_filed(cx, health)?;
+    outages::track(cx.journal()?, health)?;
+    outages::add_filed(cx, health)?;
     if let Some(state) = Collected::amend(cx, Ok(probed).into())? {
         dashboard::refresh(cx, &state);
     }
@@ -106,7 +108,7 @@ fn service_check(probed: &Probed, settings: &Service) -> Check {
         let check = Check::new(name, Condition::Fail, format!("down: {detail}{said}"));
         Check { since: Some(probed.since), ..check.with_fix(services::remedy(name, settings)) }
     };
-    Check { kind: Kind::Service, ..check }
+    Check { kind: CheckKind::Service, ..check }
 }
 
 /// Runs a service's fix if it has one and `fixing` allows it, and waits for the service to come up.
@@ -137,7 +139,7 @@ fn fix(cx: &Context, down: &Probed, settings: &Service, fixing: Fixing) -> Resul
     let succeeded = done.succeeded();
     let status = if succeeded { Status::Ok } else { Status::Error };
     let details = json!({ "service": service, "result": done.end.to_string() });
-    cx.journal()?.record("SERVICE_FIX", status, &details)?;
+    cx.journal()?.record(EventType::ServiceFix, status, &details)?;
     let deadline = Instant::now() + Duration::from(settings.timeout);
     let is_up = || services::probe_one(&service, settings, cx.repo.root(), down.checked_at).up;
     while succeeded && !is_up() && Instant::now() < deadline && !interrupted() {
@@ -153,19 +155,19 @@ fn claim_attempt(cx: &Context, down: &Probed, most: u32) -> Result<bool> {
     let journal = cx.journal()?;
     journal.atomically(|| {
         let mut all: BTreeMap<String, (Timestamp, u32)> =
-            journal.fact(ATTEMPTS)?.unwrap_or_default();
+            journal.fact(Fact::FixAttempts)?.unwrap_or_default();
         let this_outage = all.get(&down.name).filter(|(since, _)| *since == down.since);
         let made = this_outage.map_or(0, |(_, made)| *made);
         all.insert(down.name.clone(), (down.since, made.saturating_add(1)));
-        journal.set_fact(ATTEMPTS, &all)?;
+        journal.set_fact(Fact::FixAttempts, &all)?;
         Ok(made < most)
     })
 }
 
 /// The proactive pass's health step. Returns a line for each fix tried and each check that fails.
-pub fn mend(cx: &Context, may_fix: bool) -> Result<Vec<String>> {
+pub fn check_and_fix(cx: &Context, may_fix: bool) -> Result<Vec<String>> {
     let fixing = if may_fix { Fixing::Bounded } else { Fixing::Never };
-    let Report { health, fixes } = examine(cx, &[], fixing)?;
+    let HealthReport { health, fixes } = examine(cx, &[], fixing)?;
     let tried = fixes.iter().map(|fix| format!("the fix for {} {}", fix.service, fix.detail));
     let failing = health.iter().filter(|check| check.status == Condition::Fail);
     Ok(tried.chain(failing.map(|check| format!("{}: {}", check.name, check.detail))).collect())

@@ -66,10 +66,7 @@ fn status(word: &str) -> Option<Status> {
 }
 
 fn time(value: &Value) -> Result<Timestamp> {
-    let written = || Some(chrono::DateTime::parse_from_rfc3339(value.as_str()?).ok()?.timestamp());
-    let whole = || value.to_string().trim_matches('"').split('.').next()?.parse().ok();
-    let seconds = whole().or_else(written);
-    seconds.map(Timestamp).context("its \"at\" is neither epoch seconds nor an RFC 3339 time")
+    Timestamp::from_json(value).context("its \"at\" is neither epoch seconds nor an RFC 3339 time")
 }
 
 #[cfg(test)]

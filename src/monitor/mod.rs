@@ -1,23 +1,24 @@
 //! Collectors, health, alerts and notifiers: whether anything needs the developer.
 
-pub mod checks;
-pub mod chronic;
+pub mod check;
+pub mod outages;
 pub mod collect;
 pub mod dashboard;
 pub mod findings;
 pub mod follow;
-pub mod glance;
+pub mod cached_state;
 pub mod health;
 pub mod intake;
 mod notify;
-mod part;
+mod collector_result;
 mod paths;
-pub mod pulse;
+pub mod heartbeat;
 pub mod query;
 pub mod recorded;
 mod retention;
 pub mod services;
 pub mod setup;
+mod system_checks;
 pub mod topics;
 
 use std::borrow::Cow;
@@ -26,22 +27,20 @@ use std::time::Instant;
 use anyhow::Result;
 
 use collect::{Collected, Reuse};
+pub use collector_result::CollectorResult;
 pub use notify::{deliver, notify_desktop};
-pub use part::Part;
 
 use crate::clock::{self, Timestamp};
 use crate::config::Config;
 use crate::context::Context;
 use crate::digest;
 use crate::git::WorkStatus;
-
-/// A digest of what the stored state and the dashboard last showed.
-const PUBLISHED: &str = "monitor.published";
+use crate::journal::Fact;
 
 /// The tick's probes, escalation and retention. Returns when it is next due.
-pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
+pub fn on_tick(cx: &Context) -> Result<Option<Timestamp>> {
     let journal = cx.journal()?;
-    let services = Part::from(services::recent(cx));
+    let services = CollectorResult::from(services::recent(cx));
     let probes_due = services.known().and_then(|it| services::next_due(cx, it));
     // A file that cannot be followed is reported by the next collection.
     let lines_due = follow::catch_up(cx, 10).unwrap_or(false).then(clock::now);
@@ -53,11 +52,11 @@ pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
         crate::notes::index::summary(cx).ok(),
     );
     let news = digest::short(16, [serde_json::to_string(&news)?]);
-    if journal.fact(PUBLISHED)?.as_ref() != Some(&news) {
+    if journal.fact(Fact::Published)?.as_ref() != Some(&news) {
         if let Some(state) = Collected::amend(cx, services)? {
             dashboard::refresh(cx, &state);
         }
-        journal.set_fact(PUBLISHED, &news)?;
+        journal.set_fact(Fact::Published, &news)?;
     }
     Ok([probes_due, lines_due, rise_due, retention::trim_if_due(cx)?].into_iter().flatten().min())
 }

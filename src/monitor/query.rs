@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::collect::Collected;
-use super::pulse::Watch;
+use super::heartbeat::Watch;
 use super::setup::Setup;
 use super::topics::{self, Topic};
 use crate::clock;
@@ -89,7 +89,7 @@ fn read(question: &str, services: &[&str]) -> (Vec<Topic>, bool) {
     let says = |list: &str| words.iter().any(|word| is_among(word, list));
     let mut topics: Vec<Topic> =
         VOCABULARY.iter().filter(|(_, list)| says(list)).map(|(topic, _)| *topic).collect();
-    let names_service = services.iter().any(|name| super::chronic::names(&question, name));
+    let names_service = services.iter().any(|name| super::outages::names(&question, name));
     if names_service && !topics.contains(&Topic::Services) {
         topics.push(Topic::Services);
     }
@@ -127,8 +127,8 @@ fn overall(cx: &Context, state: &Collected, setup: &Setup) -> Result<String> {
     let mut rows = setup.rows();
     rows.push(("watch".to_owned(), Watch::read(cx.state()?, Some(cx)).line()));
     rows.extend(Topic::ALL.iter().filter_map(|topic| Some((topic.name(), topic.line(state)?))));
-    let amiss = rows.iter().filter(|(_, (style, _))| [WARN, BAD].contains(style));
-    let verdict = match amiss.map(|(label, _)| label.as_str()).collect::<Vec<_>>().join(", ") {
+    let problems = rows.iter().filter(|(_, (style, _))| [WARN, BAD].contains(style));
+    let verdict = match problems.map(|(label, _)| label.as_str()).collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "Nothing needs you.".to_owned(),
         labels => format!("Needs a look: {labels}."),
     };

@@ -4,15 +4,15 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Part;
+use super::CollectorResult;
 use crate::clock::Timestamp;
 use crate::context::Context;
 use crate::finding::Severity;
 use crate::git::{Oid, Overview};
 use crate::journal::Journal;
 use crate::journal::alerts::Alert;
-use crate::journal::events::{Event, Filter, Status};
-use crate::journal::findings::Standing;
+use crate::journal::events::{Event, EventType, Filter, Status};
+use crate::journal::findings::FindingState;
 use crate::journal::gates::{BranchDeploy, BranchGate, DeployState, GateState};
 use crate::journal::loops::{LoopSummary, LoopVerdict};
 use crate::journal::model::{Spender, Spent};
@@ -26,13 +26,13 @@ const LOOPS_LISTED: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recorded {
-    pub alerts: Part<Vec<Alert>>,
-    pub findings: Part<OpenFindings>,
-    pub gates: Part<Gates>,
-    pub telemetry: Part<Telemetry>,
-    pub queue: Part<Vec<Queued>>,
-    pub loops: Part<Vec<Loop>>,
-    pub agents: Part<Agents>,
+    pub alerts: CollectorResult<Vec<Alert>>,
+    pub findings: CollectorResult<OpenFindings>,
+    pub gates: CollectorResult<Gates>,
+    pub telemetry: CollectorResult<Telemetry>,
+    pub queue: CollectorResult<Vec<Queued>>,
+    pub loops: CollectorResult<Vec<Loop>>,
+    pub agents: CollectorResult<Agents>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -109,7 +109,7 @@ impl Recorded {
             // A journal that cannot be written still has much to say.
             let _ = journal.escalate();
         }
-        let journal = journal.map_err(|error| super::part::explain(&error));
+        let journal = journal.map_err(|error| super::collector_result::explain(&error));
         let journal = || journal.clone().map_err(anyhow::Error::msg);
         Self {
             alerts: journal().and_then(Journal::alerts).into(),
@@ -124,7 +124,7 @@ impl Recorded {
 }
 
 fn open_findings(journal: &Journal) -> Result<OpenFindings> {
-    let open = journal.findings(Standing::Open)?;
+    let open = journal.findings(FindingState::Open)?;
     Ok(OpenFindings {
         open: open.len(),
         blocking: open.iter().filter(|it| it.finding.blocking).count(),
@@ -172,15 +172,15 @@ fn milestones(journal: &Journal, types: &[&str], most: u32) -> Result<Vec<Milest
 
 impl From<&Event> for Milestone {
     fn from(event: &Event) -> Self {
-        let outcome = match (event.kind.as_str(), event.status) {
-            ("MERGE_GATE_PASS", _) => "gates passed",
-            ("MERGE_GATE_FAIL", _) => "gates failed",
-            ("MERGE_GATE_UNGATED", _) => "no gates",
-            ("MERGE_GATE_UNDECIDED", _) => "gates undecided",
-            ("POST_MERGE_REDEPLOY", Status::Ok) => "deployed",
-            ("POST_MERGE_REDEPLOY", _) => "deploy failed",
-            ("POST_MERGE_BUILD_FAIL", _) => "build failed",
-            (other, _) => other,
+        let outcome = match (event.own_type(), event.status) {
+            (Some(EventType::MergeGatePass), _) => "gates passed",
+            (Some(EventType::MergeGateFail), _) => "gates failed",
+            (Some(EventType::MergeGateUngated), _) => "no gates",
+            (Some(EventType::MergeGateUndecided), _) => "gates undecided",
+            (Some(EventType::PostMergeRedeploy), Status::Ok) => "deployed",
+            (Some(EventType::PostMergeRedeploy), _) => "deploy failed",
+            (Some(EventType::PostMergeBuildFail), _) => "build failed",
+            _ => &event.kind,
         };
         let text = |name| event.text(name).unwrap_or_default().to_owned();
         let commit: String = text("commit").chars().take(8).collect();

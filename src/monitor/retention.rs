@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
+use crate::journal::Fact;
 
-const LAST_RUN: &str = "monitor.trimmed";
 const DAY: Span = Span::hours(24);
 /// A log written this recently may still be open, so it is cut down instead of removed.
 const IN_USE: Span = Span::minutes(10);
@@ -20,7 +20,7 @@ const TAIL: u64 = 256 << 10;
 /// Trims if a day has passed since the last time, and returns when it is next due.
 pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
     let (journal, now) = (cx.journal()?, clock::now());
-    let last = journal.fact::<Timestamp>(LAST_RUN)?;
+    let last = journal.fact::<Timestamp>(Fact::LastTrim)?;
     if let Some(last) = last.filter(|last| *last <= now && now < *last + DAY) {
         return Ok(Some(last + DAY));
     }
@@ -31,7 +31,7 @@ pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
     journal.prune(cutoff, limits.max_events.max(1))?;
     journal.prune_gate_runs(cutoff)?;
     trim_logs(&cx.logs(), cutoff, limits.max_log_mb.max(1).saturating_mul(1 << 20), now);
-    journal.set_fact(LAST_RUN, &now)?;
+    journal.set_fact(Fact::LastTrim, &now)?;
     Ok(Some(now + DAY))
 }
 

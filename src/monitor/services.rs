@@ -14,14 +14,14 @@ use crate::clock::{self, Span, Timestamp};
 use crate::config::monitor::Service;
 use crate::context::Context;
 use crate::gate::deploy::RestartWatch;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::NewAlert;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::process::{self, Run};
 use crate::text::{shell_quote, shorten};
 use crate::{digest, http, secrets};
 
-const LAST_ROUND: &str = "monitor.services";
 const CAUSE: &str = "service:";
 /// A timer that fires a little early must not put the probes off for a whole interval.
 const EARLY: Span = Span::seconds(3);
@@ -57,7 +57,7 @@ fn settings_digest(services: &BTreeMap<String, Service>) -> Result<String> {
 }
 
 fn last_round(journal: &Journal) -> Result<Round> {
-    Ok(journal.fact(LAST_ROUND)?.unwrap_or_default())
+    Ok(journal.fact(Fact::LastProbes)?.unwrap_or_default())
 }
 
 pub fn interval(cx: &Context) -> Span {
@@ -126,9 +126,9 @@ fn keep(
         }
         if earlier.is_none_or(|it| it.up) != service.up {
             let (kind, status) = if service.up {
-                ("SERVICE_UP", Status::Ok)
+                (EventType::ServiceUp, Status::Ok)
             } else {
-                ("SERVICE_DOWN", Status::Error)
+                (EventType::ServiceDown, Status::Error)
             };
             let details = json!({ "service": service.name, "detail": service.detail });
             journal.record(kind, status, &details)?;
@@ -151,7 +151,7 @@ fn keep(
             journal.resolve(&alert.cause)?;
         }
     }
-    journal.set_fact(LAST_ROUND, round)
+    journal.set_fact(Fact::LastProbes, round)
 }
 
 pub fn remedy(name: &str, service: &Service) -> String {

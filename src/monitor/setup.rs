@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::checks::{self, Check, Condition};
-use super::part::explain;
-use super::topics::{Line, listed};
+use super::check::{Check, Condition};
+use super::collector_result::explain;
+use super::system_checks;
+use super::topics::listed;
 use crate::context::Context;
-use crate::ui::{BAD, WARN};
+use crate::ui::{BAD, StyledLine, WARN};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Setup {
@@ -25,12 +26,12 @@ impl Setup {
         Self {
             withheld: withheld.map(|entry| entry.name.clone()).collect(),
             config_error: config.as_ref().err().map(explain),
-            hooks: checks::hooks(cx).ok().filter(Check::is_unwell),
+            hooks: system_checks::hooks(cx).ok().filter(Check::is_unhealthy),
         }
     }
 
     /// A labelled line for each thing that is amiss.
-    pub fn rows(&self) -> Vec<(String, Line)> {
+    pub fn rows(&self) -> Vec<(String, StyledLine)> {
         let hooks = self.hooks.as_ref().map(|check| {
             let style = if check.status == Condition::Fail { BAD } else { WARN };
             let fix = check.fix.as_deref().unwrap_or("jarvis doctor");

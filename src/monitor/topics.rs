@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use anstyle::Style;
 
-use super::Part;
+use super::CollectorResult;
 use super::collect::{Collected, Inbox, ReviewQueue};
 use super::recorded::{Agents, Gates, Loop, Milestone, OpenFindings, Stage};
 use super::services::Probed;
-use crate::clock::{self, Timestamp};
+use crate::clock::{self};
 use crate::git::Overview;
 use crate::journal::alerts::{Alert, Priority};
 use crate::journal::events::Status;
@@ -16,7 +16,7 @@ use crate::journal::gates::{DeployState, GateState};
 use crate::journal::queue::Queued;
 use crate::notes::index::Summary;
 use crate::text::{count, shorten};
-use crate::ui::{BAD, GOOD, PLAIN, WARN};
+use crate::ui::{BAD, GOOD, PLAIN, StyledLine, WARN};
 
 /// A list in a line names this many, and counts the rest.
 const MOST_NAMED: usize = 4;
@@ -36,8 +36,6 @@ pub enum Topic {
     Agent,
     Alerts,
 }
-
-pub type Line = (Style, String);
 
 impl Topic {
     pub const ALL: [Self; 12] = [
@@ -60,7 +58,7 @@ impl Topic {
     }
 
     /// `None` if there is nothing to say, as with no services configured.
-    pub fn line(self, state: &Collected) -> Option<Line> {
+    pub fn line(self, state: &Collected) -> Option<StyledLine> {
         let recorded = &state.recorded;
         match self {
             Self::Branch => of(&state.git, |git| Some(branch(git))),
@@ -79,12 +77,11 @@ impl Topic {
     }
 }
 
-fn of<T>(part: &Part<T>, say: impl FnOnce(&T) -> Option<Line>) -> Option<Line> {
+fn of<T>(
+    part: &CollectorResult<T>,
+    say: impl FnOnce(&T) -> Option<StyledLine>,
+) -> Option<StyledLine> {
     part.known().map_or_else(|| Some((WARN, "unknown".to_owned())), say)
-}
-
-pub fn ago(then: Timestamp) -> String {
-    format!("{} ago", (clock::now() - then).roughly())
 }
 
 fn joined(parts: impl IntoIterator<Item = String>) -> String {
@@ -105,7 +102,7 @@ fn tally<const N: usize>(counts: [(usize, &str); N]) -> String {
     listed(counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")))
 }
 
-fn branch(git: &Overview) -> Line {
+fn branch(git: &Overview) -> StyledLine {
     let name = match (&git.branch, &git.head) {
         (Some(branch), Some(_)) => branch.clone(),
         (Some(branch), None) => format!("{branch} (no commits yet)"),
@@ -125,18 +122,18 @@ fn branch(git: &Overview) -> Line {
     (PLAIN, joined([name, distance.unwrap_or_default(), work, tally([(git.stashes, "stashed")])]))
 }
 
-fn stage<State: Display>(stage: &Stage<State>, style: Style) -> Line {
+fn stage<State: Display>(stage: &Stage<State>, style: Style) -> StyledLine {
     let Stage { state, commit, detail, at, current } = stage;
     let detail = shorten(detail.lines().next().unwrap_or_default(), 100).into_owned();
     let detail = if detail == state.to_string() { String::new() } else { detail };
     if *current {
-        return (style, joined([state.to_string(), detail, ago(*at)]));
+        return (style, joined([state.to_string(), detail, at.ago()]));
     }
     let earlier = format!("nothing yet for this tip; {} was {state}", commit.short());
-    (if style == GOOD { PLAIN } else { style }, joined([earlier, detail, ago(*at)]))
+    (if style == GOOD { PLAIN } else { style }, joined([earlier, detail, at.ago()]))
 }
 
-fn gate(gates: &Gates) -> Option<Line> {
+fn gate(gates: &Gates) -> Option<StyledLine> {
     let here = gates.gate.as_ref().map(|gate| match gate.state {
         GateState::Passed => stage(gate, GOOD),
         GateState::Failed => stage(gate, BAD),
@@ -151,7 +148,7 @@ fn gate(gates: &Gates) -> Option<Line> {
     Some((BAD, joined(here.map(|(_, text)| text).into_iter().chain([failing]))))
 }
 
-fn deploy(deploy: &Stage<DeployState>) -> Line {
+fn deploy(deploy: &Stage<DeployState>) -> StyledLine {
     let style = match deploy.state {
         DeployState::Deployed => GOOD,
         DeployState::Held | DeployState::RolledBack => WARN,
@@ -161,13 +158,13 @@ fn deploy(deploy: &Stage<DeployState>) -> Line {
     stage(deploy, style)
 }
 
-pub fn milestone(milestone: &Milestone) -> Line {
+pub fn milestone(milestone: &Milestone) -> StyledLine {
     let Milestone { at, status, outcome, branch, commit, summary } = milestone;
     let style = if *status == Status::Ok { GOOD } else { BAD };
-    (style, joined([format!("{outcome} on {branch}"), commit.clone(), summary.clone(), ago(*at)]))
+    (style, joined([format!("{outcome} on {branch}"), commit.clone(), summary.clone(), at.ago()]))
 }
 
-fn services(services: &[Probed]) -> Option<Line> {
+fn services(services: &[Probed]) -> Option<StyledLine> {
     let down: Vec<&Probed> = services.iter().filter(|service| !service.up).collect();
     let up = format!("{}/{} up", services.len() - down.len(), services.len());
     if down.is_empty() {
@@ -177,11 +174,11 @@ fn services(services: &[Probed]) -> Option<Line> {
     Some((BAD, format!("{up} · down: {}", listed(down.iter().map(outage)))))
 }
 
-fn inbox(inbox: Inbox) -> Line {
+fn inbox(inbox: Inbox) -> StyledLine {
     (PLAIN, count(inbox.count, "item"))
 }
 
-fn findings(findings: OpenFindings) -> Line {
+fn findings(findings: OpenFindings) -> StyledLine {
     let OpenFindings { open, blocking, high } = findings;
     if open == 0 {
         return (PLAIN, "none open".to_owned());
@@ -190,20 +187,20 @@ fn findings(findings: OpenFindings) -> Line {
     (if blocking > 0 { BAD } else { WARN }, joined([format!("{open} open"), grave]))
 }
 
-fn reviews(queue: &ReviewQueue) -> Line {
+fn reviews(queue: &ReviewQueue) -> StyledLine {
     let roles = listed(queue.by_role.iter().map(|(role, count)| format!("{count} for {role}")));
     (PLAIN, joined([count(queue.pending, "document") + " pending", roles]))
 }
 
-fn notes(index: &Summary) -> Line {
-    let indexed = format!("{} indexed {}", index.notes, ago(index.indexed_at));
+fn notes(index: &Summary) -> StyledLine {
+    let indexed = format!("{} indexed {}", index.notes, index.indexed_at.ago());
     let coverage = index.coverage.map(|percent| format!("{percent}% with frontmatter"));
     let broken =
         (index.broken_link_count > 0).then(|| count(index.broken_link_count, "broken link"));
     (PLAIN, joined([indexed].into_iter().chain(coverage).chain(broken)))
 }
 
-fn queue(queue: &[Queued]) -> Option<Line> {
+fn queue(queue: &[Queued]) -> Option<StyledLine> {
     let held = queue.iter().filter_map(|item| {
         let why = shorten(item.held.as_deref()?.lines().next()?, 80);
         Some(format!("{} {} is held ({why})", item.lane.name(), item.key))
@@ -213,7 +210,7 @@ fn queue(queue: &[Queued]) -> Option<Line> {
     queue.first().map(|_| (style, joined([format!("{} queued", queue.len()), held])))
 }
 
-fn loops(loops: &[Loop]) -> Option<Line> {
+fn loops(loops: &[Loop]) -> Option<StyledLine> {
     let live: Vec<&Loop> = loops.iter().filter(|it| it.is_live()).collect();
     let style = if live.iter().any(|it| it.verdict.waits_for_a_person()) { WARN } else { PLAIN };
     let each = live.iter().map(|it| {
@@ -227,13 +224,13 @@ fn loops(loops: &[Loop]) -> Option<Line> {
     live.first().map(|_| (style, listed(each)))
 }
 
-fn agent(agents: &Agents) -> Option<Line> {
+fn agent(agents: &Agents) -> Option<StyledLine> {
     let asks = (agents.questions > 0).then(|| count(agents.questions, "question") + " for you");
     let style = if asks.is_some() { WARN } else { PLAIN };
     Some((style, joined(agents.step.clone().into_iter().chain(asks)))).filter(|it| !it.1.is_empty())
 }
 
-fn alerts(alerts: &[Alert]) -> Line {
+fn alerts(alerts: &[Alert]) -> StyledLine {
     let of = |priority| alerts.iter().filter(|alert| alert.priority == priority).count();
     let [p0, p1, p2] = [Priority::P0, Priority::P1, Priority::P2].map(of);
     match (p0 + p1, p2) {

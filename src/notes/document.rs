@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 
-use super::stamp;
+use super::stamp_keys;
 use crate::journal::notes::Shape;
 use crate::{digest, frontmatter, text};
 
@@ -37,10 +37,10 @@ impl Document {
             keys.unwrap_or_default().into_iter().map(|(key, value)| (normal_key(&key), value));
         let yaml = frontmatter::split(&text)?.map_or("", |split| &text[split.yaml]);
         let shape = Shape {
-            whole: digest::short(24, [&stamp::without(yaml), body]),
+            whole: digest::short(24, [&stamp_keys::without(yaml), body]),
             words: digest::short(24, body.split_whitespace()),
         };
-        let keys = keys.filter(|(key, _)| !stamp::KEYS.contains(&key.as_str())).collect();
+        let keys = keys.filter(|(key, _)| !stamp_keys::KEYS.contains(&key.as_str())).collect();
         Ok(Self { keys, body: body.to_owned(), shape })
     }
 

@@ -14,6 +14,7 @@ use crate::clock::{self, Span, Timestamp};
 use crate::config::notes::Notes;
 use crate::context::Context;
 use crate::git::Hidden;
+use crate::journal::Fact;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::notes::{IndexedNote, NoteFacts};
 use crate::outcome::problem;
@@ -61,7 +62,7 @@ impl Summary {
 
 /// What the last run found. `None` where notes are not configured or were never indexed.
 pub fn summary(cx: &Context) -> Result<Option<Summary>> {
-    if cx.config()?.notes.is_none() { Ok(None) } else { cx.journal()?.fact("notes.index") }
+    if cx.config()?.notes.is_none() { Ok(None) } else { cx.journal()?.fact(Fact::NotesIndex) }
 }
 
 pub fn run(cx: &Context) -> Result<Indexed> {
@@ -77,7 +78,7 @@ pub fn run(cx: &Context) -> Result<Indexed> {
 
     let mut known: HashMap<_, _> = journal.note_facts(&worktree)?.into_iter().collect();
     let (mut notes, mut changed) = (Vec::new(), Vec::new());
-    for path in paths.iter().filter(|path| super::is_markdown(path)) {
+    for path in paths.iter().filter(|path| crate::paths::is_markdown(path)) {
         let stamp = files::stamp(&root.join(path));
         if let Some((_, facts)) = known.remove(path).filter(|(was, _)| *was == stamp) {
             notes.push((path, facts));
@@ -99,7 +100,7 @@ pub fn run(cx: &Context) -> Result<Indexed> {
     journal.atomically(|| {
         changed.iter().try_for_each(|(note, stamp)| journal.index_note(&worktree, note, stamp))?;
         known.keys().try_for_each(|path| journal.unindex_note(&worktree, path))?;
-        journal.set_fact("notes.index", &summary)
+        journal.set_fact(Fact::NotesIndex, &summary)
     })?;
     watch_over(cx)?;
     let problems = notes

@@ -8,6 +8,7 @@ mod links;
 pub mod process;
 pub mod queue;
 mod stamp;
+mod stamp_keys;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -18,6 +19,7 @@ use crate::clock::Timestamp;
 use crate::config::notes::{Notes, Route};
 use crate::context::Context;
 use crate::outcome::problem;
+use crate::paths::is_markdown;
 
 static PRESET: LazyLock<Vec<Route>> = LazyLock::new(|| {
     toml::from_str::<Notes>(include_str!("preset.toml")).expect("the preset is valid").routes
@@ -43,11 +45,6 @@ pub fn check_routed(cx: &Context, role: Option<&str>) -> Result<()> {
     ))
 }
 
-fn is_markdown(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
 /// `[notes]`, for the commands that mean nothing without it.
 fn configured(cx: &Context) -> Result<&Notes> {
     cx.repo.work_tree()?;
@@ -60,7 +57,7 @@ fn configured(cx: &Context) -> Result<&Notes> {
 }
 
 /// The tick's index run. Returns when it is next due.
-pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
+pub fn on_tick(cx: &Context) -> Result<Option<Timestamp>> {
     if cx.config()?.notes.is_none() {
         return Ok(None);
     }

@@ -11,7 +11,7 @@ use super::stamp::Stamp;
 use crate::context::Context;
 use crate::files::{self, Lock};
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::notes::DocumentReview;
 use crate::llm::{Model, Prompt, Sendable};
 use crate::model_review::Privacy;
@@ -37,10 +37,6 @@ pub struct Outcome {
     /// `approved`, `reviewed`, `needs-attention` or `error`.
     pub status: &'static str,
     pub notes: String,
-}
-
-pub(super) fn alert_cause(path: &str) -> String {
-    format!("document:{path}")
 }
 
 /// A dry run asks no model and writes nothing.
@@ -169,7 +165,7 @@ fn ask_model(
 }
 
 fn report(cx: &Context, outcome: &Outcome) -> Result<()> {
-    let (journal, cause) = (cx.journal()?, alert_cause(&outcome.path));
+    let (journal, cause) = (cx.journal()?, queue::alert_cause(&outcome.path));
     let status = match outcome.status {
         "error" => Status::Error,
         "needs-attention" => Status::Warn,
@@ -177,7 +173,7 @@ fn report(cx: &Context, outcome: &Outcome) -> Result<()> {
     };
     let details =
         json!({ "path": outcome.path, "role": outcome.role, "review_status": outcome.status });
-    journal.record("DOCUMENT_REVIEW", status, &details)?;
+    journal.record(EventType::DocumentReview, status, &details)?;
     if status == Status::Ok {
         return journal.resolve(&cause).map(drop);
     }

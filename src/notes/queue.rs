@@ -180,7 +180,7 @@ fn examine(
     };
     if was_deleted {
         journal.forget_document_review(path)?;
-        journal.resolve(&super::process::alert_cause(path))?;
+        journal.resolve(&alert_cause(path))?;
     }
     let committed =
         change.before.as_ref().map(|blob| cx.repo.blob(blob.as_str(), SIZE_LIMIT)).transpose()?;
@@ -229,6 +229,10 @@ pub fn count_by_role(
         *counts.entry(document.role).or_default() += 1;
     }
     Ok(Some(counts))
+}
+
+pub(super) fn alert_cause(path: &str) -> String {
+    format!("document:{path}")
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod ancestry;
 mod detach;
 mod groups;
 mod interrupt;
+mod log_copy;
 mod run;
 mod table;
 

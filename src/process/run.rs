@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::process::Pid;
 
+use super::log_copy::LogCopy;
 use super::{Interruptible, Reach, Record, groups, interrupted};
 use crate::outcome::problem;
 
@@ -33,6 +34,7 @@ pub struct Run<'a> {
     input: Vec<u8>,
     timeout: Duration,
     log: Option<PathBuf>,
+    copy: Option<PathBuf>,
     cancelled: Option<&'a (dyn Fn() -> bool + Sync)>,
     starts_service: bool,
 }
@@ -79,6 +81,7 @@ impl<'a> Run<'a> {
             input: Vec::new(),
             timeout: Duration::from_mins(1),
             log: None,
+            copy: None,
             cancelled: None,
             starts_service: false,
         }
@@ -111,6 +114,12 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// Like [`Run::log`], but the streams are still captured whole and apart.
+    pub fn copy_to(mut self, path: &Path) -> Self {
+        self.copy = Some(path.to_owned());
+        self
+    }
+
     /// Ends the command once `cancelled`, which is asked many times a second, says so.
     pub fn cancel_when(mut self, cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
         self.cancelled = Some(cancelled);
@@ -129,6 +138,8 @@ impl<'a> Run<'a> {
         // Files, not pipes: a grandchild that keeps a pipe open would keep us waiting.
         let (stdout, stderr) = self.output_files().context("cannot store a command's output")?;
         let already_logged = stdout.metadata()?.len();
+        let streams = [&stdout].into_iter().chain(&stderr);
+        let mut copy = self.copy.as_deref().map(|path| LogCopy::open(path, streams)).transpose()?;
         let record =
             Record::open(if self.starts_service { Reach::GroupUntilExit } else { Reach::Group });
         let started = Instant::now();
@@ -143,6 +154,7 @@ impl<'a> Run<'a> {
                 let signalled = End::Signalled(output.status.signal().unwrap_or(0));
                 break output.status.code().map_or(signalled, End::Exited);
             }
+            copy.iter_mut().for_each(LogCopy::catch_up);
             let written =
                 size(&stdout).saturating_sub(already_logged) + stderr.as_ref().map_or(0, size);
             if interrupted() {
@@ -160,6 +172,7 @@ impl<'a> Run<'a> {
             groups::end(leader, || drop(handle.try_wait()));
             let _ = handle.wait_timeout(Duration::from_secs(1));
         }
+        copy.iter_mut().for_each(LogCopy::catch_up);
 
         let most = if self.log.is_some() { LOG_TAIL } else { CAPTURE_LIMIT };
         let (stdout, truncated) = read_end(&stdout, already_logged, most)?;

@@ -6,7 +6,7 @@ mod gaps;
 mod lines;
 mod listing;
 mod merge;
-pub mod paths;
+mod parsed;
 mod stream;
 
 use std::collections::HashSet;
@@ -18,26 +18,31 @@ pub use file::{ChangedFile, Version};
 pub use gaps::{Gap, Hides, NEED_VALID_DATA};
 pub use lines::{Mark, Sink};
 pub use listing::{Listing, Reads};
+pub use parsed::{LineRun, Parsed};
 pub use stream::Content;
 
 use self::listing::Located;
-use super::extent::{Extent, Origin};
+use super::diff_range::{DiffRange, Origin};
 use crate::finding::{Finding, Work};
-use crate::git::{Blob, Delta, Side, Tree, Uncaptured};
+use crate::git::{Blob, Delta, Match, Side, Tree, Uncaptured};
 
+/// Larger files are streamed, and only by the rules that read a line at a time.
+const READ_LIMIT: u64 = 4 << 20;
 /// How much text one change holds in memory. Files past it are streamed.
 const TEXT_BUDGET: u64 = 64 << 20;
 /// The largest file that is read on request, such as a lockfile.
 const TEXT_LIMIT: u64 = 32 << 20;
 
 pub struct Change {
-    pub extent: Extent,
+    pub diff_range: DiffRange,
     pub before: Tree,
     pub after: Tree,
     /// Sorted by path. For a merge, only what differs from every parent.
     pub files: Vec<ChangedFile>,
     /// The names in `after`, read a folder at a time.
     pub listing: Listing,
+    /// The result of the one search of `after` that all rules share.
+    pub(super) searched: OnceLock<Result<Search, String>>,
     /// What the running rules share. Its type is theirs, so that this module needs none of them.
     pub(super) rule_state: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     /// Uncommitted files that are too large for a snapshot. Only the rules that stream see them.
@@ -45,25 +50,34 @@ pub struct Change {
     gaps: gaps::Gaps,
 }
 
+/// What the tree was searched for, and every line that holds any of it.
+pub(super) struct Search {
+    pub needles: Vec<String>,
+    pub found: Vec<Match>,
+}
+
 impl Change {
-    pub fn of(extent: &Extent) -> Result<Self> {
-        Self::of_deltas(extent, extent.repo.deltas(&extent.before(), &extent.after)?)
+    pub fn of(diff_range: &DiffRange) -> Result<Self> {
+        Self::of_deltas(
+            diff_range,
+            diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?,
+        )
     }
 
     /// For a caller that already has all of the extent's deltas.
-    pub fn of_deltas(extent: &Extent, deltas: Vec<Delta>) -> Result<Self> {
-        Self::of_some(extent, deltas, |_| true)
+    pub fn of_deltas(diff_range: &DiffRange, deltas: Vec<Delta>) -> Result<Self> {
+        Self::of_some(diff_range, deltas, |_| true)
     }
 
     /// The change that some of an extent's files make. It takes all the deltas, to know the tree.
     pub fn of_some(
-        extent: &Extent,
+        diff_range: &DiffRange,
         mut deltas: Vec<Delta>,
         keep: impl Fn(&Delta) -> bool,
     ) -> Result<Self> {
-        let listing = Listing::new(extent, &deltas);
-        let repo = &extent.repo;
-        let parents = merge::Parents::of(extent)?;
+        let listing = Listing::new(diff_range, &deltas);
+        let repo = &diff_range.repo;
+        let parents = merge::Parents::of(diff_range)?;
         deltas.retain(|delta| keep(delta) && parents.all_differ_at(delta.path()));
         deltas.sort_by(|a, b| a.path().cmp(b.path()));
         let mut budget = TEXT_BUDGET;
@@ -75,18 +89,19 @@ impl Change {
         }
         mark_moved_lines(&mut files);
         let mut change = Self {
-            before: Tree::new(repo, Side::Tree(extent.before())),
-            after: Tree::new(repo, extent.after.clone()),
-            extent: extent.clone(),
+            before: Tree::new(repo, Side::Tree(diff_range.before())),
+            after: Tree::new(repo, diff_range.after.clone()),
+            diff_range: diff_range.clone(),
             files,
             listing,
+            searched: OnceLock::new(),
             rule_state: OnceLock::new(),
             uncaptured: Vec::new(),
             gaps: gaps::Gaps::default(),
         };
         let too_large = change.left_out_as(Uncaptured::TooLarge);
         let on_disk =
-            too_large.filter_map(|it| ChangedFile::on_disk(extent, it, &keep).transpose());
+            too_large.filter_map(|it| ChangedFile::on_disk(diff_range, it, &keep).transpose());
         change.uncaptured = on_disk.collect::<Result<_>>()?;
         attributes::set_aside(&mut change)?;
         Ok(change)
@@ -109,8 +124,8 @@ impl Change {
 
     /// Whether a file or folder existed before.
     pub fn had(&self, path: &str) -> Result<bool> {
-        let name = format!("{}:{path}", self.extent.before());
-        Ok(!path.contains('\n') && self.extent.repo.resolve(&name)?.is_some())
+        let name = format!("{}:{path}", self.diff_range.before());
+        Ok(!path.contains('\n') && self.diff_range.repo.resolve(&name)?.is_some())
     }
 
     /// A file's text afterwards, whether or not it changed. `None` if absent or binary, and
@@ -123,7 +138,7 @@ impl Change {
         let blob = match self.listing.locate(path)? {
             Located::Absent => return Ok(None),
             Located::Unreadable => Ok(Blob::Missing),
-            Located::Blob(id) => self.extent.repo.blob(id.as_str(), TEXT_LIMIT),
+            Located::Blob(id) => self.diff_range.repo.blob(id.as_str(), TEXT_LIMIT),
         };
         let reason = match blob {
             Ok(Blob::Bytes(bytes)) => return Ok(crate::text::decode(&bytes)),
@@ -146,8 +161,8 @@ impl Change {
 
     /// Whether a commit is being made without this path, though it is on disk and not ignored.
     pub fn unstaged(&self, path: &str) -> bool {
-        let repo = &self.extent.repo;
-        self.extent.origin == Origin::Staged
+        let repo = &self.diff_range.repo;
+        self.diff_range.origin == Origin::Staged
             && repo.root().join(path).symlink_metadata().is_ok()
             && self.has(path).is_ok_and(|staged| !staged)
             && repo.ignores(path).is_ok_and(|ignored| !ignored)
@@ -166,7 +181,7 @@ impl Change {
 
     /// Notes in each finding which uncommitted work gave rise to it, if this change is such work.
     pub fn tie_to_work(&self, findings: &mut [Finding]) {
-        for finding in findings.iter_mut().filter(|_| self.extent.origin != Origin::Committed) {
+        for finding in findings.iter_mut().filter(|_| self.diff_range.origin != Origin::Committed) {
             let own = self.file(&finding.path);
             let files = own.map_or(&self.files[..], std::slice::from_ref);
             finding.work = Some(Work {

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::change::Change;
+use super::diff_range::DiffRange;
 use super::engine::{self, Options};
-use super::extent::Extent;
 use crate::config::review::Level;
 use crate::context::Context;
 use crate::finding::{Finding, Place, Report};
@@ -17,7 +17,7 @@ use crate::git::Oid;
 
 /// For each side, what is new in `result` when that side is taken as the base, with the extent
 /// that shows it. `sides` are a merge's parents, or a rebase's new base and old tip.
-pub fn review(cx: &Context, sides: &[Oid], result: &Oid) -> Result<Vec<(Extent, Report)>> {
+pub fn review(cx: &Context, sides: &[Oid], result: &Oid) -> Result<Vec<(DiffRange, Report)>> {
     let repo = &cx.repo;
     // It reads the history of the base, which differs between the reviews that are compared.
     let mut config = cx.config_or_default().clone();
@@ -30,7 +30,7 @@ pub fn review(cx: &Context, sides: &[Oid], result: &Oid) -> Result<Vec<(Extent, 
             let fork = repo.merge_base(base, other)?;
             // A side that holds the other has been combined with it before.
             if fork.as_ref().is_none_or(|fork| fork != base && fork != other) {
-                apart.push(Extent::between(repo, fork, other.clone()));
+                apart.push(DiffRange::between(repo, fork, other.clone()));
             }
         }
         if apart.len() + 1 < sides.len() {
@@ -38,11 +38,11 @@ pub fn review(cx: &Context, sides: &[Oid], result: &Oid) -> Result<Vec<(Extent, 
         }
         // A linter reads the result, which is the same from every side.
         let options = Options { risk: risk.clone(), without_linters: at > 0, ..Options::default() };
-        let run = |extent: &Extent| {
-            Ok::<_, anyhow::Error>(engine::review(&cx, &Change::of(extent)?, &options))
+        let run = |diff_range: &DiffRange| {
+            Ok::<_, anyhow::Error>(engine::review(&cx, &Change::of(diff_range)?, &options))
         };
-        let extent = Extent::between(repo, Some(base.clone()), result.clone());
-        let mut report = run(&extent)?;
+        let diff_range = DiffRange::between(repo, Some(base.clone()), result.clone());
+        let mut report = run(&diff_range)?;
         for alone in &apart {
             if !report.findings.is_empty() {
                 subtract(&mut report, run(alone)?);
@@ -50,7 +50,7 @@ pub fn review(cx: &Context, sides: &[Oid], result: &Oid) -> Result<Vec<(Extent, 
         }
         report.findings.retain(|finding| !is_at(finding, &places));
         places.extend(report.findings.iter().map(Finding::place));
-        reviews.push((extent, report));
+        reviews.push((diff_range, report));
     }
     Ok(reviews)
 }

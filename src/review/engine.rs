@@ -4,7 +4,6 @@ mod findings;
 mod linters;
 
 use self::findings::{Author, Findings};
-pub use self::findings::{excerpt, is_allowed};
 use super::change::Change;
 use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};

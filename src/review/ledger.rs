@@ -8,19 +8,23 @@ use serde_json::json;
 pub use super::recheck::homes::name_branches;
 pub use super::recheck::{refresh, refresh_with};
 
-use super::extent::Extent;
+use super::diff_range::DiffRange;
 use super::recheck::alerts::About;
 use super::rules;
 use crate::context::Context;
 use crate::finding::{Finding, Report, Severity, Verdict};
 use crate::git::Oid;
 use crate::journal::Journal;
-use crate::journal::events::Status;
-use crate::journal::findings::{Shown, Sighting, Standing, Stored};
+use crate::journal::events::{EventType, Status};
+use crate::journal::findings::{FindingState, Observation, Shown, Stored};
 
 /// Where a change was seen. `commit` is its last commit, if it has been committed.
-pub fn sighting(cx: &Context, extent: &Extent, commit: Option<&Oid>) -> Sighting {
-    Sighting { worktree: cx.repo.worktree_id(), base: extent.base.clone(), commit: commit.cloned() }
+pub fn observation(cx: &Context, diff_range: &DiffRange, commit: Option<&Oid>) -> Observation {
+    Observation {
+        worktree: cx.repo.worktree_id(),
+        base: diff_range.base.clone(),
+        commit: commit.cloned(),
+    }
 }
 
 /// Journals a review, and returns the findings that were not open before.
@@ -28,7 +32,7 @@ pub fn record(
     journal: &Journal,
     trigger: &str,
     report: &Report,
-    seen: &Sighting,
+    seen: &Observation,
 ) -> Result<Vec<Finding>> {
     journal.atomically(|| {
         log(journal, trigger, report, seen.commit.as_ref())?;
@@ -52,9 +56,9 @@ pub fn log(journal: &Journal, trigger: &str, report: &Report, commit: Option<&Oi
             "files": report.coverage.reviewed, "findings": findings,
             "incomplete": report.incomplete().count(),
         });
-        journal.record("REVIEW", status, &details)?;
+        journal.record(EventType::Review, status, &details)?;
         for id in &report.coverage.skipped_rules {
-            journal.record("SKIP", Status::Warn, &json!({ "kind": "rule", "id": id }))?;
+            journal.record(EventType::Skip, Status::Warn, &json!({ "kind": "rule", "id": id }))?;
         }
         Ok(())
     })
@@ -88,7 +92,7 @@ pub fn take_unshown_but_drafts(cx: &Context) -> Result<Vec<Finding>> {
 
 fn take_unshown_where(
     cx: &Context,
-    wanted: impl Fn(&Finding, &Sighting) -> bool,
+    wanted: impl Fn(&Finding, &Observation) -> bool,
 ) -> Result<Vec<Finding>> {
     let (journal, here) = (cx.journal()?, cx.repo.worktree_id());
     let unshown = || -> Result<Vec<Stored>> {
@@ -131,11 +135,11 @@ pub fn raise_for(journal: &Journal, findings: &[Finding], commit: &Oid) -> Resul
 
 pub fn dismiss(journal: &Journal, finding: &Finding, reason: Option<&str>) -> Result<()> {
     journal.atomically(|| {
-        journal.set_standing(&finding.id, Standing::Dismissed)?;
+        journal.set_finding_state(&finding.id, FindingState::Dismissed)?;
         let ids = BTreeSet::from([finding.id.clone()]);
         About::Blocking.settle(journal, &ids)?;
         About::History.settle(journal, &ids)?;
         let details = json!({ "id": finding.id, "rule": finding.rule, "reason": reason });
-        journal.record("FINDING_DISMISSED", Status::Ok, &details)
+        journal.record(EventType::FindingDismissed, Status::Ok, &details)
     })
 }

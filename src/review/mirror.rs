@@ -8,6 +8,7 @@ use super::change::Change;
 use super::remarks::{self, Topic};
 use crate::context::Context;
 use crate::digest;
+use crate::journal::Fact;
 
 /// A change with fewer telling lines than this is trivial.
 const LEAST_LINES: usize = 20;
@@ -53,7 +54,7 @@ pub fn remark(
     commit_message: Option<&str>,
 ) -> Result<Option<String>> {
     // What a merge brings in was written, and committed, elsewhere.
-    if !change.extent.merged.is_empty() {
+    if !change.diff_range.merged.is_empty() {
         return Ok(None);
     }
     let by_trailer = commit_message.is_some_and(credits_an_agent);
@@ -64,7 +65,7 @@ pub fn remark(
         // Reading the settings starts git, which most commits need not wait for.
         Step::Fire if !cx.watch_settings()?.mirror => Ok(None),
         Step::Fire => {
-            cx.journal()?.set_fact(&fact(cx), &true)?;
+            cx.journal()?.set_fact(Fact::MirrorFired(&cx.repo.worktree_id()), &true)?;
             // This line takes the place of an earlier one that nobody saw.
             remarks::withdraw(cx, &[Topic::Mirror])?;
             let grounds = if by_trailer {
@@ -82,21 +83,21 @@ pub fn remark(
 
 /// Arms the mirror after a commit, or after the work was discarded.
 pub fn rearm(cx: &Context) -> Result<()> {
-    if has_fired(cx)? { cx.journal()?.clear_fact(&fact(cx)) } else { Ok(()) }
+    if has_fired(cx)? {
+        cx.journal()?.clear_fact(Fact::MirrorFired(&cx.repo.worktree_id()))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn has_fired(cx: &Context) -> Result<bool> {
-    Ok(cx.journal()?.fact(&fact(cx))?.unwrap_or(false))
+    Ok(cx.journal()?.fact(Fact::MirrorFired(&cx.repo.worktree_id()))?.unwrap_or(false))
 }
 
 /// Records that an agent wrote these lines of a file. Only their digests are kept.
 pub fn record<'a>(cx: &Context, path: &str, lines: impl Iterator<Item = &'a str>) -> Result<()> {
     let digests: Vec<String> = lines.filter_map(line_digest).take(EDIT_LIMIT).collect();
     cx.journal()?.save_agent_lines(&cx.repo.worktree_id(), path, &digests)
-}
-
-fn fact(cx: &Context) -> String {
-    format!("mirror.fired.{}", cx.repo.worktree_id().0)
 }
 
 fn share_of(cx: &Context, change: &Change, by_trailer: bool) -> Result<Share> {

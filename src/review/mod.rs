@@ -1,17 +1,16 @@
-//! Reviewing a change: the built-in rules, the user's linters, and the model.
+//! Reviewing a change: the built-in rules and the user's linters.
 
 pub mod change;
 pub mod clearance;
 pub mod combination;
 pub mod engine;
-pub mod extent;
-pub mod languages;
+pub mod diff_range;
+mod hit;
 pub mod ledger;
 pub mod linters;
 pub mod mirror;
-pub mod navigator;
-pub mod plan;
 pub mod range;
 mod recheck;
 pub mod remarks;
 pub mod rules;
+mod source_lines;

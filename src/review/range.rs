@@ -3,15 +3,15 @@
 use anyhow::Result;
 
 use super::change::Change;
+use super::diff_range::DiffRange;
 use super::engine::{self, Options};
-use super::extent::Extent;
 use crate::context::Context;
 use crate::finding::{Coverage, Finding, Report, SkipKind};
 use crate::git::{Oid, Repo};
 use crate::outcome::problem;
 
 /// What `tip` has that `base` lacks, from where the two parted. With no `base`, all of history.
-pub fn extent(repo: &Repo, base: Option<&Oid>, tip: &Oid) -> Result<Extent> {
+pub fn diff_range(repo: &Repo, base: Option<&Oid>, tip: &Oid) -> Result<DiffRange> {
     let fork = base.map(|base| repo.merge_base(base, tip)).transpose()?.flatten();
     if fork.is_none() && repo.is_shallow() {
         return Err(problem(
@@ -19,13 +19,13 @@ pub fn extent(repo: &Repo, base: Option<&Oid>, tip: &Oid) -> Result<Extent> {
             crate::git::UNSHALLOW,
         ));
     }
-    Ok(Extent::between(repo, fork, tip.clone()))
+    Ok(DiffRange::between(repo, fork, tip.clone()))
 }
 
 /// Adds the secrets that some commit of the range holds and its end result does not.
 pub fn add_passing_secrets(
     cx: &Context,
-    range: &Extent,
+    range: &DiffRange,
     tip: &Oid,
     options: &Options,
     report: &mut Report,
@@ -46,7 +46,7 @@ pub fn add_secrets_of(
 ) -> Result<()> {
     let options = Options { only: Some(vec!["secret".to_owned()]), ..options.clone() };
     for commit in commits {
-        let change = Change::of(&Extent::commit(&cx.repo, &cx.repo.commit(commit.as_str())?)?)?;
+        let change = Change::of(&DiffRange::commit(&cx.repo, &cx.repo.commit(commit.as_str())?)?)?;
         let alone = engine::review(cx, &change, &options);
         let in_history = |it: Finding| {
             let message = format!(

@@ -17,14 +17,12 @@ use self::memory::{Comparison, Look, Memory, View};
 use self::reach::Reach;
 use self::showing::{Judge, Showing};
 use super::change::Reads;
-use super::extent::Extent;
+use super::diff_range::DiffRange;
 use crate::context::Context;
 use crate::digest;
 use crate::git::WorkStatus;
-use crate::journal::findings::{Sighting, Standing, Stored};
-
-/// Ids of closed findings that are still looked at: a fix not yet committed, a secret in history.
-const UNSETTLED: &str = "findings.unsettled";
+use crate::journal::Fact;
+use crate::journal::findings::{FindingState, Observation, Stored};
 
 /// Brings the open findings up to date with the code. With none open it starts no process.
 pub fn refresh(cx: &Context) -> Result<()> {
@@ -46,8 +44,9 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     let tips = cx.repo.branches()?.into_iter().map(|branch| branch.tip.to_string());
     let ids = watched.iter().map(|it| format!("{}{:?}", it.finding.id, it.seen.commit));
     let stamp = digest::of(tips.chain(ids).chain([cx.repo.work_stamp(status), settings.clone()]));
-    let stamp_key = format!("findings.checked.{}", cx.repo.worktree_id().0);
-    if journal.fact::<String>(&stamp_key)?.as_ref() == Some(&stamp) {
+    let worktree = cx.repo.worktree_id();
+    let stamp_key = Fact::FindingsChecked(&worktree);
+    if journal.fact::<String>(stamp_key)?.as_ref() == Some(&stamp) {
         return Ok(());
     }
     let homes = homes::of(cx, status.head.as_ref(), &watched)?;
@@ -63,7 +62,7 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
         let due = comparison.due(last.as_ref(), &view, &group);
         let judged = group.iter().map(|it| (it.finding.id.clone(), it.state)).collect();
         let mut look = Look { view, judged, reads: last.map(|it| it.reads).unwrap_or_default() };
-        let closed = group.iter().filter(|it| it.state == Standing::Fixed);
+        let closed = group.iter().filter(|it| it.state == FindingState::Fixed);
         unsettled.extend(closed.map(|it| it.finding.id.clone()));
         match recheck.judge(&due, &mut look, &mut unsettled) {
             Ok(()) => drop(looks.insert(key, look)),
@@ -73,18 +72,18 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     }
     now.looks = looks;
     journal.atomically(|| {
-        journal.set_fact(UNSETTLED, &unsettled)?;
+        journal.set_fact(Fact::UnsettledFindings, &unsettled)?;
         now.save(cx)?;
-        if failure.is_some() { Ok(()) } else { journal.set_fact(&stamp_key, &stamp) }
+        if failure.is_some() { Ok(()) } else { journal.set_fact(stamp_key, &stamp) }
     })?;
     failure.map_or(Ok(()), Err)
 }
 
 fn watched(cx: &Context) -> Result<Vec<Stored>> {
     let Some(journal) = cx.existing_journal() else { return Ok(Vec::new()) };
-    let mut watched = journal.findings(Standing::Open)?;
-    for id in journal.fact::<Vec<String>>(UNSETTLED)?.unwrap_or_default() {
-        watched.extend(journal.finding(&id)?.filter(|it| it.state == Standing::Fixed));
+    let mut watched = journal.findings(FindingState::Open)?;
+    for id in journal.fact::<Vec<String>>(Fact::UnsettledFindings)?.unwrap_or_default() {
+        watched.extend(journal.finding(&id)?.filter(|it| it.state == FindingState::Fixed));
     }
     Ok(watched)
 }
@@ -98,7 +97,7 @@ fn grouped(cx: &Context, watched: Vec<Stored>) -> Result<BTreeMap<String, Vec<St
     let worktrees = if others.is_empty() { Vec::new() } else { cx.repo.worktrees()? };
     for stored in others {
         if worktrees.iter().all(|worktree| worktree.id != stored.seen.worktree) {
-            cx.journal()?.set_standing(&stored.finding.id, Standing::Fixed)?;
+            cx.journal()?.set_finding_state(&stored.finding.id, FindingState::Fixed)?;
         }
     }
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -123,7 +122,7 @@ fn view(status: &WorkStatus, home: Option<&Home>) -> View {
 struct Recheck<'a> {
     cx: &'a Context,
     status: &'a WorkStatus,
-    work: OnceCell<Extent>,
+    work: OnceCell<DiffRange>,
 }
 
 impl Recheck<'_> {
@@ -141,12 +140,12 @@ impl Recheck<'_> {
         let mut judge = Judge { cx, status, findings, seen, is_elsewhere, reads, in_doubt: false };
         let is_dirty = view.with_work && !status.files.is_empty();
         let committed = match view.tip.clone().filter(|_| seen.commit.is_some() || !is_dirty) {
-            Some(tip) => judge.showing(&Extent::between(&cx.repo, None, tip))?,
+            Some(tip) => judge.showing(&DiffRange::between(&cx.repo, None, tip))?,
             None => Showing::new(),
         };
         let mut current = if is_dirty { judge.showing(self.work()?)? } else { committed.clone() };
         if seen.commit.is_none() && status.files.iter().any(|file| file.staged && file.unstaged) {
-            current.extend(judge.showing(&Extent::staged(&cx.repo)?)?);
+            current.extend(judge.showing(&DiffRange::staged(&cx.repo)?)?);
         }
         let journal = cx.journal()?;
         let settled = journal.atomically(|| self.settle(due, view, &current, &committed))?;
@@ -158,7 +157,7 @@ impl Recheck<'_> {
             unsettled.remove(&stored.finding.id);
         }
         for (id, state) in settled {
-            unsettled.extend((state == Standing::Fixed).then(|| id.clone()));
+            unsettled.extend((state == FindingState::Fixed).then(|| id.clone()));
             look.judged.extend((!judge.in_doubt).then_some((id, state)));
         }
         Ok(())
@@ -171,7 +170,7 @@ impl Recheck<'_> {
         view: &View,
         current: &Showing,
         committed: &Showing,
-    ) -> Result<Vec<(String, Standing)>> {
+    ) -> Result<Vec<(String, FindingState)>> {
         let (journal, mut watched) = (self.cx.journal()?, Vec::new());
         let (mut closed, mut forgotten, mut in_history) =
             (BTreeSet::new(), BTreeSet::new(), Vec::new());
@@ -186,14 +185,14 @@ impl Recheck<'_> {
             if let Some(shown) = current.get(id).or(committed.get(id).filter(|it| it.blocking)) {
                 let is_replaced = seen.commit.is_some() && !view.holds_commit;
                 let commit = if is_replaced { &view.tip } else { &seen.commit }.clone();
-                journal.set_standing(id, Standing::Open)?;
-                let seen = Sighting { commit, ..seen.clone() };
+                journal.set_finding_state(id, FindingState::Open)?;
+                let seen = Observation { commit, ..seen.clone() };
                 journal.save_findings(std::slice::from_ref(shown), &seen)?;
-                watched.push((id.clone(), Standing::Open));
+                watched.push((id.clone(), FindingState::Open));
                 continue;
             }
-            if *state == Standing::Open {
-                journal.set_standing(id, Standing::Fixed)?;
+            if *state == FindingState::Open {
+                journal.set_finding_state(id, FindingState::Fixed)?;
             }
             closed.insert(id.clone());
             let is_in_history = view.holds_commit && finding.rule == "secret";
@@ -203,7 +202,7 @@ impl Recheck<'_> {
                 forgotten.insert(id.clone());
             }
             if is_in_history || committed.contains_key(id) {
-                watched.push((id.clone(), Standing::Fixed));
+                watched.push((id.clone(), FindingState::Fixed));
             }
         }
         let alerted = About::Blocking.settle(journal, &closed)?;
@@ -215,11 +214,11 @@ impl Recheck<'_> {
         Ok(watched)
     }
 
-    fn work(&self) -> Result<&Extent> {
+    fn work(&self) -> Result<&DiffRange> {
         if let Some(work) = self.work.get() {
             return Ok(work);
         }
-        let work = Extent::work(&self.cx.repo, self.status)?;
+        let work = DiffRange::work(&self.cx.repo, self.status)?;
         Ok(self.work.get_or_init(|| work))
     }
 }

@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
 use crate::git::WorktreeId;
+use crate::journal::Fact;
 use crate::journal::Journal;
+use crate::state::State;
 
-const FACT: &str = "remarks";
-/// Where the first release kept the mirror's line about a commit.
-const OLD_COMMIT_FACT: &str = "notices.left";
 /// How many unseen remarks of one kind are kept, and how many risk paths one line names.
 const MOST_KEPT: usize = 200;
 const MOST_NAMED: usize = 20;
@@ -77,11 +76,11 @@ pub fn are_waiting(journal: &Journal) -> bool {
 }
 
 pub fn waiting(journal: &Journal) -> Result<Vec<Remark>> {
-    Ok(journal.fact(FACT)?.unwrap_or_default())
+    Ok(journal.fact(Fact::Remarks)?.unwrap_or_default())
 }
 
 /// The lines that nobody has seen in this work tree. They count as seen from here on.
-pub fn take(cx: &Context) -> Result<Vec<String>> {
+pub fn take(cx: &Context, has_plan: fn(&State) -> bool) -> Result<Vec<String>> {
     adopt_old(cx)?;
     let (journal, here) = (cx.journal()?, cx.repo.worktree_id());
     // Nearly always there are none, and finding that out takes no write lock.
@@ -89,7 +88,7 @@ pub fn take(cx: &Context) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     let is_ours = |it: &mut Remark| it.topic == Topic::Commit || it.worktree == here;
-    let has_plan = super::plan::exists(cx.state()?);
+    let has_plan = has_plan(cx.state()?);
     let mut taken: Vec<Remark> = edit(journal, |kept| kept.extract_if(.., is_ours).collect())?;
     // The plan's files may have been deleted by hand.
     taken.retain(|it| has_plan || !Topic::OF_A_PLAN.contains(&it.topic));
@@ -125,22 +124,26 @@ fn edit<T>(journal: &Journal, change: impl FnOnce(&mut Vec<Remark>) -> T) -> Res
     journal.atomically(|| {
         let mut kept = waiting(journal)?;
         let value = change(&mut kept);
-        if kept.is_empty() { journal.clear_fact(FACT) } else { journal.set_fact(FACT, &kept) }?;
+        if kept.is_empty() {
+            journal.clear_fact(Fact::Remarks)
+        } else {
+            journal.set_fact(Fact::Remarks, &kept)
+        }?;
         Ok(value)
     })
 }
 
 /// Takes over the plain lines that the first release left unseen.
 fn adopt_old(cx: &Context) -> Result<()> {
-    let (journal, model_fact) =
-        (cx.journal()?, format!("model.remarks.{}", cx.repo.worktree_id().0));
+    let (journal, here) = (cx.journal()?, cx.repo.worktree_id());
+    let model_fact = Fact::OldModelRemarks(&here);
     let old = || -> Result<Vec<Remark>> {
-        let by_model: Vec<String> = journal.fact(&model_fact)?.unwrap_or_default();
+        let by_model: Vec<String> = journal.fact(model_fact)?.unwrap_or_default();
         let by_model = by_model.into_iter().map(|text| {
             let topic = if text.starts_with("plan: ") { Topic::PlanProgress } else { Topic::Note };
             Remark::new(cx, topic, text)
         });
-        let on_commit: Option<String> = journal.fact(OLD_COMMIT_FACT)?;
+        let on_commit: Option<String> = journal.fact(Fact::OldCommitRemark)?;
         Ok(by_model.chain(on_commit.map(|text| Remark::new(cx, Topic::Commit, text))).collect())
     };
     if old()?.is_empty() {
@@ -149,6 +152,8 @@ fn adopt_old(cx: &Context) -> Result<()> {
     journal.atomically(|| {
         let old = old()?;
         edit(journal, |kept| drop(kept.splice(..0, old)))?;
-        [&model_fact, OLD_COMMIT_FACT].into_iter().try_for_each(|fact| journal.clear_fact(fact))
+        [model_fact, Fact::OldCommitRemark]
+            .into_iter()
+            .try_for_each(|fact| journal.clear_fact(fact))
     })
 }

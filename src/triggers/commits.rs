@@ -8,19 +8,20 @@ use crate::clock::Span;
 use crate::context::Context;
 use crate::finding::{Finding, Report};
 use crate::git::{Commit, Maker, Oid, Rebase};
-use crate::journal::events::Status;
-use crate::journal::findings::{Sighting, Standing};
+use crate::journal::events::{EventType, Status};
+use crate::journal::findings::{FindingState, Observation};
 use crate::journal::queue::{Lane, Order, Queued};
+use crate::model_review;
 use crate::monitor;
 use crate::review::change::Change;
 use crate::review::clearance::Clearances;
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
-use crate::review::{combination, ledger, mirror, navigator};
+use crate::review::{combination, ledger, mirror};
 use crate::text::count;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Owed {
+pub(super) struct QueuedCommit {
     pub commit: Oid,
     maker: Maker,
     patch: Option<Oid>,
@@ -30,7 +31,7 @@ pub(super) struct Owed {
 }
 
 /// Queues a review of each commit, except those that a rebase made from a patch already reviewed.
-pub(super) fn owe(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()> {
+pub(super) fn queue_review(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()> {
     if made.is_empty() {
         return Ok(());
     }
@@ -40,19 +41,19 @@ pub(super) fn owe(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()
         cx.repo.patch_ids(&made.iter().map(|(id, _)| id).collect::<Vec<_>>()).unwrap_or_default();
     journal.atomically(|| {
         for (commit, maker) in made {
-            let owed = Owed {
+            let queued = QueuedCommit {
                 commit: commit.clone(),
                 maker: *maker,
                 patch: patches.remove(commit),
                 rebase: None,
             };
-            let replayed = owed.patch.as_ref().filter(|_| *maker == Maker::Rebase);
+            let replayed = queued.patch.as_ref().filter(|_| *maker == Maker::Rebase);
             match replayed.map(|patch| journal.reviewed(patch.as_str())).transpose()?.flatten() {
                 Some(found) if found.is_empty() => {}
                 Some(found) => carry_over(cx, &found, &cx.repo.commit(commit.as_str())?)?,
                 None => {
                     let order =
-                        Order::new(Lane::Review, commit.as_str(), &cx.repo.worktree_id(), &owed)?;
+                        Order::new(Lane::Review, commit.as_str(), &cx.repo.worktree_id(), &queued)?;
                     journal.enqueue(&order.after(delay))?;
                 }
             }
@@ -65,7 +66,7 @@ pub(super) fn owe(cx: &Context, made: &[(Oid, Maker)], delay: Span) -> Result<()
 pub(super) fn queue_rebase(cx: &Context, branch: &str, rebase: Rebase, delay: Span) -> Result<()> {
     let key = format!("{branch} rebased onto {}", rebase.onto.short());
     let commit = rebase.new_tip.clone();
-    let payload = Owed { commit, maker: Maker::Rebase, patch: None, rebase: Some(rebase) };
+    let payload = QueuedCommit { commit, maker: Maker::Rebase, patch: None, rebase: Some(rebase) };
     let order = Order::new(Lane::Review, &key, &cx.repo.worktree_id(), &payload)?;
     cx.journal()?.enqueue(&order.after(delay))
 }
@@ -80,10 +81,12 @@ fn carry_over(cx: &Context, ids: &[String], commit: &Commit) -> Result<()> {
     let journal = cx.journal()?;
     journal.atomically(|| {
         for id in ids {
-            if let Some(stored) = journal.finding(id)?.filter(|it| it.state == Standing::Open) {
+            if let Some(stored) = journal.finding(id)?.filter(|it| it.state == FindingState::Open) {
                 let (base, commit) = (commit.parents.first().cloned(), Some(commit.id.clone()));
-                journal
-                    .save_findings(&[stored.finding], &Sighting { base, commit, ..stored.seen })?;
+                journal.save_findings(
+                    &[stored.finding],
+                    &Observation { base, commit, ..stored.seen },
+                )?;
             }
         }
         Ok(())
@@ -92,12 +95,12 @@ fn carry_over(cx: &Context, ids: &[String], commit: &Commit) -> Result<()> {
 
 /// Reviews a queued commit. Returns its new findings, or `None` if there was nothing left to do.
 pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>> {
-    let (journal, owed) = (cx.journal()?, item.payload::<Owed>()?);
-    let Some(commit) = cx.repo.find_commit(owed.commit.as_str())? else { return Ok(None) };
-    let new = if let Some(Rebase { old_tip, onto, .. }) = owed.rebase.clone() {
+    let (journal, queued) = (cx.journal()?, item.payload::<QueuedCommit>()?);
+    let Some(commit) = cx.repo.find_commit(queued.commit.as_str())? else { return Ok(None) };
+    let new = if let Some(Rebase { old_tip, onto, .. }) = queued.rebase.clone() {
         review_combination(cx, &[onto, old_tip], &commit)?
     } else {
-        let alone = review_commit(cx, &owed, &commit)?;
+        let alone = review_commit(cx, &queued, &commit)?;
         let together = review_combination(cx, &commit.parents, &commit)?;
         alone.into_iter().chain(together).reduce(|one, other| [one, other].concat())
     };
@@ -107,12 +110,16 @@ pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>
     Ok(new)
 }
 
-fn review_commit(cx: &Context, owed: &Owed, commit: &Commit) -> Result<Option<Vec<Finding>>> {
-    let (journal, extent) = (cx.journal()?, Extent::commit(&cx.repo, commit)?);
-    let deltas = cx.repo.deltas(&extent.before(), &extent.after)?;
-    let key = extent.key(&deltas);
+fn review_commit(
+    cx: &Context,
+    queued: &QueuedCommit,
+    commit: &Commit,
+) -> Result<Option<Vec<Finding>>> {
+    let (journal, diff_range) = (cx.journal()?, DiffRange::commit(&cx.repo, commit)?);
+    let deltas = cx.repo.deltas(&diff_range.before(), &diff_range.after)?;
+    let key = diff_range.key(&deltas);
     // A merge brings documents that were queued when they were written, or are someone else's.
-    if extent.merged.is_empty() {
+    if diff_range.merged.is_empty() {
         crate::notes::queue::note_commit(cx, &deltas)?;
     }
     let (ids, new) = if let Some(ids) = journal.reviewed(&key)? {
@@ -120,24 +127,24 @@ fn review_commit(cx: &Context, owed: &Owed, commit: &Commit) -> Result<Option<Ve
         (ids, None)
     } else {
         let was_seen = journal.reviewed(&partly(&key))?.is_some();
-        if owed.maker == Maker::Commit && !was_seen && !deltas.is_empty() {
+        if queued.maker == Maker::Commit && !was_seen && !deltas.is_empty() {
             let details = json!({ "hook": "pre-commit", "commit": commit.id });
-            journal.record("HOOK_BYPASSED", Status::Warn, &details)?;
+            journal.record(EventType::HookBypassed, Status::Warn, &details)?;
         }
         let options = Options { risk: cx.risk(), ..Options::default() };
-        let report = engine::review(cx, &Change::of_deltas(&extent, deltas)?, &options);
-        Clearances::of(cx)?.note(&extent, &key, &report)?;
-        let new = record(cx, "commit", commit, &extent, &report)?;
+        let report = engine::review(cx, &Change::of_deltas(&diff_range, deltas)?, &options);
+        Clearances::of(cx)?.note(&diff_range, &key, &report)?;
+        let new = record(cx, "commit", commit, &diff_range, &report)?;
         (report.findings.into_iter().map(|finding| finding.id).collect(), Some(new))
     };
-    navigator::owe_commit(cx, &commit.id)?;
-    if owed.maker == Maker::Commit {
+    model_review::queue_commit(cx, &commit.id)?;
+    if queued.maker == Maker::Commit {
         if let Some(line) = mirror_line(cx, commit)? {
             super::notices::leave(cx, &line)?;
         }
         mirror::rearm(cx)?;
     }
-    for key in owed.patch.iter().map(Oid::as_str).chain([key.as_str()]) {
+    for key in queued.patch.iter().map(Oid::as_str).chain([key.as_str()]) {
         journal.mark_reviewed(key, &ids)?;
     }
     Ok(new)
@@ -154,12 +161,12 @@ fn review_combination(
         return Ok(None);
     }
     let (journal, mut new) = (cx.journal()?, Vec::new());
-    for (extent, mut report) in combination::review(cx, sides, &result.id)? {
+    for (diff_range, mut report) in combination::review(cx, sides, &result.id)? {
         // One that is open already stays tied to the commit that brought it.
-        let open = journal.findings(Standing::Open)?;
+        let open = journal.findings(FindingState::Open)?;
         report.findings.retain(|finding| open.iter().all(|it| it.finding.id != finding.id));
         if !report.findings.is_empty() || !report.errors.is_empty() {
-            new.extend(record(cx, "new-base", result, &extent, &report)?);
+            new.extend(record(cx, "new-base", result, &diff_range, &report)?);
         }
     }
     Ok((!new.is_empty()).then_some(new))
@@ -170,13 +177,18 @@ fn record(
     cx: &Context,
     trigger: &str,
     commit: &Commit,
-    extent: &Extent,
+    diff_range: &DiffRange,
     report: &Report,
 ) -> Result<Vec<Finding>> {
     let journal = cx.journal()?;
     let new = journal.atomically(|| {
         ledger::raise_for(journal, &report.findings, &commit.id)?;
-        ledger::record(journal, trigger, report, &ledger::sighting(cx, extent, Some(&commit.id)))
+        ledger::record(
+            journal,
+            trigger,
+            report,
+            &ledger::observation(cx, diff_range, Some(&commit.id)),
+        )
     })?;
     // A blocking one has gone out as an alert.
     let advice: Vec<&Finding> = new.iter().filter(|finding| !finding.blocking).collect();
@@ -209,7 +221,7 @@ pub(super) fn mirror_line(cx: &Context, commit: &Commit) -> Result<Option<String
     }
     let line = mirror::remark(
         cx,
-        &Change::of(&Extent::commit(&cx.repo, commit)?)?,
+        &Change::of(&DiffRange::commit(&cx.repo, commit)?)?,
         Some(&commit.message),
     )?;
     Ok(line.map(|line| format!("Commit {}: {line}", commit.id.short())))

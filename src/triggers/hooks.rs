@@ -12,7 +12,7 @@ use crate::context::{self, Context};
 use crate::gate;
 use crate::git::Layout;
 use crate::journal::Journal;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::outcome::Exit;
 use crate::review::remarks;
 use crate::ui;
@@ -46,18 +46,19 @@ pub fn run<'a>(
         _ if is_off => {
             let name = hook.to_possible_value().map(|it| it.get_name().to_owned());
             let details = json!({ "kind": "hook", "id": name, "by": "JARVIS=0" });
-            let _ = open().and_then(|cx| cx.journal()?.record("SKIP", Status::Warn, &details));
+            let _ =
+                open().and_then(|cx| cx.journal()?.record(EventType::Skip, Status::Warn, &details));
             Ok(Exit::Passed)
         }
         Hook::PreCommit => before_commit(open()?),
         Hook::PreMergeCommit => {
-            tell_news(open()?);
+            set_baseline_and_show_notices(open()?);
             gate::hooks::pre_merge_commit(open()?)
         }
         Hook::PrePush => {
             let mut updates = Vec::new();
             std::io::stdin().read_to_end(&mut updates)?;
-            tell_news(open()?);
+            set_baseline_and_show_notices(open()?);
             let remote = arguments.first().map(String::as_str);
             gate::push::pre_push(open()?, remote, &String::from_utf8_lossy(&updates))
         }
@@ -72,12 +73,12 @@ fn before_commit(cx: &Context) -> Result<Exit> {
         ui::warn_of("this commit was not reviewed", &error);
         Exit::Passed
     });
-    tell_news(cx);
+    set_baseline_and_show_notices(cx);
     if reviewed == Exit::Passed { gate::hooks::pre_commit(cx) } else { Ok(reviewed) }
 }
 
-/// News that cannot be read now keeps for the next hook, and is no reason to stop this one.
-fn tell_news(cx: &Context) {
+/// What fails here is done at the next hook, and is no reason to stop this one.
+fn set_baseline_and_show_notices(cx: &Context) {
     let _ = super::reconcile::ensure_baseline(cx);
     let _ = notices::show_findings(cx);
     let _ = cx.journal().and_then(notices::show_alerts);

@@ -1,4 +1,4 @@
-//! What starts jarvis: hooks, the tick and workers, and the installers of the first two.
+//! What starts jarvis: hooks, the tick and workers.
 
 mod baseline;
 mod cadence;
@@ -6,7 +6,6 @@ mod ci;
 mod commits;
 mod due;
 pub mod hooks;
-pub mod install;
 pub mod notices;
 pub mod once;
 mod power;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::context::Context;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::queue::Lane;
@@ -13,8 +14,6 @@ use crate::review::ledger;
 use crate::review::remarks::{self, Remark, Topic};
 use crate::ui::{self, DIM, Page, frame};
 use crate::{digest, outcome};
-
-const NOTICED: &str = "notices.unapproved";
 
 /// Leaves a line about a commit for the next hook or `status` to print.
 pub(super) fn leave(cx: &Context, line: &str) -> Result<()> {
@@ -35,7 +34,7 @@ pub(super) fn show_alerts(journal: &Journal) -> Result<()> {
 pub(super) fn show_findings(cx: &Context) -> Result<()> {
     let mut page = Page::default();
     frame::findings(&mut page, "found in the background", &ledger::take_unshown_but_drafts(cx)?);
-    for remark in remarks::take(cx)? {
+    for remark in remarks::take(cx, crate::plan::exists)? {
         page.styled(DIM, remark);
     }
     ui::aside(&page);
@@ -85,13 +84,13 @@ fn new_unapproved(cx: &Context, channel: &str) -> Result<Option<String>> {
         return Ok(None);
     }
     let journal = cx.journal()?;
-    let mut noticed: BTreeSet<String> = journal.fact(NOTICED)?.unwrap_or_default();
+    let mut noticed: BTreeSet<String> = journal.fact(Fact::UnapprovedNoticed)?.unwrap_or_default();
     let before = noticed.len();
     noticed.extend(withheld.iter().map(|it| digest::short(12, [channel, &it.name, &it.content])));
     if noticed.len() == before {
         return Ok(None);
     }
-    journal.set_fact(NOTICED, &noticed)?;
+    journal.set_fact(Fact::UnapprovedNoticed, &noticed)?;
     let names: Vec<&str> = withheld.iter().map(|entry| entry.name.as_str()).collect();
     Ok(Some(format!("not approved in this clone, so not in effect: {}", names.join(", "))))
 }

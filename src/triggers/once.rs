@@ -2,19 +2,20 @@
 
 use anyhow::Result;
 
-use super::commits::Owed;
+use super::commits::QueuedCommit;
 use super::{ci, reconcile};
 use crate::config::PROJECT_FILE;
 use crate::context::{self, Context};
 use crate::files::Lock;
 use crate::finding::Report;
 use crate::git::Oid;
-use crate::journal::findings::Standing;
+use crate::journal::findings::FindingState;
 use crate::journal::queue::Lane;
+use crate::model_review;
 use crate::review::change::Change;
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
-use crate::review::{ledger, navigator, range};
+use crate::review::{ledger, range};
 use crate::{gate, outcome, ui};
 
 pub struct Request {
@@ -31,7 +32,7 @@ pub struct Request {
 pub struct Pass {
     pub subject: String,
     pub review: Report,
-    pub gates: Option<gate::Report>,
+    pub gates: Option<gate::GateReport>,
     /// A remark, if the range changes the policy.
     pub policy_change: Option<String>,
 }
@@ -62,9 +63,13 @@ pub fn run(cx: &Context, request: &Request) -> Result<Pass> {
     let once = Once { cx: judge, policy_from, with_model, options: options(judge, request) };
 
     let (subject, mut review, policy_change) = if let Some((base, head)) = &range {
-        let extent = range::extent(&cx.repo, base.as_ref(), head)?;
+        let diff_range = range::diff_range(&cx.repo, base.as_ref(), head)?;
         let subject = format!("{}..{}", base.as_ref().map_or("", Oid::short), head.short());
-        (subject, once.review(&extent, Some(head))?, policy_change(&extent, head, policy_from)?)
+        (
+            subject,
+            once.review(&diff_range, Some(head))?,
+            policy_change(&diff_range, head, policy_from)?,
+        )
     } else {
         ("new commits and uncommitted work".to_owned(), once.local(head.as_ref())?, None)
     };
@@ -114,9 +119,9 @@ fn range_of(
 }
 
 /// Says so if the range changes the files that decide how it is judged, and whose were used.
-fn policy_change(extent: &Extent, head: &Oid, from: Option<&Oid>) -> Result<Option<String>> {
-    let Some(base) = &extent.base else { return Ok(None) };
-    let mut files = extent.repo.paths_between(base, head)?;
+fn policy_change(diff_range: &DiffRange, head: &Oid, from: Option<&Oid>) -> Result<Option<String>> {
+    let Some(base) = &diff_range.base else { return Ok(None) };
+    let mut files = diff_range.repo.paths_between(base, head)?;
     files.retain(|it| it == PROJECT_FILE || it.rsplit('/').next() == Some(".gitattributes"));
     let outcome = from.map_or("The new one was used.".to_owned(), |it| {
         format!("The target's, at {}, was used; --accept-policy uses the new one.", it.short())
@@ -172,20 +177,20 @@ struct Once<'a> {
 }
 
 impl Once<'_> {
-    fn review(&self, extent: &Extent, tip: Option<&Oid>) -> Result<Report> {
+    fn review(&self, diff_range: &DiffRange, tip: Option<&Oid>) -> Result<Report> {
         let cx = self.cx;
-        let mut change = Change::of(extent)?;
+        let mut change = Change::of(diff_range)?;
         if let Some(target) = self.policy_from {
             change = change.by_attributes_of(target)?;
         }
         let mut report = engine::review(cx, &change, &self.options);
-        if let Some(tip) = tip.filter(|_| extent.merged.is_empty()) {
-            range::add_passing_secrets(cx, extent, tip, &self.options, &mut report)?;
+        if let Some(tip) = tip.filter(|_| diff_range.merged.is_empty()) {
+            range::add_passing_secrets(cx, diff_range, tip, &self.options, &mut report)?;
         }
         if self.with_model {
-            report.absorb(navigator::review(cx, &change, &report.findings));
+            report.absorb(model_review::review(cx, &change, &report.findings));
         }
-        ledger::record(cx.journal()?, "once", &report, &ledger::sighting(cx, extent, tip))?;
+        ledger::record(cx.journal()?, "once", &report, &ledger::observation(cx, diff_range, tip))?;
         Ok(report)
     }
 
@@ -198,20 +203,21 @@ impl Once<'_> {
             None => head.into_iter().filter(|_| status.files.is_empty()).cloned().collect(),
         };
         for item in journal.queue()?.iter().filter(|item| item.lane == Lane::Review) {
-            commits.push(item.payload::<Owed>()?.commit);
+            commits.push(item.payload::<QueuedCommit>()?.commit);
         }
-        let mut report = self.review(&Extent::work(&cx.repo, &status)?, None)?;
+        let mut report = self.review(&DiffRange::work(&cx.repo, &status)?, None)?;
         for commit in commits {
             let Some(commit) = cx.repo.find_commit(commit.as_str())? else { continue };
             if head.is_some_and(|head| cx.repo.is_ancestor(&commit.id, head).unwrap_or(true)) {
-                let alone = self.review(&Extent::commit(&cx.repo, &commit)?, Some(&commit.id))?;
+                let alone =
+                    self.review(&DiffRange::commit(&cx.repo, &commit)?, Some(&commit.id))?;
                 report.coverage.reviewed += alone.coverage.reviewed;
                 report.absorb(alone);
             }
         }
         ledger::refresh_with(cx, &status)?;
         // What a later commit mended is no fault of the result, unless it is a secret.
-        let open = journal.findings(Standing::Open)?;
+        let open = journal.findings(FindingState::Open)?;
         report
             .findings
             .retain(|it| it.rule == "secret" || open.iter().any(|open| open.finding.id == it.id));

@@ -14,20 +14,20 @@ use crate::outcome::Exit;
 use crate::process;
 use crate::review::change::Change;
 use crate::review::clearance::Clearances;
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
 use crate::review::{ledger, mirror};
 use crate::ui::{self, DIM, Page, frame};
 
 /// Blocks only for a blocking finding. The journal failing does not change the answer.
 pub(super) fn review(cx: &Context) -> Result<Exit> {
-    let (extent, deltas) = being_committed(cx)?;
-    let key = extent.key(&deltas);
-    let change = Change::of_deltas(&extent, deltas)?;
+    let (diff_range, deltas) = being_committed(cx)?;
+    let key = diff_range.key(&deltas);
+    let change = Change::of_deltas(&diff_range, deltas)?;
     let options =
         Options { risk: cx.risk(), skip: context::skipped_by_user(), ..Options::default() };
     let report = engine::review(cx, &change, &options);
-    let to_show = record(cx, &extent, &key, &report).unwrap_or_else(|error| {
+    let to_show = record(cx, &diff_range, &key, &report).unwrap_or_else(|error| {
         ui::warn_of("this review was not recorded", &error);
         report.findings.clone()
     });
@@ -49,10 +49,15 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
 }
 
 /// Journals the review, and returns the findings to show: the blocking and the not yet shown.
-fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<Vec<Finding>> {
+fn record(
+    cx: &Context,
+    diff_range: &DiffRange,
+    key: &str,
+    report: &Report,
+) -> Result<Vec<Finding>> {
     let journal = cx.journal()?;
     journal.atomically(|| {
-        ledger::record(journal, "pre-commit", report, &ledger::sighting(cx, extent, None))?;
+        ledger::record(journal, "pre-commit", report, &ledger::observation(cx, diff_range, None))?;
         journal.note_activity(clock::now())?;
         // A commit that is made regardless, or with a part left out, is still owed a whole review.
         // An incomplete review is not: a second one would meet the same limits.
@@ -61,7 +66,7 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
             let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();
             journal.mark_reviewed(&if is_whole { key.to_owned() } else { partly(key) }, &ids)?;
         }
-        Clearances::of(cx)?.note(extent, key, report)?;
+        Clearances::of(cx)?.note(diff_range, key, report)?;
         let mut to_show = Vec::new();
         for finding in &report.findings {
             if finding.blocking
@@ -75,25 +80,25 @@ fn record(cx: &Context, extent: &Extent, key: &str, report: &Report) -> Result<V
     })
 }
 
-fn being_committed(cx: &Context) -> Result<(Extent, Vec<Delta>)> {
+fn being_committed(cx: &Context) -> Result<(DiffRange, Vec<Delta>)> {
     let repo = &cx.repo;
     // git compares the index while the journal is opened and the rest is found out.
     let (staged, is_amend, against_head) = std::thread::scope(|scope| {
         let comparing = scope.spawn(|| repo.staged_deltas().ok());
-        let (staged, is_amend, _) = (Extent::staged(repo), is_amend(), cx.journal());
+        let (staged, is_amend, _) = (DiffRange::staged(repo), is_amend(), cx.journal());
         (staged, is_amend, comparing.join().ok().flatten())
     });
-    let mut extent = staged?;
+    let mut diff_range = staged?;
     // An amended commit replaces HEAD, so it is compared with HEAD's parents. Where a shallow
     // clone lacks them, only what the amend adds can be read.
-    let replaced = is_amend.then(|| Extent::commit(repo, &repo.commit("HEAD")?));
+    let replaced = is_amend.then(|| DiffRange::commit(repo, &repo.commit("HEAD")?));
     if let Some(Ok(replaced)) = replaced {
-        (extent.base, extent.merged) = (replaced.base, replaced.merged);
+        (diff_range.base, diff_range.merged) = (replaced.base, replaced.merged);
     } else if let Some(deltas) = against_head {
-        return Ok((extent, deltas));
+        return Ok((diff_range, deltas));
     }
-    let deltas = repo.deltas(&extent.before(), &extent.after)?;
-    Ok((extent, deltas))
+    let deltas = repo.deltas(&diff_range.before(), &diff_range.after)?;
+    Ok((diff_range, deltas))
 }
 
 fn is_amend() -> bool {

@@ -8,8 +8,8 @@ use super::commits;
 use crate::clock::Span;
 use crate::context::Context;
 use crate::files::{self, Lock};
-use crate::gate::owed::{self, Movement};
 use crate::gate::prior_history;
+use crate::gate::scheduler::{self, Movement};
 use crate::git::{Branch, Maker, Oid, Provenance, Worktree};
 use crate::journal::queue::Lane;
 use crate::journal::tips::Tips;
@@ -40,7 +40,7 @@ fn known_tips(cx: &Context, now: &Tips) -> Result<Tips> {
     let start = settled(cx).unwrap_or_else(|| now.clone());
     let branches =
         start.branches.iter().map(|(name, tip)| Branch { name: name.clone(), tip: tip.clone() });
-    owed::baseline(cx, &branches.collect::<Vec<_>>())?;
+    scheduler::baseline(cx, &branches.collect::<Vec<_>>())?;
     journal.set_known_tips(&start)?;
     settle(cx, &start)?;
     Ok(start)
@@ -66,7 +66,7 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
     let now = Tips::of(&branches, &worktrees);
     let known = known_tips(cx, &now)?;
     if known == now {
-        owed::reconcile(cx, &[], &branches, &worktrees)?;
+        scheduler::reconcile(cx, &[], &branches, &worktrees)?;
         let follows_from_refs = |lane| matches!(lane, Lane::Review | Lane::Gate | Lane::Deploy);
         if !journal.queue()?.iter().any(|item| follows_from_refs(item.lane)) {
             settle(cx, &now)?;
@@ -75,7 +75,7 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
     }
     let provenance = provenance(cx, &known, &now, &worktrees)?;
     let made = cx.repo.commits_made_here(&known.own_commits(), &now.own_commits(), &provenance)?;
-    commits::owe(cx, &made, review_delay)?;
+    commits::queue_review(cx, &made, review_delay)?;
     let mut moved = Vec::new();
     let was_rebased = made.iter().any(|(_, maker)| *maker == Maker::Rebase);
     for (branch, to) in now.moved_since(&known) {
@@ -88,7 +88,7 @@ pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {
             || !(provenance.pulled.contains(to) || cx.repo.is_published_on(branch, to)?);
         moved.push(Movement { branch: branch.clone(), to: to.clone(), made_here });
     }
-    owed::reconcile(cx, &moved, &branches, &worktrees)?;
+    scheduler::reconcile(cx, &moved, &branches, &worktrees)?;
     // Last, so that a crash before this line only makes the next run queue the same work again.
     journal.set_known_tips(&now)?;
     Ok(worktrees)

@@ -11,17 +11,20 @@ use crate::config::watch::Settings;
 use crate::context::Context;
 use crate::finding::Finding;
 use crate::git::{Delta, WorkStatus};
+use crate::journal::Fact;
+use crate::model_review;
+use crate::plan;
 use crate::review::change::{Change, ChangedFile};
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
 use crate::review::remarks::{self, Remark, Topic};
-use crate::review::{ledger, mirror, navigator, plan};
+use crate::review::{ledger, mirror};
 use crate::text::count;
 use crate::watch_status::{STATUS, STOPPED, WatchStatus};
 use crate::{digest, journal, monitor};
 
 #[derive(Clone, Copy)]
-pub(super) struct Occasion {
+pub(super) struct Trigger {
     /// Whether to review without waiting for the files to settle.
     pub at_once: bool,
     /// Whether this tick has reviewed commits, which counts as activity.
@@ -54,7 +57,7 @@ pub(super) fn check(
     cx: &Context,
     settings: &Settings,
     status: &WorkStatus,
-    Occasion { at_once, after_commits }: Occasion,
+    Trigger { at_once, after_commits }: Trigger,
 ) -> Result<Checked> {
     let (state, now) = (cx.state()?, clock::now());
     let mut shown = WatchStatus {
@@ -113,14 +116,15 @@ impl Look<'_> {
     fn at_work(&self, stamp: &str, baseline: &mut Baseline, checked: &mut Checked) -> Result<()> {
         let Self { cx, settings, status, now, at_once } = *self;
         let journal = cx.journal()?;
-        let extent = Extent::work(&cx.repo, status)?;
-        let all = extent.repo.deltas(&extent.before(), &extent.after)?;
+        let diff_range = DiffRange::work(&cx.repo, status)?;
+        let all = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
         let is_watched = |delta: &Delta| settings.paths.admits(delta.path());
         let deltas: Vec<Delta> = all.iter().filter(|it| is_watched(it)).cloned().collect();
 
         // Content is compared file by file, so that discarding or committing a part is no news.
-        let fact = format!("watch.reviewed.{}", cx.repo.worktree_id().0);
-        let reviewed: BTreeSet<String> = journal.fact(&fact)?.unwrap_or_default();
+        let here = cx.repo.worktree_id();
+        let fact = Fact::WatchReviewed(&here);
+        let reviewed: BTreeSet<String> = journal.fact(fact)?.unwrap_or_default();
         let believed = fingerprint(&reviewed) == baseline.fingerprint;
         let is_new = |delta: &&Delta| !(believed && reviewed.contains(&content_key(delta)));
         let new_paths: Vec<String> =
@@ -146,7 +150,7 @@ impl Look<'_> {
             return Ok(());
         }
         if checked.step == Step::Review || fingerprint(&content) != baseline.fingerprint {
-            let change = Change::of_some(&extent, all, is_watched)?;
+            let change = Change::of_some(&diff_range, all, is_watched)?;
             let lines = |file: &ChangedFile| {
                 file.hunks.iter().map(|it| it.added.len() + it.removed.len()).sum::<usize>()
             };
@@ -161,7 +165,7 @@ impl Look<'_> {
         }
         baseline.deferred = None;
         baseline.fingerprint = fingerprint(&content);
-        journal.set_fact(&fact, &content)
+        journal.set_fact(fact, &content)
     }
 
     fn review(&self, change: &Change, checked: &mut Checked) -> Result<()> {
@@ -184,7 +188,7 @@ impl Look<'_> {
             cx.journal()?,
             "tick",
             &report,
-            &ledger::sighting(cx, &change.extent, None),
+            &ledger::observation(cx, &change.diff_range, None),
         )?;
         let urgent: Vec<&Finding> =
             checked.findings.iter().filter(|it| ledger::interrupts_a_draft(it)).collect();
@@ -195,13 +199,12 @@ impl Look<'_> {
         let mirrored = mirror::remark(cx, change, None)?;
         checked.remarks.extend(mirrored.map(|line| Remark::new(cx, Topic::Mirror, line)));
         remarks::leave(cx.journal()?, &checked.remarks)?;
-        navigator::owe_work(cx)
+        model_review::queue_work(cx)
     }
 }
 
 fn content_key(delta: &Delta) -> String {
-    let after = delta.new.as_ref().map(|new| format!("{:?} {}", new.mode, new.id));
-    digest::short(16, [delta.path(), &after.unwrap_or_default()])
+    digest::short(16, [delta.path(), &delta.content_after()])
 }
 
 fn fingerprint(content: &BTreeSet<String>) -> String {

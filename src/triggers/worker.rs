@@ -13,9 +13,9 @@ use crate::context::Context;
 use crate::files::Lock;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::queue::{self, Lane, Progress, Queued};
-use crate::{gate, monitor, outcome, process, review, supervise};
+use crate::{gate, monitor, outcome, process, supervise};
 
 /// After this many failures of one item, a person is told.
 const LASTING: u32 = 3;
@@ -55,7 +55,7 @@ pub(super) fn take_lane(cx: &Context, lane: Lane) -> Result<Lock> {
 pub fn serve(cx: &Context, lane: Lane) -> Result<()> {
     // Work queued as the lock is being released finds it held, so the queue is looked at again.
     while cx.journal()?.next_runnable(lane)?.is_some() && !process::interrupted() {
-        let Some(_lane) = lock_soon(cx, lane)? else { break };
+        let Some(_lane) = Lock::take_soon(&lock_file(cx, lane))? else { break };
         process::end_orphans();
         drain(cx, lane, |item| {
             let progress = aside(cx, item);
@@ -66,17 +66,6 @@ pub fn serve(cx: &Context, lane: Lane) -> Result<()> {
         })?;
     }
     Ok(())
-}
-
-/// [`start_idle_lanes`] holds a lock for an instant to test it, which must not turn a worker away.
-fn lock_soon(cx: &Context, lane: Lane) -> Result<Option<Lock>> {
-    for _ in 0..5 {
-        if let Some(lock) = Lock::try_take(&lock_file(cx, lane))? {
-            return Ok(Some(lock));
-        }
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    Ok(None)
 }
 
 /// Handles an item at low priority. On Linux that is the thread's alone, so a deploy that this
@@ -118,11 +107,19 @@ pub fn wait(cx: &Context) -> Result<Vec<Queued>> {
 }
 
 /// Reviews the commits that are owed, for a command whose answer depends on them.
-pub fn review_owed_commits(cx: &Context) -> Result<()> {
+pub fn review_pending_commits(cx: &Context) -> Result<()> {
     reconcile::reconcile(cx, Span::default())?;
+    drain_reviews(cx, |item| handle(cx, item))
+}
+
+/// Takes the review lane, and works through all of it at once.
+pub(super) fn drain_reviews(
+    cx: &Context,
+    handle: impl FnMut(&Queued) -> Result<Progress>,
+) -> Result<()> {
     let _lane = take_lane(cx, Lane::Review)?;
     cx.journal()?.hurry(Lane::Review)?;
-    drain(cx, Lane::Review, |item| handle(cx, item))
+    drain(cx, Lane::Review, handle)
 }
 
 /// Works through what is runnable in a lane whose lock the caller holds.
@@ -163,7 +160,7 @@ fn settle(journal: &Journal, item: &Queued, progress: Result<Progress>) -> Resul
             let (why, failures) = (outcome::in_one_line(&error), item.failures + 1);
             journal.postpone(item, &why, back_off(failures), failures)?;
             journal.record(
-                "WORK_FAILED",
+                EventType::WorkFailed,
                 Status::Error,
                 &json!({ "lane": lane, "key": item.key, "error": why }),
             )?;
@@ -201,13 +198,13 @@ fn handle(cx: &Context, item: &Queued) -> Result<Progress> {
     let cx = &context_for(cx, item)?;
     match item.lane {
         Lane::Review => commits::review(cx, item).map(|_| Progress::Done),
-        Lane::Model => review::navigator::work(cx, item, |summary, body| {
+        Lane::Model => crate::model_review::work(cx, item, |summary, body| {
             monitor::notify_desktop(cx, summary, body);
         }),
-        Lane::Gate => gate::owed::work(cx, item),
+        Lane::Gate => gate::scheduler::work(cx, item),
         Lane::Deploy => gate::deploy::work(cx, item),
         Lane::Job => supervise::proactive::run_job(cx, item),
-        Lane::Pass => supervise::proactive::run_pass(cx, item, monitor::health::mend),
+        Lane::Pass => supervise::proactive::run_pass(cx, item, monitor::health::check_and_fix),
         Lane::Loop => supervise::loops::work(cx, item),
         Lane::Notify => monitor::deliver(cx, item),
     }

@@ -11,8 +11,9 @@ use std::io::{IsTerminal, Write};
 use anyhow::Result;
 use serde::Serialize;
 
-pub use page::{BAD, DIM, GOOD, PLAIN, Page, STRONG, WARN};
+pub use page::{BAD, DIM, GOOD, PLAIN, Page, STRONG, StyledLine, WARN};
 
+use crate::files::Lock;
 use crate::outcome;
 
 /// A command's result. Its fields are the JSON object, and `render` is the same for people.
@@ -118,4 +119,15 @@ pub fn warn(text: &str) {
 /// Warns of an error that does not end the command, with its remedy if it has one.
 pub fn warn_of(consequence: &str, error: &anyhow::Error) {
     warn(&format!("{consequence}: {}", outcome::in_one_line(error)));
+}
+
+/// Waits for a lock, and says so once that takes a moment. `None` if Ctrl-C ended the wait.
+pub fn wait_for_lock(path: &std::path::Path, holder: &str) -> Result<Option<Lock>> {
+    let mut notice = Some(format!("waiting for {holder}"));
+    Lock::take_while(path, |waited| {
+        if let Some(notice) = notice.take_if(|_| waited.as_millis() >= 500) {
+            note(&notice);
+        }
+        !crate::process::interrupted()
+    })
 }

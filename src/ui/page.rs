@@ -80,3 +80,6 @@ fn opens_ci_command(line: &str, next: char) -> bool {
         _ => false,
     }
 }
+
+/// A line of text in one style.
+pub type StyledLine = (Style, String);

@@ -5,10 +5,19 @@ use std::path::{Path, PathBuf};
 use crate::support::{Sandbox, column};
 
 /// A module may name those after it. All others are foundations, which name none of these.
-const LAYERS: [&str; 9] =
-    ["cli", "triggers", "monitor", "supervise", "notes", "gate", "model_review", "review", "ui"];
-/// Folders that ask a model, and so belong to the layer of `model_review`.
-const ASKING_A_MODEL: [&str; 2] = ["review/navigator/", "review/plan/"];
+const LAYERS: [&str; 11] = [
+    "cli",
+    "setup",
+    "triggers",
+    "monitor",
+    "supervise",
+    "notes",
+    "gate",
+    "model_review",
+    "plan",
+    "review",
+    "ui",
+];
 
 /// Each source file's top-level module, path and text.
 pub fn sources() -> Vec<(String, PathBuf, String)> {
@@ -35,8 +44,6 @@ fn imports_point_down() {
     let named = regex::Regex::new(r"\bcrate::(?:(\w+)|\{([^;]*)\};)").unwrap();
     let mut upward = Vec::new();
     for (module, path, text) in sources() {
-        let asks = ASKING_A_MODEL.iter().any(|it| path.to_string_lossy().contains(it));
-        let module = if asks { "model_review".to_owned() } else { module };
         for found in named.captures_iter(&text) {
             let modules = found.get(1).or(found.get(2)).unwrap().as_str().split(',');
             let modules = modules.map(|it| it.trim().split(':').next().unwrap());
@@ -69,13 +76,14 @@ fn git_sql_and_http_each_have_one_door() {
 /// A prompt takes only `Sendable` text, so these are all the ways for a `String` to get into one.
 #[test]
 fn repository_content_has_one_way_to_a_model() {
+    const CLEARING: [&str; 3] = ["batch.rs", "content.rs", "whole_diff.rs"];
     // Each hands on what a person wrote for the model, and has a case in `tests/it/privacy/`.
     const TYPED: [&str; 9] = [
         "monitor/query.rs",
         "notes/process.rs",
-        "plan/draft.rs",
+        "model_review/plan_draft.rs",
         "plan/mod.rs",
-        "loops/appraisal.rs",
+        "loops/final_review.rs",
         "loops/draft.rs",
         "loops/judge.rs",
         "loops/prompt.rs",
@@ -83,7 +91,8 @@ fn repository_content_has_one_way_to_a_model() {
     ];
     for (module, path, text) in sources() {
         let name = path.display();
-        assert!(module == "model_review" || !text.contains("::cleared"), "{name} must ask Privacy");
+        let may_clear = module == "model_review" && CLEARING.iter().any(|it| path.ends_with(it));
+        assert!(may_clear || !text.contains("::cleared"), "{name} must ask Privacy");
         let is_listed = TYPED.iter().any(|it| path.ends_with(it));
         assert_eq!(text.contains("Sendable::typed"), is_listed, "{name} and Sendable::typed");
         for disguise in ["Sendable as ", "= Sendable;", ".leak()", "Box::leak"] {

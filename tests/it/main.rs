@@ -3,6 +3,7 @@
 mod agents;
 mod code_rules;
 mod coverage;
+mod cycles;
 mod dependencies;
 mod deploys;
 mod gates;

@@ -96,6 +96,7 @@ impl Transcript {
 fn help() {
     let mut it = Transcript::new();
     it.show("jarvis --help");
+    it.show("jarvis help --all");
     it.show("jarvis reveiw");
     it.check("help");
 }

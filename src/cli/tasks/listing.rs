@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::clock::Timestamp;
 use crate::context::Context;
-use crate::journal::proactive::{Blocker, Item, Kind, Stage};
+use crate::journal::proactive::{Blocker, Item, ItemKind, Stage};
 use crate::supervise::proactive::{claims, inbox};
 use crate::text;
 use crate::ui::{DIM, PLAIN, Page, STRONG, View, WARN};
@@ -26,7 +26,7 @@ pub struct Listing {
 #[derive(Serialize)]
 struct Row {
     id: String,
-    kind: Kind,
+    kind: ItemKind,
     state: &'static str,
     title: String,
     at: Timestamp,
@@ -45,7 +45,8 @@ struct Row {
 
 pub fn gather(cx: &Context) -> Result<Listing> {
     let items = cx.journal()?.recent_items(ENDED)?.into_iter().chain(inbox::waiting(cx)?);
-    let (tasks, own_work) = items.map(|item| row(cx, item)).partition(|row| row.kind == Kind::Task);
+    let (tasks, own_work) =
+        items.map(|item| row(cx, item)).partition(|row| row.kind == ItemKind::Task);
     Ok(Listing { tasks, own_work, enabled: cx.config()?.proactive.is_some() })
 }
 

@@ -5,21 +5,22 @@ use serde::Serialize;
 
 use super::folder::Folder;
 use super::steps::Steps;
-use super::{failure_cause, hold_cause, is_open, record_for};
 use crate::config::redeploy::Redeploy;
 use crate::context::Context;
+use crate::gate::deploy_state::{failure_cause, hold_cause, is_open, record_for};
 use crate::gate::report::{Basis, Verdict};
 use crate::gate::runner::Ran;
-use crate::gate::{owed, policy, turn};
+use crate::gate::{policy, scheduler};
 use crate::git::Oid;
 use crate::journal::gates::{BranchDeploy, BranchGate, DeployState, GateState};
 use crate::process;
+use crate::ui;
 
 /// How much reason there is to deploy. None of it gets past the gates.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Urge {
+pub enum DeployTrigger {
     /// Once for each tip.
-    Owed,
+    Queued,
     /// Unless this tip is deployed and well.
     Asked,
     Forced,
@@ -46,22 +47,26 @@ pub(super) struct Attempt<'a> {
 }
 
 /// `None` means that the branch has nothing to deploy.
-pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deployment>> {
+pub(super) fn run(
+    cx: &Context,
+    branch: &str,
+    trigger: DeployTrigger,
+) -> Result<Option<Deployment>> {
     let Some(_alone) =
-        turn::await_lock(&cx.lock_file("deploy-steps"), "the deploy that is running")?
+        ui::wait_for_lock(&cx.lock_file("deploy-steps"), "the deploy that is running")?
     else {
         return Ok(None);
     };
     // The build of a deploy that was killed may still be running.
     process::end_orphans();
-    let Some(gate) = owed::current(cx, branch)? else { return Ok(None) };
+    let Some(gate) = scheduler::current(cx, branch)? else { return Ok(None) };
     let known =
         cx.journal()?.branch_deploy(branch)?.unwrap_or_else(|| record_for(branch, &gate.tip));
     let is_done = known.commit == gate.tip
-        && match urge {
-            Urge::Owed => !is_open(known.state),
-            Urge::Asked => known.state == DeployState::Deployed,
-            Urge::Forced => false,
+        && match trigger {
+            DeployTrigger::Queued => !is_open(known.state),
+            DeployTrigger::Asked => known.state == DeployState::Deployed,
+            DeployTrigger::Forced => false,
         };
     let mut attempt = Attempt {
         cx,
@@ -71,7 +76,7 @@ pub(super) fn run(cx: &Context, branch: &str, urge: Urge) -> Result<Option<Deplo
     };
     match policy::config_at(cx, &gate.tip) {
         Ok(config) => match config.redeploy.as_ref().filter(|_| config.protects(branch)) {
-            Some(settings) => attempt.go(&gate, settings, urge, is_done)?,
+            Some(settings) => attempt.go(&gate, settings, trigger, is_done)?,
             None => return Ok(None),
         },
         Err(_) if is_done => {}
@@ -93,7 +98,7 @@ impl<'a> Attempt<'a> {
         &mut self,
         gate: &BranchGate,
         settings: &Redeploy,
-        urge: Urge,
+        trigger: DeployTrigger,
         is_done: bool,
     ) -> Result<()> {
         let opened = settings.dir.as_ref().map(|dir| Folder::open(self.cx, dir, &gate.branch));
@@ -102,9 +107,9 @@ impl<'a> Attempt<'a> {
             let good = folder.as_ref().ok().and_then(Folder::good);
             good.is_some() && good == self.record.last_good.as_ref()
         });
-        if is_done && (is_in_place || urge == Urge::Owed) {
+        if is_done && (is_in_place || trigger == DeployTrigger::Queued) {
             return Ok(());
-        } else if urge == Urge::Owed && is_in_place && self.is_unaffected(settings) {
+        } else if trigger == DeployTrigger::Queued && is_in_place && self.is_unaffected(settings) {
             self.cx.journal()?.resolve(&hold_cause(&gate.branch))?;
             self.cx.journal()?.resolve(&failure_cause(&gate.branch))?;
             return self.set(DeployState::Unaffected, "none of redeploy.paths changed");
@@ -160,7 +165,7 @@ impl<'a> Attempt<'a> {
 
     /// The results are asked, not the branch's state: the policy may have changed since.
     fn gates_allow(&mut self, gate: &BranchGate) -> Result<bool> {
-        match owed::recall(self.cx, gate) {
+        match scheduler::recall(self.cx, gate) {
             Ok(Some(report)) if report.is_satisfied() => self.verdict = Some(report.verdict),
             Ok(Some(report)) if report.has(Basis::Unapproved) => {
                 self.hold(&report.summary(), "run `jarvis trust`")?;
@@ -178,7 +183,7 @@ impl<'a> Attempt<'a> {
                 self.cx.journal()?.atomically(|| {
                     let now = self.cx.journal()?.branch_gate(&gate.branch)?;
                     now.filter(|it| it.tip == gate.tip)
-                        .map_or(Ok(()), |it| owed::demand(self.cx, it, true))
+                        .map_or(Ok(()), |it| scheduler::demand(self.cx, it, true))
                 })?;
             }
         }

@@ -9,7 +9,7 @@ use super::restarts;
 use super::steps::Steps;
 use crate::config::redeploy::Redeploy;
 use crate::gate::runner::{Outcome, Ran};
-use crate::gate::{owed, policy};
+use crate::gate::{policy, scheduler};
 use crate::git::{Oid, Release};
 use crate::journal::gates::{BranchGate, DeployState};
 use crate::outcome::{self, problem};
@@ -141,7 +141,7 @@ impl Attempt<'_> {
         let gate = self.cx.journal()?.branch_gate(&self.record.branch)?;
         let has_passed = |commit: &Oid| {
             let then = gate.clone().map(|it| BranchGate { tip: commit.clone(), base: None, ..it });
-            let report = then.and_then(|it| owed::recall(self.cx, &it).ok()?);
+            let report = then.and_then(|it| scheduler::recall(self.cx, &it).ok()?);
             report.is_some_and(|it| it.is_satisfied())
         };
         Ok(folder

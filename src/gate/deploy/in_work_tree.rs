@@ -6,9 +6,11 @@ use anyhow::Result;
 
 use super::attempt::Attempt;
 use super::record::first_of;
-use super::{hold_cause, not_checked_out, restarts};
+use super::restarts;
 use crate::config::redeploy::Redeploy;
+use crate::gate::deploy_state::{hold_cause, not_checked_out};
 use crate::git::Watermark;
+use crate::journal::Fact;
 use crate::journal::gates::DeployState;
 use crate::{digest, process};
 
@@ -28,7 +30,7 @@ struct Rewrites {
 impl Attempt<'_> {
     pub(super) fn deploy_in_work_tree(&mut self, settings: &Redeploy) -> Result<()> {
         let commands = serde_json::to_string(&(&settings.build, &settings.restart))?;
-        let key = format!("deploy.rewrites.{}", digest::short(16, [commands]));
+        let key = digest::short(16, [commands]);
         let mut rewrites = Rewrites { key, earlier: BTreeSet::new(), latest: BTreeSet::new() };
         for _ in 0..MOST_TRIES {
             rewrites.earlier = std::mem::take(&mut rewrites.latest);
@@ -118,12 +120,13 @@ impl Attempt<'_> {
             return Ok(false);
         }
         let journal = self.cx.journal()?;
-        let mut known: BTreeSet<String> = journal.fact(&rewrites.key)?.unwrap_or_default();
+        let mut known: BTreeSet<String> =
+            journal.fact(Fact::DeployRewrites(&rewrites.key))?.unwrap_or_default();
         rewrites.latest = &mark.touched() - &known;
         let repeated = &rewrites.latest & &rewrites.earlier;
         if !repeated.is_empty() {
             known.extend(repeated);
-            journal.set_fact(&rewrites.key, &known)?;
+            journal.set_fact(Fact::DeployRewrites(&rewrites.key), &known)?;
         }
         Ok(rewrites.latest.is_subset(&known))
     }

@@ -4,12 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::attempt::Attempt;
-use super::{failure_cause, hold_cause};
-use crate::gate::owed;
+use crate::gate::deploy_state::{failure_cause, hold_cause};
 use crate::gate::report::Verdict;
 use crate::gate::runner::{Outcome, Ran};
+use crate::gate::scheduler;
 use crate::journal::alerts::{NewAlert, Notice, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::gates::{BranchDeploy, DeployState};
 use crate::{clock, outcome};
 
@@ -67,7 +67,7 @@ impl Attempt<'_> {
         self.record.disturbed = true;
         self.cx.journal()?.atomically(|| {
             // A deploy by hand has no place in the queue, and gets one this way in case it is killed.
-            owed::look_again(self.cx.journal()?)?;
+            scheduler::look_again(self.cx.journal()?)?;
             self.set(DeployState::Running, "")
         })
     }
@@ -121,9 +121,9 @@ impl Attempt<'_> {
         let ungated = self.verdict == Some(Verdict::Ungated);
         let (branch, commit) = (self.record.branch.clone(), self.record.commit.clone());
         let (kind, status) = match state {
-            DeployState::Deployed => ("POST_MERGE_REDEPLOY", Status::Ok),
-            DeployState::BuildFailed => ("POST_MERGE_BUILD_FAIL", Status::Error),
-            _ => ("POST_MERGE_REDEPLOY", Status::Warn),
+            DeployState::Deployed => (EventType::PostMergeRedeploy, Status::Ok),
+            DeployState::BuildFailed => (EventType::PostMergeBuildFail, Status::Error),
+            _ => (EventType::PostMergeRedeploy, Status::Warn),
         };
         let summary = match status {
             Status::Ok => {

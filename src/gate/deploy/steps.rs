@@ -59,7 +59,7 @@ impl Steps<'_> {
             done.elapsed = started.elapsed();
             let ran = Ran::from_finished("health", &done, limit, &log);
             if ran.outcome != Outcome::Failed
-                || done.elapsed >= limit.into()
+                || done.elapsed >= Duration::from(limit)
                 || process::interrupted()
             {
                 return Ok(Some(ran));

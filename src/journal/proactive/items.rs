@@ -15,7 +15,7 @@ use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ItemKind {
     Task,
     Blocker,
     Review,
@@ -97,7 +97,7 @@ pub struct Task {
 pub struct Item {
     pub id: String,
     pub origin: Option<String>,
-    pub kind: Kind,
+    pub kind: ItemKind,
     pub text: String,
     pub at: Timestamp,
     pub task: Option<Task>,
@@ -116,7 +116,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn new(kind: Kind, id: String, origin: String, text: String) -> Self {
+    pub fn new(kind: ItemKind, id: String, origin: String, text: String) -> Self {
         Self {
             id,
             origin: Some(origin),
@@ -185,12 +185,12 @@ impl Journal {
     }
 
     /// The items that are still tied to what they were made from.
-    pub fn items_with_origin(&self, kind: Kind) -> Result<Vec<Item>> {
+    pub fn items_with_origin(&self, kind: ItemKind) -> Result<Vec<Item>> {
         self.items_where("kind = ? AND origin IS NOT NULL", [Word(kind)])
     }
 
     /// Of the items of a kind that have ended, how many are done and how many there are.
-    pub fn landing_record(&self, kind: Kind) -> Result<(u32, u32)> {
+    pub fn landing_record(&self, kind: ItemKind) -> Result<(u32, u32)> {
         let query = "SELECT count(*) FILTER (WHERE stage = 'done'), count(*) FROM items
             WHERE kind = ? AND stage != 'open'";
         Ok(self.row(query, [Word(kind)], |row| row.try_into())?.unwrap_or_default())

@@ -11,7 +11,7 @@ pub mod shell;
 pub mod svelte;
 pub mod vue;
 
-use super::spec::Language;
+use super::Language;
 
 /// `build.rs` writes this from the lines above.
 pub static ALL: &[Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));

@@ -44,7 +44,7 @@ impl Channel {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Parcel {
+enum Delivery {
     Addressed { to: Channel, notice: Notice },
     Unaddressed(Notice),
 }
@@ -159,8 +159,8 @@ impl Message {
 /// The handler of the notify lane.
 pub fn deliver(cx: &Context, item: &Queued) -> Result<Progress> {
     let (channel, notice) = match item.payload()? {
-        Parcel::Addressed { to, notice } => (Some(to), notice),
-        Parcel::Unaddressed(notice) => (None, notice),
+        Delivery::Addressed { to, notice } => (Some(to), notice),
+        Delivery::Unaddressed(notice) => (None, notice),
     };
     let Some(message) = Message::of(cx, &notice)? else { return Ok(Progress::Done) };
     let route = Route::of(&notice, &cx.config()?.notify);
@@ -211,8 +211,8 @@ fn address(cx: &Context, item: &Queued, notice: &Notice, route: &Route<'_>) -> R
     journal.atomically(|| {
         for to in route.channels().filter(is_for) {
             let key = format!("{} to {}", item.key, to.name());
-            let parcel = Parcel::Addressed { to, notice: notice.clone() };
-            journal.enqueue(&Order::new(Lane::Notify, &key, &item.worktree, &parcel)?)?;
+            let delivery = Delivery::Addressed { to, notice: notice.clone() };
+            journal.enqueue(&Order::new(Lane::Notify, &key, &item.worktree, &delivery)?)?;
         }
         // In the same write, or a worker killed here would send everything twice.
         journal.complete(item)

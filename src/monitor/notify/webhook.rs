@@ -10,6 +10,7 @@ use crate::clock::{self, Span, Timestamp};
 use crate::config::monitor::Webhook;
 use crate::context::Context;
 use crate::http;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
 use crate::journal::queue::Progress;
@@ -67,8 +68,8 @@ impl Chat {
         let Some(url) = self.url(cx, source.unwrap_or(&Webhook::Switch(true)))? else {
             return Ok(Progress::Done);
         };
-        let (journal, key) = (cx.journal()?, format!("notify.{}", self.name()));
-        let mut pace: Pace = journal.fact(&key)?.unwrap_or_default();
+        let (journal, key) = (cx.journal()?, Fact::WebhookPace(self.name()));
+        let mut pace: Pace = journal.fact(key)?.unwrap_or_default();
         let closed_for = pace.closed_until - clock::now();
         if closed_for > Span::default() && Duration::from(closed_for) <= LONGEST_WAIT {
             return Ok(self.rate_limited(closed_for));
@@ -80,7 +81,7 @@ impl Chat {
             let request = http::Request::post(&url).json(&self.payload(text));
             let response = request.timeout(Duration::from_secs(15)).send();
             pace.last_post = Some(SystemTime::now());
-            journal.set_fact(&key, &pace)?;
+            journal.set_fact(key, &pace)?;
             let response = response.with_context(|| format!("cannot reach {}", self.name()))?;
             if response.status != 429 {
                 return self.conclude(journal, response.status);
@@ -91,7 +92,7 @@ impl Chat {
             }
         }
         let wait = Span::seconds(wait.as_secs() + u64::from(wait.subsec_nanos() > 0));
-        journal.set_fact(&key, &Pace { closed_until: clock::now() + wait, ..pace })?;
+        journal.set_fact(key, &Pace { closed_until: clock::now() + wait, ..pace })?;
         Ok(self.rate_limited(wait))
     }
 

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Change, ChangedFile, paths};
+use super::{Change, ChangedFile};
 use crate::config::Globs;
 use crate::git::Oid;
+use crate::paths;
 
 const ATTRIBUTES: [(&str, &str); 2] =
     [("linguist-generated", "generated"), ("linguist-vendored", "vendored")];
@@ -43,7 +44,7 @@ fn set_aside_by(change: &mut Change, target: Option<&Oid>) -> Result<()> {
             if !marks.contains_key(folder) {
                 let path = paths::child(folder, ".gitattributes");
                 let text = match target {
-                    Some(target) => change.extent.repo.file_text(target.as_str(), &path)?,
+                    Some(target) => change.diff_range.repo.file_text(target.as_str(), &path)?,
                     None => change.text(&path)?,
                 };
                 marks.insert(folder, parse(&text.unwrap_or_default()));

@@ -6,15 +6,12 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::gaps::{Gap, Hides};
-use super::paths;
 use super::stream::Content;
+use super::{Parsed, READ_LIMIT};
 use crate::git::{self, Blob, Delta, Entry, Hunk, Mode, Repo};
-use crate::review::extent::Extent;
-use crate::review::languages::Parsed;
+use crate::paths;
+use crate::review::diff_range::DiffRange;
 use crate::text;
-
-/// Larger files are streamed, and only by the rules that read a line at a time.
-pub(super) const READ_LIMIT: u64 = 4 << 20;
 
 pub(super) const MISSING: &str = "git cannot read its content; fetch it, or run `git fsck`";
 const OLD_MISSING: &str = "git cannot read its previous content; fetch it, or run `git fsck`";
@@ -77,11 +74,11 @@ impl ChangedFile {
 
     /// Uncommitted work that is too large for a snapshot, unless `keep` refuses it.
     pub(super) fn on_disk(
-        extent: &Extent,
+        diff_range: &DiffRange,
         path: &str,
         keep: impl Fn(&Delta) -> bool,
     ) -> Result<Option<Self>> {
-        let (repo, before) = (&extent.repo, extent.before());
+        let (repo, before) = (&diff_range.repo, diff_range.before());
         let entry = |id| Entry { path: path.to_owned(), mode: Mode::File, id };
         let old = repo.resolve(&format!("{before}:{path}")).ok().flatten().map(entry);
         let new = entry("0".repeat(before.as_str().len()).parse()?);

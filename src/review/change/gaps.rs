@@ -91,7 +91,7 @@ impl Change {
     }
 
     pub(super) fn left_out_as(&self, why: Uncaptured) -> impl Iterator<Item = &str> {
-        let all = self.extent.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
+        let all = self.diff_range.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
         all.filter(move |(_, it)| *it == why).map(|(path, _)| path.as_str())
     }
 

@@ -64,7 +64,7 @@ impl Change {
         }
         self.added_to_stream(file, |content, found| {
             let mut above = String::new();
-            content.each_line(&self.extent.repo, &mut |number, line| {
+            content.each_line(&self.diff_range.repo, &mut |number, line| {
                 if let Some(picked) = pick(line) {
                     found(Mark::new(line, &above), (number, picked));
                 }
@@ -82,7 +82,7 @@ impl Change {
         file: &ChangedFile,
         scan: impl Fn(&Content, Sink<'_, T>) -> Result<()>,
     ) -> Vec<T> {
-        let Some((new, earlier)) = file.to_stream(&self.extent.repo) else { return Vec::new() };
+        let Some((new, earlier)) = file.to_stream(&self.diff_range.repo) else { return Vec::new() };
         let (added, reason) = match surplus(&new, &earlier, scan) {
             Ok((added, true)) => return added,
             Ok((added, false)) => (added, "a rule matches too many of its lines to list them all"),
@@ -99,7 +99,7 @@ impl Change {
             return Ok(true);
         }
         let Some(content) = self.content(path)? else { return Ok(false) };
-        content.each_line(&self.extent.repo, visit).map(|()| true)
+        content.each_line(&self.diff_range.repo, visit).map(|()| true)
     }
 
     /// Some lines of a text file afterwards. Those that it lacks or that cannot be read are left out.
@@ -107,7 +107,7 @@ impl Change {
         let (mut lines, mut held) = (HashMap::new(), 0);
         let is_text = self.held_text(path).is_some() || {
             let content = self.content(path).ok().flatten();
-            content.is_some_and(|it| matches!(it.head(&self.extent.repo), Ok(Some(_))))
+            content.is_some_and(|it| matches!(it.head(&self.diff_range.repo), Ok(Some(_))))
         };
         let Some(last) = numbers.last().filter(|_| is_text) else { return lines };
         let _ = self.each_line(path, &mut |number, line| {
@@ -126,9 +126,9 @@ impl Change {
     }
 
     fn content(&self, path: &str) -> Result<Option<Content>> {
-        let mut left_out = self.extent.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
+        let mut left_out = self.diff_range.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
         if left_out.any(|(name, _)| name == path) {
-            return Ok(Some(Content::Disk(self.extent.repo.root().join(path))));
+            return Ok(Some(Content::Disk(self.diff_range.repo.root().join(path))));
         }
         match self.listing.locate(path)? {
             Located::Blob(id) => Ok(Some(Content::Blob(id))),

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::paths;
 use crate::git::{Delta, Entry, Mode, Oid, Repo, Side};
-use crate::review::extent::Extent;
+use crate::paths;
+use crate::review::diff_range::DiffRange;
 
 /// The names in one folder. A name with no mode is a folder itself.
 pub type Folder = BTreeMap<String, Option<Mode>>;
@@ -52,10 +52,10 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(extent: &Extent, deltas: &[Delta]) -> Self {
-        let (root, deltas) = match &extent.after {
+    pub(super) fn new(diff_range: &DiffRange, deltas: &[Delta]) -> Self {
+        let (root, deltas) = match &diff_range.after {
             Side::Tree(id) => (id.clone(), &[][..]),
-            Side::Index => (extent.before(), deltas),
+            Side::Index => (diff_range.before(), deltas),
         };
         let gone = deltas.iter().filter_map(|it| Some((it.old.as_ref()?.path.clone(), None)));
         let added =
@@ -63,7 +63,7 @@ impl Listing {
         let mut staged: BTreeMap<_, _> = gone.collect();
         staged.extend(added);
         Self {
-            repo: extent.repo.clone(),
+            repo: diff_range.repo.clone(),
             root,
             staged,
             folders: Mutex::default(),

@@ -4,17 +4,18 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::file::{ChangedFile, READ_LIMIT, Version};
+use super::READ_LIMIT;
+use super::file::{ChangedFile, Version};
 use crate::git::{self, Entry, Hunk, Repo};
-use crate::review::extent::Extent;
+use crate::review::diff_range::DiffRange;
 
 /// For each parent after the first, its version of every path that differs from the result.
 pub(super) struct Parents(Vec<HashMap<String, Option<Entry>>>);
 
 impl Parents {
-    pub fn of(extent: &Extent) -> Result<Self> {
-        let differences = extent.merged.iter().map(|parent| {
-            let deltas = extent.repo.deltas(parent, &extent.after)?;
+    pub fn of(diff_range: &DiffRange) -> Result<Self> {
+        let differences = diff_range.merged.iter().map(|parent| {
+            let deltas = diff_range.repo.deltas(parent, &diff_range.after)?;
             Ok(deltas.into_iter().map(|delta| (delta.path().to_owned(), delta.old)).collect())
         });
         differences.collect::<Result<_>>().map(Self)

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::file::READ_LIMIT;
+use super::READ_LIMIT;
 use crate::git::{Blob, Oid, Repo};
 use crate::text;
 

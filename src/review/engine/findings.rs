@@ -8,20 +8,16 @@ use anyhow::Result;
 use crate::config::Globs;
 use crate::config::review::Level;
 use crate::context::Context;
-use crate::finding::{self, Finding, Report, Severity, Source, WHOLE_CHANGE};
-use crate::journal::findings::Standing;
-use crate::review::change::{Change, Hides, paths};
+use crate::finding::{Finding, Report, Severity, Source, WHOLE_CHANGE};
+use crate::journal::findings::FindingState;
+use crate::review::change::{Change, Hides};
 use crate::review::rules::Hit;
+use crate::review::source_lines::{HEADER_LINES, Lines, excerpt, is_allowed};
 use crate::secrets::redact;
 
 /// The most findings that one rule has in one review, which bounds the journal.
 const MOST: usize = 10_000;
 const MOST_RELATED: usize = 5;
-/// How far down a file `jarvis:allow` counts for a finding about the whole file.
-const HEADER_LINES: usize = 5;
-
-/// Some lines of a file, by number.
-type Lines = HashMap<usize, String>;
 
 /// A rule or linter, with what its hits are unless they or the user say otherwise.
 pub(super) struct Author<'a> {
@@ -111,7 +107,7 @@ impl<'a> Findings<'a> {
             id = Finding::id_for(author.id, &hit.path, &format!("{anchor}\0{times}"));
         }
         let known = self.cx.existing_journal().and_then(|journal| journal.finding(&id).ok()?);
-        known.is_none_or(|known| known.state != Standing::Dismissed).then(|| Finding {
+        known.is_none_or(|known| known.state != FindingState::Dismissed).then(|| Finding {
             id,
             rule: author.id.to_owned(),
             severity: hit.severity.unwrap_or(author.severity),
@@ -131,27 +127,4 @@ impl<'a> Findings<'a> {
             ..Finding::default()
         })
     }
-}
-
-/// A line of a file as a finding shows it, which for an environment file is without the value.
-pub fn excerpt(path: &str, line: &str) -> String {
-    match line.split_once('=') {
-        Some((name, _)) if paths::is_env_file(path) => finding::excerpt(name) + "=…",
-        _ => finding::excerpt(line),
-    }
-}
-
-/// Whether the line, or a comment of its own just above it, says `jarvis:allow RULE`.
-pub fn is_allowed(rule: &str, lines: &Lines, line: Option<usize>) -> bool {
-    let allows = |line: &str, alone: bool| {
-        line.split_once("jarvis:allow").is_some_and(|(before, rest)| {
-            let mut words = rest.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
-            words.any(|it| it == rule) && !(alone && before.contains(char::is_alphanumeric))
-        })
-    };
-    let Some(number) = line else {
-        return (1..=HEADER_LINES).filter_map(|at| lines.get(&at)).any(|line| allows(line, true));
-    };
-    let at = |back: usize| number.checked_sub(back).and_then(|at| lines.get(&at));
-    at(0).is_some_and(|line| allows(line, false)) || at(1).is_some_and(|line| allows(line, true))
 }

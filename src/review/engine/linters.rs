@@ -27,7 +27,7 @@ pub(super) fn check(
         }
     }
     for (Call { id, linter, .. }, linted) in
-        calls.iter().zip(linters::lint(cx, &change.extent, &calls))
+        calls.iter().zip(linters::lint(cx, &change.diff_range, &calls))
     {
         let author =
             Author { id, severity: Severity::Medium, blocks: linter.block, source: Source::Linter };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::execution::Ran;
+use super::result::Ran;
 use super::{Job, Version, tools};
 use crate::context::Context;
 use crate::{digest, files};

@@ -14,8 +14,8 @@ use super::{Job, Version};
 use crate::config::review::Linter;
 use crate::finding::Place;
 use crate::git::{self, Delta, Hunk, Oid, Side, Tree};
-use crate::review::change::paths;
-use crate::review::extent::Extent;
+use crate::paths;
+use crate::review::diff_range::DiffRange;
 
 /// A position inside a message, as in "already defined on line 12".
 static POSITION: LazyLock<Regex> =
@@ -25,21 +25,21 @@ static POSITION: LazyLock<Regex> =
 pub(super) struct Parent {
     pub version: Version,
     id: Oid,
-    extent: Extent,
+    diff_range: DiffRange,
     deltas: OnceCell<Vec<Delta>>,
 }
 
 impl Parent {
-    pub fn new(extent: &Extent, id: &Oid) -> Self {
-        let version = Version::new(extent, Side::Tree(id.clone()));
-        Self { version, id: id.clone(), extent: extent.clone(), deltas: OnceCell::new() }
+    pub fn new(diff_range: &DiffRange, id: &Oid) -> Self {
+        let version = Version::new(diff_range, Side::Tree(id.clone()));
+        Self { version, id: id.clone(), diff_range: diff_range.clone(), deltas: OnceCell::new() }
     }
 
     pub fn deltas(&self) -> Result<&[Delta]> {
         if let Some(deltas) = self.deltas.get() {
             return Ok(deltas);
         }
-        let deltas = self.extent.repo.deltas(&self.id, &self.extent.after)?;
+        let deltas = self.diff_range.repo.deltas(&self.id, &self.diff_range.after)?;
         Ok(self.deltas.get_or_init(|| deltas))
     }
 

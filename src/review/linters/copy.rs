@@ -12,8 +12,8 @@ use super::{Session, Version};
 use crate::context::Context;
 use crate::files::{self, Lock};
 use crate::git::{Checkout, Content, Delta, Entry, Oid, Overlay, Side};
-use crate::review::change::paths;
-use crate::review::extent::Extent;
+use crate::paths;
+use crate::review::diff_range::DiffRange;
 
 const RECORD: &str = "jarvis-linting";
 
@@ -33,10 +33,14 @@ pub(super) struct Copy {
 }
 
 /// What a checkout of a side starts from. The index's changes are written over it.
-pub(super) fn start_of(cx: &Context, extent: &Extent, side: &Side) -> Result<(Oid, Content)> {
+pub(super) fn start_of(
+    cx: &Context,
+    diff_range: &DiffRange,
+    side: &Side,
+) -> Result<(Oid, Content)> {
     let start = match side {
         Side::Tree(id) => id.clone(),
-        Side::Index => extent.before(),
+        Side::Index => diff_range.before(),
     };
     let content = match cx.repo.find_commit(start.as_str())? {
         Some(commit) => Content::Commit(commit.id),
@@ -79,10 +83,10 @@ impl Copy {
         self.unlink()?;
         (self.holds, self.overlay) = (None, None);
         let began = this_second();
-        let (start, content) = start_of(session.cx, session.extent, &version.side)?;
+        let (start, content) = start_of(session.cx, session.diff_range, &version.side)?;
         self.checkout.reset(&content, &["target".to_owned()])?;
         if version.side == Side::Index {
-            self.overlay = Some(session.extent.repo.overlay_index(&start, self.folder())?);
+            self.overlay = Some(session.diff_range.repo.overlay_index(&start, self.folder())?);
         }
         // File times come from a coarser clock, which runs a little behind.
         let is_too_soon = began <= self.record.written + 1;

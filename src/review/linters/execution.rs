@@ -4,12 +4,11 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 
 use super::cache::Key;
 use super::copy::Copy;
-use super::failure::TAIL_LINES;
 use super::output::{Locator, Output, masked};
+use super::result::{Ran, TAIL_LINES, Unable};
 use super::tools::{self, Tools};
 use super::{Job, Session, Version};
 use crate::clock::Span;
@@ -31,27 +30,6 @@ static NOT_INSTALLED: LazyLock<Regex> = LazyLock::new(|| {
 /// How a tool that did start says that the project's dependencies are missing.
 const MISSING_PACKAGE: [&str; 3] = ["Cannot find module", "Cannot find package", "No module named"];
 
-/// Why a linter gave no result.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Unable {
-    pub cause: String,
-    pub tail: Vec<String>,
-    lacks_tool: bool,
-}
-
-pub(super) type Ran = Result<Output, Unable>;
-
-impl Unable {
-    pub fn because(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), tail: Vec::new(), lacks_tool: false }
-    }
-
-    pub fn in_one_line(&self) -> String {
-        let last = self.tail.last().map(|line| format!(" ({})", line.trim())).unwrap_or_default();
-        format!("{}{last}", self.cause)
-    }
-}
-
 impl Session<'_> {
     /// What the linter said about this content before, or else a run that installs nothing.
     pub(super) fn recall_or_run(&self, job: &Job<'_>, version: &Version) -> Ran {
@@ -66,7 +44,7 @@ impl Session<'_> {
             if may_set_up && !self.is_set_up.get() {
                 // Without the copy's lock, so that no commit waits for an installer.
                 self.copy.take();
-                tools::set_up(self.cx, self.extent)?;
+                tools::set_up(self.cx, self.diff_range)?;
                 self.is_set_up.set(true);
             }
             if let Some(installed) = Tools::installed(self.cx)? {

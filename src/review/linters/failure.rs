@@ -6,18 +6,17 @@ use anyhow::Result;
 
 use super::Job;
 use super::comparison::{Comparison, is_in_path};
-use super::execution::Unable;
 use super::output::Output;
-use super::selection::has_word;
+use super::result::{TAIL_LINES, Unable};
 use crate::config::PROJECT_FILE;
 use crate::context::Context;
-use crate::review::change::paths;
+use crate::paths;
 use crate::review::rules::Hit;
+use crate::words::has_word;
 
 /// How these findings start, by which a stored one is told from a diagnostic.
 pub(super) const FAILED: &str = "The linter failed";
 pub(super) const CANNOT_RUN: &str = "The linter could not check this change";
-pub(super) const TAIL_LINES: usize = 20;
 
 struct Line {
     text: String,

@@ -10,6 +10,7 @@ mod execution;
 mod failure;
 mod output;
 mod recheck;
+mod result;
 pub mod selection;
 mod tools;
 
@@ -19,12 +20,12 @@ use anyhow::Result;
 
 use self::comparison::Parent;
 use self::copy::Copy;
-use self::execution::{Ran, Unable};
 use self::failure::Failure;
 use self::output::{Diagnostic, Output};
 pub use self::recheck::still_reported;
+use self::result::{Ran, Unable};
 pub use self::tools::{allow_setup, tools_stamp};
-use super::extent::Extent;
+use super::diff_range::DiffRange;
 use super::rules::Hit;
 use crate::config::review::{Linter, LinterScope};
 use crate::context::Context;
@@ -46,8 +47,8 @@ pub struct Linted {
 }
 
 /// Runs the linters on the extent's new side. The results are in the order of `calls`.
-pub fn lint(cx: &Context, extent: &Extent, calls: &[Call<'_>]) -> Vec<Linted> {
-    let session = Session::new(cx, extent);
+pub fn lint(cx: &Context, diff_range: &DiffRange, calls: &[Call<'_>]) -> Vec<Linted> {
+    let session = Session::new(cx, diff_range);
     let start = |&Call { id, linter, ref triggers }| match selection::files(
         cx.config_or_default(),
         linter,
@@ -94,8 +95,8 @@ struct Version {
 }
 
 impl Version {
-    fn new(extent: &Extent, side: Side) -> Self {
-        Self { tree: Tree::new(&extent.repo, side.clone()), side }
+    fn new(diff_range: &DiffRange, side: Side) -> Self {
+        Self { tree: Tree::new(&diff_range.repo, side.clone()), side }
     }
 }
 
@@ -108,7 +109,7 @@ struct News {
 
 struct Session<'a> {
     cx: &'a Context,
-    extent: &'a Extent,
+    diff_range: &'a DiffRange,
     now: Version,
     parents: Vec<Parent>,
     /// Made, and locked, at the first run that the cache cannot answer.
@@ -117,13 +118,13 @@ struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn new(cx: &'a Context, extent: &'a Extent) -> Self {
-        let parents = extent.base.iter().chain(&extent.merged);
+    fn new(cx: &'a Context, diff_range: &'a DiffRange) -> Self {
+        let parents = diff_range.base.iter().chain(&diff_range.merged);
         Self {
             cx,
-            extent,
-            now: Version::new(extent, extent.after.clone()),
-            parents: parents.map(|id| Parent::new(extent, id)).collect(),
+            diff_range,
+            now: Version::new(diff_range, diff_range.after.clone()),
+            parents: parents.map(|id| Parent::new(diff_range, id)).collect(),
             copy: RefCell::default(),
             is_set_up: Cell::default(),
         }

@@ -6,19 +6,20 @@ use anyhow::Result;
 
 use super::cache::Key;
 use super::comparison::{Parent, without_numbers};
-use super::execution::Ran;
 use super::failure::{CANNOT_RUN, FAILED};
 use super::output::{Diagnostic, Output};
-use super::selection::{self, has_word, is_file, is_linted};
+use super::result::Ran;
+use super::selection::{self, is_file, is_linted};
 use super::{Job, News, Session};
 use crate::config::review::Linter;
 use crate::context::Context;
 use crate::finding::Finding;
 use crate::git::{Delta, Oid};
-use crate::journal::findings::Sighting;
-use crate::review::change::paths;
-use crate::review::engine::{self, is_allowed};
-use crate::review::extent::Extent;
+use crate::journal::findings::Observation;
+use crate::paths;
+use crate::review::diff_range::DiffRange;
+use crate::review::source_lines::{self, is_allowed};
+use crate::words::has_word;
 
 /// Files that configure a tool or list its dependencies, besides those that start with a dot.
 const SETTINGS: [&str; 9] = ["toml", "json", "jsonc", "yaml", "yml", "ini", "cfg", "lock", "mod"];
@@ -38,8 +39,8 @@ pub struct Rechecked {
 pub fn still_reported(
     cx: &Context,
     findings: &[&Finding],
-    seen: &Sighting,
-    now: &Extent,
+    seen: &Observation,
+    now: &DiffRange,
 ) -> Result<Rechecked> {
     let mut result = Rechecked::default();
     if findings.is_empty() {
@@ -48,18 +49,19 @@ pub fn still_reported(
     let existing = |commit: Option<&Oid>| -> Result<Option<Oid>> {
         Ok(commit.map(|it| now.repo.resolve(it.as_str())).transpose()?.flatten())
     };
-    let extent = Extent { base: existing(seen.base.as_ref())?, merged: Vec::new(), ..now.clone() };
-    let session = Session::new(cx, &extent);
+    let diff_range =
+        DiffRange { base: existing(seen.base.as_ref())?, merged: Vec::new(), ..now.clone() };
+    let session = Session::new(cx, &diff_range);
     // With nothing left of the change, nothing is new.
     if session.parents.first().map(Parent::deltas).transpose()?.is_some_and(<[Delta]>::is_empty)
         && now.snapshot.as_ref().is_none_or(|it| it.left_out.is_empty())
     {
         return Ok(result);
     }
-    let origin = existing(seen.commit.as_ref())?.unwrap_or_else(|| extent.before());
+    let origin = existing(seen.commit.as_ref())?.unwrap_or_else(|| diff_range.before());
     let (entries, mut renames) = (session.now.tree.entries()?, HashMap::new());
     if findings.iter().any(|it| !is_file(entries, &it.path)) {
-        let deltas = extent.repo.deltas(&origin, &extent.after)?.into_iter();
+        let deltas = diff_range.repo.deltas(&origin, &diff_range.after)?.into_iter();
         renames.extend(deltas.filter_map(|it| Some((it.old?.path, it.new?.path))));
     }
     let mut by_linter: BTreeMap<&str, Vec<Finding>> = BTreeMap::new();
@@ -208,7 +210,7 @@ impl Session<'_> {
                 free.push((
                     diagnostic,
                     says,
-                    line.map(|it| engine::excerpt(path, it)),
+                    line.map(|it| source_lines::excerpt(path, it)),
                     has_own_finding,
                 ));
             }
@@ -228,8 +230,9 @@ impl Session<'_> {
                     });
                     let Some((now, ..)) = found.map(|at| free.remove(at)) else { return true };
                     let (line, message) = (now.place.line, now.message.clone());
-                    let excerpt =
-                        line.and_then(|it| lines.get(&it)).map(|it| engine::excerpt(path, it));
+                    let excerpt = line
+                        .and_then(|it| lines.get(&it))
+                        .map(|it| source_lines::excerpt(path, it));
                     standing.push(Finding { line, message, excerpt, ..finding.clone() });
                     false
                 });

@@ -7,7 +7,9 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::config::review::Linter;
 use crate::git::{Entry, Mode, Tree};
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::words::has_word;
 
 /// How many lines that mention a deleted file are followed.
 const MOST_MENTIONS: usize = 20_000;
@@ -71,11 +73,4 @@ fn module_name(path: &str) -> &str {
     let stem = name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name);
     let folder = paths::name(paths::folder(path));
     if FOLDER_MODULES.contains(&stem) && !folder.is_empty() { folder } else { stem }
-}
-
-pub(super) fn has_word(text: &str, word: &str) -> bool {
-    let joins = |c: char| c.is_alphanumeric() || c == '_';
-    let alone =
-        |at: usize| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins);
-    text.match_indices(word).any(|(at, _)| alone(at))
 }

@@ -15,9 +15,9 @@ use crate::context::Context;
 use crate::digest;
 use crate::files::{self, Lock};
 use crate::git::{Checkout, Content, Entry};
+use crate::paths;
 use crate::process::Run;
-use crate::review::change::paths;
-use crate::review::extent::Extent;
+use crate::review::diff_range::DiffRange;
 
 /// Where projects install their own tools.
 const TOOL_FOLDERS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
@@ -45,11 +45,11 @@ fn setup_checkout(cx: &Context) -> Result<Checkout> {
 }
 
 /// Brings what setup installed up to date, except in a hook.
-pub(super) fn set_up(cx: &Context, extent: &Extent) -> Result<()> {
+pub(super) fn set_up(cx: &Context, diff_range: &DiffRange) -> Result<()> {
     let Some(setup) = SETUP.get().filter(|_| !in_hook()) else { return Ok(()) };
     let _lock = Lock::take(&cx.lock_file("lint-tools"))?;
     let checkout = setup_checkout(cx)?;
-    let (_, content) = start_of(cx, extent, &extent.after)?;
+    let (_, content) = start_of(cx, diff_range, &diff_range.after)?;
     if let Err(error) = setup(cx, checkout.folder(), &content) {
         files::remove(&checkout.private_file(INSTALLED))?;
         return Err(error);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::Finding;
 use crate::git::Oid;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
 
@@ -95,10 +96,10 @@ impl About {
         Ok(alerted)
     }
 
-    fn fact(self) -> &'static str {
+    fn fact(self) -> Fact<'static> {
         match self {
-            Self::Blocking => "findings.alerts.blocking",
-            Self::History => "findings.alerts.history",
+            Self::Blocking => Fact::BlockingAlerts,
+            Self::History => Fact::HistoryAlerts,
         }
     }
 

@@ -6,10 +6,8 @@ use anyhow::Result;
 
 use crate::context::Context;
 use crate::git::Oid;
+use crate::journal::Fact;
 use crate::journal::findings::Stored;
-
-/// For each commit outside HEAD, a tip that was found to hold it.
-const HOLDERS: &str = "findings.holders";
 
 #[derive(Clone, Debug)]
 pub enum Home {
@@ -37,7 +35,7 @@ pub fn of(cx: &Context, head: Option<&Oid>, findings: &[Stored]) -> Result<HashM
         return Ok(homes);
     }
     let (journal, tips) = (cx.journal()?, tips(cx)?);
-    let known: BTreeMap<Oid, Oid> = journal.fact(HOLDERS)?.unwrap_or_default();
+    let known: BTreeMap<Oid, Oid> = journal.fact(Fact::FindingHolders)?.unwrap_or_default();
     let mut holders = known.clone();
     holders.retain(|_, tip| tips.contains_key(tip));
     for commit in &outside {
@@ -57,7 +55,7 @@ pub fn of(cx: &Context, head: Option<&Oid>, findings: &[Stored]) -> Result<HashM
     }
     if holders != known {
         // It only saves time, so a journal that cannot be written still gives an answer.
-        let _ = journal.set_fact(HOLDERS, &holders);
+        let _ = journal.set_fact(Fact::FindingHolders, &holders);
     }
     Ok(homes)
 }

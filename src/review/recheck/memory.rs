@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::reach::{self, Reach};
 use crate::context::Context;
 use crate::git::{Oid, Repo, Side, WorkStatus};
-use crate::journal::findings::{Standing, Stored};
-use crate::review::change::{Content, Reads, paths};
+use crate::journal::Fact;
+use crate::journal::findings::{FindingState, Stored};
+use crate::paths;
+use crate::review::change::{Content, Reads};
 use crate::review::linters;
 use crate::{digest, files};
 
@@ -32,7 +34,7 @@ pub struct View {
 pub struct Look {
     pub view: View,
     /// The findings that were judged, each with the state in which that left it.
-    pub judged: BTreeMap<String, Standing>,
+    pub judged: BTreeMap<String, FindingState>,
     pub reads: Reads,
 }
 
@@ -64,12 +66,13 @@ impl Memory {
 
     /// What was saved under the same settings. Without it, everything is judged again.
     pub fn recall(&self, cx: &Context) -> Result<Self> {
-        let saved = cx.journal()?.fact::<Self>(&key(cx)).ok().flatten();
+        let saved =
+            cx.journal()?.fact::<Self>(Fact::FindingsMemory(&cx.repo.worktree_id())).ok().flatten();
         Ok(saved.filter(|it| it.settings == self.settings).unwrap_or_default())
     }
 
     pub fn save(&self, cx: &Context) -> Result<()> {
-        cx.journal()?.set_fact(&key(cx), self)
+        cx.journal()?.set_fact(Fact::FindingsMemory(&cx.repo.worktree_id()), self)
     }
 
     fn dirty(&self, view: &View, path: &str) -> Option<&Dirty> {
@@ -82,10 +85,6 @@ impl Memory {
             None => Ok(committed(repo, view, path)?.is_some()),
         }
     }
-}
-
-fn key(cx: &Context) -> String {
-    format!("findings.memory.{}", cx.repo.worktree_id().0)
 }
 
 fn committed(repo: &Repo, view: &View, path: &str) -> Result<Option<Oid>> {

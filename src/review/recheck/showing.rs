@@ -9,10 +9,11 @@ use super::reach::{self, Reach};
 use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::git::{Delta, Oid, Side, WorkStatus};
-use crate::journal::findings::Sighting;
+use crate::journal::findings::Observation;
 use crate::review::change::{Change, ChangedFile, Hides, NEED_VALID_DATA, Reads};
+use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::extent::Extent;
+use crate::review::source_lines;
 use crate::review::{linters, rules};
 
 /// The findings that some state of the code shows, by id, each at its place there.
@@ -23,7 +24,7 @@ pub struct Judge<'a> {
     pub cx: &'a Context,
     pub status: &'a WorkStatus,
     pub findings: Vec<&'a Finding>,
-    pub seen: &'a Sighting,
+    pub seen: &'a Observation,
     /// Whether they are judged on another branch, whose own rules this work tree may lack.
     pub is_elsewhere: bool,
     /// What the rules have read so far.
@@ -34,7 +35,7 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// Which of the findings the right side of `now` shows.
-    pub fn showing(&mut self, now: &Extent) -> Result<Showing> {
+    pub fn showing(&mut self, now: &DiffRange) -> Result<Showing> {
         let of = |source: Source| -> Vec<&Finding> {
             self.findings.iter().copied().filter(|it| it.source == source).collect()
         };
@@ -60,9 +61,9 @@ impl Judge<'_> {
 
     /// Everything since the findings' base as one change, in the files that matter to them, and
     /// whether anything at all differs from that base.
-    fn since_base(&mut self, now: &Extent) -> Result<(Change, bool)> {
+    fn since_base(&mut self, now: &DiffRange) -> Result<(Change, bool)> {
         let base = self.existing(self.seen.base.as_ref())?;
-        let extent = Extent { base, merged: Vec::new(), ..now.clone() };
+        let diff_range = DiffRange { base, merged: Vec::new(), ..now.clone() };
         let mut paths = BTreeSet::new();
         for finding in &self.findings {
             paths.extend(finding.related.iter().map(|it| it.path.clone()));
@@ -70,7 +71,7 @@ impl Judge<'_> {
             paths.insert(finding.path.clone());
         }
         if let Some(commit) = self.existing(self.seen.commit.as_ref())? {
-            let original = self.cx.repo.deltas(&extent.before(), &Side::Tree(commit))?;
+            let original = self.cx.repo.deltas(&diff_range.before(), &Side::Tree(commit))?;
             paths.extend(original.iter().map(|delta| delta.path().to_owned()));
         }
         if self.looks_around() {
@@ -82,9 +83,9 @@ impl Judge<'_> {
         }
         let matters =
             |it: &Delta| it.old.iter().chain(&it.new).any(|entry| paths.contains(&entry.path));
-        let deltas = extent.repo.deltas(&extent.before(), &extent.after)?;
+        let deltas = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
         let has_work = !deltas.is_empty();
-        Ok((Change::of_some(&extent, deltas, matters)?, has_work))
+        Ok((Change::of_some(&diff_range, deltas, matters)?, has_work))
     }
 
     fn looks_around(&self) -> bool {
@@ -152,7 +153,8 @@ impl Judge<'_> {
     fn is_discarded(&self, finding: &Finding, change: &Change, has_work: bool) -> bool {
         let changed = |path: &str| change.files_of_any_size().find(|it| it.path == path);
         let is_unread = || change.gaps().iter().any(|gap| gap.path == finding.path);
-        let is_quoted = |line: &str| Some(engine::excerpt(&finding.path, line)) == finding.excerpt;
+        let is_quoted =
+            |line: &str| Some(source_lines::excerpt(&finding.path, line)) == finding.excerpt;
         if self.seen.commit.is_some() || is_unread() {
             return false;
         }
@@ -196,7 +198,7 @@ impl Judge<'_> {
     }
 
     /// Renaming a file adds no line, so its findings follow it for as long as their lines are there.
-    fn under_new_names(&self, lost: &[&Finding], now: &Extent) -> Result<Vec<Finding>> {
+    fn under_new_names(&self, lost: &[&Finding], now: &DiffRange) -> Result<Vec<Finding>> {
         let commit = self.seen.commit.as_ref().filter(|_| !lost.is_empty());
         let Some(commit) = self.existing(commit)? else { return Ok(Vec::new()) };
         let deltas = now.repo.deltas(&commit, &now.after)?;
@@ -221,7 +223,7 @@ fn places_of(
     let quoted = findings.iter().filter_map(|it| it.excerpt.clone());
     let mut places: HashMap<_, _> = quoted.map(|it| (it, BTreeSet::new())).collect();
     let exists = change.each_line(path, &mut |number, line| {
-        if let Some(same) = places.get_mut(&engine::excerpt(path, line)) {
+        if let Some(same) = places.get_mut(&source_lines::excerpt(path, line)) {
             same.insert(number);
         }
         if places.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -15,7 +15,8 @@ pub use run::run;
 pub use search::mentions;
 
 use super::change::Change;
-use crate::finding::{Place, Severity};
+pub use super::hit::Hit;
+use crate::finding::Severity;
 
 /// Each rule with the text of its `tests/rules/ID/example.sketch`. `build.rs` writes the list from
 /// the `pub mod` lines of `text/mod.rs` and `code/mod.rs`.
@@ -47,31 +48,7 @@ pub enum Step {
     Search(fn(&Change) -> Vec<String>),
 }
 
-/// What a rule found. The engine adds the id and the excerpt, and applies the user's settings.
-#[derive(Clone, Debug, Default)]
-pub struct Hit {
-    pub path: String,
-    /// `None` for a whole file.
-    pub line: Option<usize>,
-    pub message: String,
-    pub related: Vec<Place>,
-    /// What the id is made from, such as a name. The text of the line if `None`.
-    pub anchor: Option<String>,
-    /// In place of the rule's own.
-    pub severity: Option<Severity>,
-    /// In place of the rule's own default.
-    pub blocks: Option<bool>,
-}
-
 impl Hit {
-    pub fn at(path: &str, line: usize, message: impl Into<String>) -> Self {
-        Self { line: Some(line), ..Self::file(path, message) }
-    }
-
-    pub fn file(path: &str, message: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), message: message.into(), ..Self::default() }
-    }
-
     /// A line that needs `target`, which the tree lacks. A forgotten `git add` blocks, and is named.
     pub fn absent(
         change: &Change,
@@ -87,20 +64,6 @@ impl Hit {
         let add = crate::text::shell_quote(target);
         let message = format!("{} It is on disk but not staged: git add {add}", hit.message);
         Self { message, severity: Some(Severity::High), blocks: Some(true), ..hit }
-    }
-
-    /// Makes the id from `anchor`, so that it outlives edits to the line.
-    pub fn about(self, anchor: impl Into<String>) -> Self {
-        Self { anchor: Some(anchor.into()), ..self }
-    }
-
-    pub fn graded(self, severity: Severity) -> Self {
-        Self { severity: Some(severity), ..self }
-    }
-
-    pub fn see(mut self, path: &str, line: Option<usize>) -> Self {
-        self.related.push(Place { path: path.to_owned(), line });
-        self
     }
 }
 

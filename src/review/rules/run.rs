@@ -66,7 +66,7 @@ mod tests {
     use super::super::{mentions, named};
     use super::*;
     use crate::git::Repo;
-    use crate::review::extent::Extent;
+    use crate::review::diff_range::DiffRange;
 
     /// A change that gives `debugger` and `stale-reference` one hit each.
     fn change() -> (tempfile::TempDir, Change) {
@@ -86,7 +86,7 @@ mod tests {
         };
         let before = tree("def total_price():\n    return 1\n");
         let after = tree("def other():\n    breakpoint()\n");
-        let change = Change::of(&Extent::between(&repo, Some(before), after)).unwrap();
+        let change = Change::of(&DiffRange::between(&repo, Some(before), after)).unwrap();
         (folder, change)
     }
 

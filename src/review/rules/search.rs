@@ -3,9 +3,11 @@
 use anyhow::{Result, anyhow};
 
 use super::Step;
-use super::selection::{Search, Selection};
+use super::selection::Selection;
 use crate::git::Match;
-use crate::review::change::{Change, paths};
+use crate::paths;
+use crate::review::change::{Change, Search};
+use crate::words::has_word;
 
 const MOST_NEEDLES: usize = 200;
 /// Whose words are kept first when there are too many. Those of any other rule follow.
@@ -27,23 +29,12 @@ const LONGEST_LINE: usize = 2000;
 ///
 /// There are none unless `word` is among those that a running rule gives in a [`Step::Search`].
 pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
-    let searched =
-        Selection::of(change).search.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
+    let searched = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
     let Search { needles, found } = searched.as_ref().map_err(|error| anyhow!("{error}"))?;
     if needles.iter().all(|it| it != word) {
         return Ok(Vec::new());
     }
-    Ok(found.iter().filter(|it| whole_words(&it.text, word).next().is_some()).collect())
-}
-
-/// Where `word` stands in `line` without being part of a longer name.
-pub(super) fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let in_name = |c: char| c.is_alphanumeric() || c == '_';
-    line.match_indices(word).map(|(at, _)| at).filter(move |at| {
-        let joined_before = word.starts_with(in_name) && line[..*at].ends_with(in_name);
-        let joined_after = word.ends_with(in_name) && line[at + word.len()..].starts_with(in_name);
-        !joined_before && !joined_after
-    })
+    Ok(found.iter().filter(|it| has_word(&it.text, word)).collect())
 }
 
 fn needles(change: &Change) -> Vec<String> {

@@ -2,23 +2,15 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use super::{Rule, Step};
-use crate::git::Match;
 use crate::review::change::Change;
 
 pub(super) struct Selection {
     rules: Vec<&'static Rule>,
     /// The first panic message of each rule that crashed, by id.
     crashes: Mutex<HashMap<&'static str, String>>,
-    pub search: OnceLock<Result<Search, String>>,
-}
-
-/// What the tree was searched for, and every line that holds any of it.
-pub(super) struct Search {
-    pub needles: Vec<String>,
-    pub found: Vec<Match>,
 }
 
 impl Selection {
@@ -26,7 +18,7 @@ impl Selection {
     pub fn start<'a>(change: &'a Change, rules: &[&'static Rule]) -> &'a Self {
         change.rule_state.get_or_init(|| {
             let rules = rules.to_vec();
-            Box::new(Self { rules, crashes: Mutex::default(), search: OnceLock::new() })
+            Box::new(Self { rules, crashes: Mutex::default() })
         });
         Self::of(change)
     }

@@ -49,12 +49,13 @@ pub fn publish(repo: &Repo, state: &Loop) -> Result<()> {
 
 /// Goes on from the commits that a person has put on the branch while the loop stood still.
 pub fn take_up_additions(repo: &Repo, state: &mut Loop) -> Result<()> {
-    let at_rest = matches!(state.course.stage, Stage::Baseline | Stage::Decide | Stage::Verify);
+    let at_rest = matches!(state.progress.stage, Stage::Baseline | Stage::Decide | Stage::Verify);
     if let Some(current) = tip(repo, &state.name)?.filter(|it| at_rest && *it != state.tip)
         && repo.is_ancestor(&state.tip, &current)?
     {
-        state.course.tell(&format!("Took up the commits made by hand, to {}.", current.short()));
-        (state.tip, state.course.stage, state.course.proven) = (current, Stage::Baseline, false);
+        state.progress.tell(&format!("Took up the commits made by hand, to {}.", current.short()));
+        (state.tip, state.progress.stage, state.progress.proven) =
+            (current, Stage::Baseline, false);
     }
     Ok(())
 }

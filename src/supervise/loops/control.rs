@@ -1,21 +1,20 @@
 //! Running a loop, and what a person can tell one that has stopped.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::decide::Halt;
 use super::document::{Document, argument, contract_entry};
-use super::evidence::{Kind, Outcome};
+use super::evidence::EvidenceKind;
 use super::items::{Item, Origin};
 use super::judge::Given;
-use super::report::Report;
+use super::report::LoopReport;
 use super::session::{self, Session};
-use super::state::{Course, Loop, Ruling, Stage, Stop};
+use super::state::{Decision, Loop, LoopProgress, Stage, Stop};
 use super::{branch, start};
 use crate::clock::Span;
 use crate::context::Context;
 use crate::files::Lock;
+use crate::gate::runner::Outcome;
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 use crate::outcome::problem;
 use crate::process;
@@ -32,14 +31,7 @@ pub enum Answer {
 
 /// `None` means that another process is running the loop.
 fn lock(cx: &Context, name: &str) -> Result<Option<Lock>> {
-    // `is_at_work` holds the lock for an instant, which must not look like a run.
-    for _ in 0..5 {
-        if let Some(lock) = Lock::try_take(&cx.lock_file(&format!("loop-run-{name}")))? {
-            return Ok(Some(lock));
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    Ok(None)
+    Lock::take_soon(&cx.lock_file(&format!("loop-run-{name}")))
 }
 
 /// Whether a live process is running the loop.
@@ -55,12 +47,12 @@ pub fn busy(name: &str) -> anyhow::Error {
 /// Runs a loop to its next stop. One that has stopped gives its report again, until it is answered.
 ///
 /// `None` means that another process is running it. A signal is an error, and leaves it resumable.
-pub fn run(cx: &Context, name: &str, on_step: &dyn Fn(&str)) -> Result<Option<Report>> {
+pub fn run(cx: &Context, name: &str, on_step: &dyn Fn(&str)) -> Result<Option<LoopReport>> {
     Loop::load(cx, name)?;
     let Some(_running) = lock(cx, name)? else { return Ok(None) };
     let mut state = Loop::load(cx, name)?;
     if state.halt().is_some() {
-        return Report::of(cx, &state).map(Some);
+        return LoopReport::of(cx, &state).map(Some);
     }
     // The agent of a loop that was killed may still be editing its checkout.
     process::end_orphans();
@@ -75,7 +67,7 @@ pub fn run(cx: &Context, name: &str, on_step: &dyn Fn(&str)) -> Result<Option<Re
 }
 
 /// Gives a loop that a person has interrupted its ending.
-pub fn pause(cx: &Context, name: &str) -> Result<Report> {
+pub fn pause(cx: &Context, name: &str) -> Result<LoopReport> {
     let _running = lock(cx, name)?.ok_or_else(|| busy(name))?;
     let stop = Stop { halt: Halt::Interrupted, message: "it was interrupted".to_owned() };
     session::end(cx, &mut Loop::load(cx, name)?, stop)
@@ -90,7 +82,7 @@ fn current_contract(cx: &Context, state: &mut Loop) -> Result<Document> {
         if start::is_for(state, &edited)? {
             state.adopt(&edited);
             state
-                .course
+                .progress
                 .tell(&format!("The contract was edited, and approved as {}.", edited.hash()));
         }
     }
@@ -102,8 +94,8 @@ fn current_contract(cx: &Context, state: &mut Loop) -> Result<Document> {
     Ok(pinned)
 }
 
-pub fn report(cx: &Context, name: &str) -> Result<Option<Report>> {
-    Loop::find(cx, name)?.map(|state| Report::of(cx, &state)).transpose()
+pub fn report(cx: &Context, name: &str) -> Result<Option<LoopReport>> {
+    Loop::find(cx, name)?.map(|state| LoopReport::of(cx, &state)).transpose()
 }
 
 /// Has the loop lane run it.
@@ -120,7 +112,7 @@ pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
 }
 
 /// Cancels a loop now, or if it is at work, once its iteration has finished.
-pub fn cancel(cx: &Context, name: &str) -> Result<Report> {
+pub fn cancel(cx: &Context, name: &str) -> Result<LoopReport> {
     if Loop::load(cx, name)?.halt() == Some(Halt::Passed) {
         return Err(problem(format!("the loop {name} has passed"), "there is nothing to cancel"));
     }
@@ -128,7 +120,7 @@ pub fn cancel(cx: &Context, name: &str) -> Result<Report> {
     let idle = lock(cx, name)?;
     let mut state = Loop::load(cx, name)?;
     if idle.is_none() || state.halt() == Some(Halt::Passed) {
-        return Report::of(cx, &state);
+        return LoopReport::of(cx, &state);
     }
     process::end_orphans();
     session::end(cx, &mut state, Stop::cancelled())
@@ -139,7 +131,7 @@ pub fn answer(cx: &Context, name: &str, text: &str) -> Result<()> {
     let state = Loop::load(cx, name)?;
     let word = text.trim().trim_end_matches(['.', '!']).to_lowercase();
     let agrees = matches!(&*word, "allow" | "yes" | "y" | "ok" | "go on" | "continue" | "resume");
-    let judges = state.course.evidence.gates().filter(|it| it.kind == Kind::Judge);
+    let judges = state.progress.evidence.gates().filter(|it| it.kind == EvidenceKind::Judge);
     let mut unscored = judges.filter(|it| it.result == Outcome::Skipped);
     let score = unscored.next().and_then(|judge| Given::parse(&judge.name, text));
     let answer = match (state.halt(), score) {
@@ -172,20 +164,20 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
     }
     if matches!(halt, Some(Halt::IterationLimit | Halt::BudgetLimit)) {
         if state.iterations_left(&contract) == 0 {
-            state.course.counted_from.0 = state.course.iterations;
+            state.progress.counted_from.0 = state.progress.iterations;
         }
         if state.dollars_left(&contract).is_some_and(|left| left <= 1e-9) {
-            state.course.counted_from.1 = state.course.cost_usd;
+            state.progress.counted_from.1 = state.progress.cost_usd;
         }
     }
-    let course = &mut state.course;
+    let progress = &mut state.progress;
     if halt.is_some() {
         // A loop that was stuck gets one more iteration, with its diagnosis.
-        (course.stalls, course.at_checkpoint) = (course.stalls.min(1), false);
-        course.unchanged = false;
-        course.agent_question.take_if(|_| halt == Some(Halt::AgentAsks));
+        (progress.stalls, progress.at_checkpoint) = (progress.stalls.min(1), false);
+        progress.unchanged = false;
+        progress.agent_question.take_if(|_| halt == Some(Halt::AgentAsks));
     }
-    course.stop = None;
+    progress.stop = None;
     let journal = cx.journal()?;
     journal.atomically(|| {
         state.save(cx).and_then(|()| journal.resolve(&session::alert_cause(name)))
@@ -195,35 +187,35 @@ pub fn tell(cx: &Context, name: &str, answer: &Answer) -> Result<()> {
 
 /// Allows what waits at the fence, or accepts that nothing changed, or overrules the review's blockers.
 fn allow(state: &mut Loop) -> Result<()> {
-    let course = &mut state.course;
-    if course.waiting_crossings().next().is_some() {
-        rule(course, Ruling::Allowed);
-        course.tell("A person allowed that crossing.");
+    let progress = &mut state.progress;
+    if progress.waiting_violations().next().is_some() {
+        rule(progress, Decision::Allowed);
+        progress.tell("A person allowed that crossing.");
         return Ok(());
     }
-    let blockers: Vec<String> = course.last_blockers().iter().map(|it| it.id.clone()).collect();
-    if blockers.is_empty() && !course.unchanged {
+    let blockers: Vec<String> = progress.last_blockers().iter().map(|it| it.id.clone()).collect();
+    if blockers.is_empty() && !progress.unchanged {
         let cause = format!("the loop {} has no crossing or blocker to allow", state.name);
         return Err(problem(cause, "`jarvis loop status` shows where it stands"));
     }
-    if course.unchanged {
-        course.unchanged_accepted = true;
-        course.tell("A person accepted that nothing was changed.");
+    if progress.unchanged {
+        progress.unchanged_accepted = true;
+        progress.tell("A person accepted that nothing was changed.");
     } else {
-        course.waived.extend(blockers);
-        course.tell("A person overruled the review's blockers.");
+        progress.waived.extend(blockers);
+        progress.tell("A person overruled the review's blockers.");
     }
-    for name in course.items.names(false) {
-        course.items.mark(&name, true);
+    for name in progress.items.names(false) {
+        progress.items.mark(&name, true);
     }
-    course.iteration.attempts.clear();
-    course.stage = Stage::Verify;
+    progress.iteration.attempts.clear();
+    progress.stage = Stage::Verify;
     Ok(())
 }
 
-fn rule(course: &mut Course, ruling: Ruling) {
-    let waiting = course.fence.iter_mut().filter(|logged| logged.ruling == Ruling::Waiting);
-    waiting.for_each(|logged| logged.ruling = ruling);
+fn rule(progress: &mut LoopProgress, decision: Decision) {
+    let waiting = progress.fence.iter_mut().filter(|logged| logged.decision == Decision::Waiting);
+    waiting.for_each(|logged| logged.decision = decision);
 }
 
 fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
@@ -233,28 +225,28 @@ fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
     let is_new_work =
         matches!(state.halt(), Some(Halt::Passed | Halt::NeedsScore | Halt::Checkpoint));
     if state.halt() == Some(Halt::Passed) {
-        state.course.round_base = Some(state.tip.clone());
+        state.progress.round_base = Some(state.tip.clone());
     }
-    let course = &mut state.course;
-    (course.unchanged, course.unchanged_accepted) = (false, false);
-    drop_what_crossed(course);
-    rule(course, Ruling::Dropped);
+    let progress = &mut state.progress;
+    (progress.unchanged, progress.unchanged_accepted) = (false, false);
+    drop_what_crossed(progress);
+    rule(progress, Decision::Dropped);
     if is_new_work {
-        let name = course.items.unused_name("feedback");
-        course.items.open(Item::new(&name, text, ""), Origin::Feedback);
+        let name = progress.items.unused_name("feedback");
+        progress.items.open(Item::new(&name, text, ""), Origin::Feedback);
     }
-    let asked = course.agent_question.take().map(|it| format!("To the question \"{it}\": "));
-    course.feedback.push(format!("{}{}", asked.unwrap_or_default(), text.trim()));
-    course.tell(&format!("A person said: {}", text.trim()));
-    (course.proven, course.stalls, course.counted_from.0) = (false, 0, course.iterations);
+    let asked = progress.agent_question.take().map(|it| format!("To the question \"{it}\": "));
+    progress.feedback.push(format!("{}{}", asked.unwrap_or_default(), text.trim()));
+    progress.tell(&format!("A person said: {}", text.trim()));
+    (progress.proven, progress.stalls, progress.counted_from.0) = (false, 0, progress.iterations);
     branch::hold(&cx.repo, &state.name, None)
 }
 
 /// A crossing that cannot be traced to one attempt costs them all.
-fn drop_what_crossed(course: &mut Course) {
+fn drop_what_crossed(progress: &mut LoopProgress) {
     let crossed: Vec<String> =
-        course.waiting_crossings().map(|it| it.path.clone().unwrap_or_default()).collect();
-    let attempts = &mut course.iteration.attempts;
+        progress.waiting_violations().map(|it| it.path.clone().unwrap_or_default()).collect();
+    let attempts = &mut progress.iteration.attempts;
     let untraced = crossed.iter().any(|path| attempts.iter().all(|it| !it.paths.contains(path)));
     for attempt in attempts {
         if untraced || crossed.iter().any(|path| attempt.paths.contains(path)) {
@@ -266,7 +258,7 @@ fn drop_what_crossed(course: &mut Course) {
 
 fn score(cx: &Context, state: &mut Loop, given: &Given) -> Result<()> {
     given.validate()?;
-    if state.course.evidence.get(Kind::Judge, &given.judge).is_none() {
+    if state.progress.evidence.get(EvidenceKind::Judge, &given.judge).is_none() {
         let cause = format!("the contract has no judge \"{}\"", given.judge);
         return Err(problem(cause, "`jarvis loop status` names the one that waits"));
     }
@@ -277,7 +269,7 @@ fn score(cx: &Context, state: &mut Loop, given: &Given) -> Result<()> {
             "it asks for one once its commands pass, if no model can give it",
         ));
     }
-    state.course.given.push((cx.repo.commit(state.tip.as_str())?.tree, given.clone()));
-    state.course.tell(&format!("A person scored {} at {}.", given.judge, given.score));
+    state.progress.given.push((cx.repo.commit(state.tip.as_str())?.tree, given.clone()));
+    state.progress.tell(&format!("A person scored {} at {}.", given.judge, given.score));
     Ok(())
 }

@@ -1,39 +1,16 @@
 //! What jarvis has seen for itself: commands, measures and scores, each on one exact tree.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::contract::Tier;
+use crate::gate::runner::Outcome;
 use crate::git::Oid;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Passed,
-    Failed,
-    /// It could not judge, which is not a pass.
-    Error,
-    /// It was not run, which is not a pass either.
-    Skipped,
-}
-
-impl Outcome {
-    pub fn of(passed: bool) -> Self {
-        if passed { Self::Passed } else { Self::Failed }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Error => "error",
-            Self::Skipped => "skipped",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum EvidenceKind {
     Pass,
     Measure,
     Judge,
@@ -72,7 +49,7 @@ impl Reading {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Check {
     pub name: String,
-    pub kind: Kind,
+    pub kind: EvidenceKind,
     /// The command, or a judge's question.
     pub run: String,
     pub result: Outcome,
@@ -88,10 +65,13 @@ pub struct Check {
     pub grounds: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<String>,
+    /// All that the command printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<PathBuf>,
 }
 
 impl Check {
-    pub fn not_run(kind: Kind, name: &str, run: &str) -> Self {
+    pub fn not_run(kind: EvidenceKind, name: &str, run: &str) -> Self {
         Self {
             name: name.to_owned(),
             kind,
@@ -104,19 +84,20 @@ impl Check {
             reading: Reading::default(),
             grounds: Vec::new(),
             action: None,
+            log: None,
         }
     }
 
     pub fn label(&self) -> String {
         match self.kind {
-            Kind::Item => format!("item {}", self.name),
-            Kind::MustNot => format!("must_not {}", self.name),
-            Kind::Pass | Kind::Measure | Kind::Judge => self.name.clone(),
+            EvidenceKind::Item => format!("item {}", self.name),
+            EvidenceKind::MustNot => format!("must_not {}", self.name),
+            EvidenceKind::Pass | EvidenceKind::Measure | EvidenceKind::Judge => self.name.clone(),
         }
     }
 
     pub fn is_gate(&self) -> bool {
-        matches!(self.kind, Kind::Pass | Kind::Measure | Kind::Judge)
+        matches!(self.kind, EvidenceKind::Pass | EvidenceKind::Measure | EvidenceKind::Judge)
     }
 
     pub fn passed(&self) -> bool {
@@ -136,7 +117,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn get(&self, kind: Kind, name: &str) -> Option<&Check> {
+    pub fn get(&self, kind: EvidenceKind, name: &str) -> Option<&Check> {
         self.checks.iter().find(|it| it.kind == kind && it.name == name)
     }
 
@@ -195,7 +176,7 @@ mod tests {
     fn only_a_move_toward_an_unmet_threshold_is_a_gain() {
         let at = |value| {
             let reading = Reading { value: Some(value), at_least: None, at_most: Some(5.0) };
-            let unread = Check::not_run(Kind::Measure, "size", "");
+            let unread = Check::not_run(EvidenceKind::Measure, "size", "");
             let checks = vec![Check { reading, result: reading.outcome(), ..unread }];
             Evidence { checks, tier: None }
         };

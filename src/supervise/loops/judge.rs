@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::contract::Judge;
-use super::evidence::{Check, Kind, Outcome, Reading};
-use super::material::{self, Ground};
+use super::evidence::{Check, EvidenceKind, Reading};
+use super::model_diff::{self, Ground};
 use crate::context::Context;
+use crate::gate::runner::Outcome;
 use crate::llm::{Model, Prompt, Sendable};
 use crate::model_review::WholeDiff;
 use crate::outcome::problem;
@@ -67,7 +68,7 @@ impl Given {
 
 pub(super) fn unscored(judge: &Judge) -> Check {
     let reading = Reading { value: None, at_least: Some(judge.at_least), at_most: None };
-    Check { reading, ..Check::not_run(Kind::Judge, &judge.name, &judge.question) }
+    Check { reading, ..Check::not_run(EvidenceKind::Judge, &judge.name, &judge.question) }
 }
 
 fn scored(judge: &Judge, score: f64, grounds: &[String], action: &str, by: &str) -> Check {
@@ -91,7 +92,7 @@ pub(super) fn ask(
     let question = Sendable::typed(format!("Question: {}\n\n", judge.question));
     let lead = Sendable::from_iter([question, Sendable::typed(task).as_data("the task")]);
     let (diff, mut checks) = (WholeDiff::of(cx, change)?, Vec::new());
-    for body in material::parts(model, &lead, &diff)? {
+    for body in model_diff::parts(model, &lead, &diff)? {
         let reply: Reply = model.structured(&Prompt::new("judge", INSTRUCTIONS, body))?;
         let found = reply.grounds.iter().filter(|it| diff.has_quote(&it.path, &it.quote));
         let grounds: Vec<String> = found.map(|it| format!("{}: {}", it.path, it.quote)).collect();

@@ -1,14 +1,14 @@
 //! A loop's report as Markdown. Text from the repository, a command or a model stays text.
 
-use super::appraisal::Appraisal;
-use super::evidence::{Check, Kind};
-use super::report::Report;
+use super::evidence::{Check, EvidenceKind};
+use super::final_review::FinalReview;
+use super::report::LoopReport;
 use super::state::{Logged, Words};
 use crate::text::printable;
 
 const WORDS: &str = "The agent's own words (unverified)";
 
-impl Report {
+impl LoopReport {
     /// The result of a task for which the agent changed nothing.
     pub fn answer(&self) -> String {
         let words = Some(self.words()).filter(|words| !words.is_empty());
@@ -47,10 +47,10 @@ impl Report {
         let items = self.items.iter().map(|it| {
             format!("{}: {} ({})", it.name, it.action, if it.done { "done" } else { "remaining" })
         });
-        let fence = self.fence.iter().map(|Logged { iteration, ruling, crossing }| {
-            format!("Iteration {iteration}: {}: {}. {ruling:?}.", crossing.found, crossing.why)
+        let fence = self.fence.iter().map(|Logged { iteration, decision, violation }| {
+            format!("Iteration {iteration}: {}: {}. {decision:?}.", violation.found, violation.why)
         });
-        let lists = self.review.iter().flat_map(Appraisal::lists);
+        let lists = self.review.iter().flat_map(FinalReview::lists);
         let review = lists
             .flat_map(|(kind, all)| all.iter().map(move |it| format!("{kind}: {}", it.message)));
         let checks = |all: &[Check]| all.iter().map(check).collect::<Vec<_>>().join("\n");
@@ -77,13 +77,17 @@ impl Report {
 }
 
 fn check(check: &Check) -> String {
-    let asked = if check.kind == Kind::Judge { "Question" } else { "Command" };
+    let asked = if check.kind == EvidenceKind::Judge { "Question" } else { "Command" };
     let facts = [format!("{asked}: {}", check.run), format!("Result: {}", check.detail)];
     let tree = check.tree.iter().map(|tree| format!("Tree: {}", tree.short()));
-    let time = (check.seconds > 0.0).then(|| format!("Time: {:.1} s", check.seconds));
+    let time =
+        std::time::Duration::try_from_secs_f64(check.seconds).ok().filter(|it| !it.is_zero());
+    let time = time.map(|it| format!("Time: {}", crate::clock::elapsed(it)));
+    let log = check.log.iter().map(|log| format!("Log: {}", log.display()));
     let grounds = check.grounds.iter().map(|ground| format!("Grounds: {ground}"));
     let action = check.action.iter().map(|action| format!("Action: {action}"));
-    let facts = list(facts.into_iter().chain(tree).chain(time).chain(grounds).chain(action));
+    let facts =
+        list(facts.into_iter().chain(tree).chain(time).chain(log).chain(grounds).chain(action));
     let output = (!check.output.is_empty()).then(|| format!("\n{}", block(&check.output)));
     let (label, result) = (inline(&check.label()), check.result.name());
     format!("### {label}: {result}\n\n{facts}{}", output.unwrap_or_default())

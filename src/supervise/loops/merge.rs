@@ -4,12 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::decide::Halt;
-use super::fence::{self, Crossing, Terms};
+use super::fence::{self, Terms, Violation};
 use super::session::Session;
-use super::state::{Logged, Ruling, Stage, Stop};
-use super::{branch, material};
+use super::state::{Decision, Logged, Stage, Stop};
+use super::{branch, model_diff};
 use crate::git::{Combined, Oid};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::model_review::WholeDiff;
 
 /// The most of a conflicting attempt that its successor is shown, in tokens.
@@ -27,29 +27,29 @@ impl Session<'_> {
     pub fn merge(&mut self) -> Result<Option<Stop>> {
         self.step("checking the fence")?;
         let (candidate, conflicts) = self.combine()?;
-        let mut crossings = self.crossings_in_the_diff(&candidate)?;
+        let mut violations = self.crossings_in_the_diff(&candidate)?;
         // The commands wait for a clean diff, since the diff may have rewritten them.
-        if crossings.is_empty() && self.contract().must_not.iter().any(|it| it.run.is_some()) {
-            let site = self.site(&candidate)?;
-            crossings = site.must_not(self.contract(), &mut self.state.course.evidence)?;
-            crossings.retain(|crossing| !self.is_allowed(crossing));
+        if violations.is_empty() && self.contract().must_not.iter().any(|it| it.run.is_some()) {
+            let workspace = self.workspace(&candidate)?;
+            violations = workspace.must_not(self.contract(), &mut self.state.progress.evidence)?;
+            violations.retain(|violation| !self.is_allowed(violation));
         }
-        self.state.course.fence.retain(|logged| logged.ruling != Ruling::Waiting);
-        if !crossings.is_empty() {
+        self.state.progress.fence.retain(|logged| logged.decision != Decision::Waiting);
+        if !violations.is_empty() {
             branch::hold(&self.cx.repo, &self.state.name, Some(&candidate))?;
-            return self.stop_at(crossings).map(Some);
+            return self.stop_at(violations).map(Some);
         }
         branch::hold(&self.cx.repo, &self.state.name, None)?;
         for conflict in conflicts {
             self.replace(&conflict)?;
         }
-        (self.state.tip, self.state.course.stage) = (candidate, Stage::Verify);
+        (self.state.tip, self.state.progress.stage) = (candidate, Stage::Verify);
         Ok(None)
     }
 
     /// One commit for each attempt, in the order of the items, and the attempts that did not fit.
     fn combine(&self) -> Result<(Oid, Vec<Conflict>)> {
-        let (repo, iteration) = (&self.cx.repo, &self.state.course.iteration);
+        let (repo, iteration) = (&self.cx.repo, &self.state.progress.iteration);
         let (mut candidate, mut conflicts) = (self.state.tip.clone(), Vec::new());
         for item in &iteration.items {
             let attempt = iteration.attempts.iter().find(|it| it.item == *item);
@@ -73,7 +73,7 @@ impl Session<'_> {
     }
 
     /// The diff from the loop's start is read, so that nothing slips through in small steps.
-    fn crossings_in_the_diff(&self, candidate: &Oid) -> Result<Vec<Crossing>> {
+    fn crossings_in_the_diff(&self, candidate: &Oid) -> Result<Vec<Violation>> {
         let (repo, state, config) = (&self.cx.repo, &*self.state, self.cx.config()?);
         let gates = config.gates.values().map(crate::config::gates::Gate::line);
         let agent = config.agent.as_ref().and_then(|agent| agent.run.clone());
@@ -84,18 +84,19 @@ impl Session<'_> {
             task: &self.words_of_the_person(),
             configured: &configured,
         };
-        let mut found = fence::crossings(&material::change(repo, &state.base, candidate)?, &terms);
-        for attempt in &state.course.iteration.attempts {
-            let item = state.course.items.get(&attempt.item).map(|tracked| &tracked.item);
+        let mut found =
+            fence::violations(&model_diff::change(repo, &state.base, candidate)?, &terms);
+        for attempt in &state.progress.iteration.attempts {
+            let item = state.progress.items.get(&attempt.item).map(|tracked| &tracked.item);
             if let (Some(commit), Some(item)) = (&attempt.commit, item)
                 && !item.scope.is_empty()
                 && repo.resolve(commit.as_str())?.is_some()
             {
-                let change = material::change(repo, &state.tip, commit)?;
+                let change = model_diff::change(repo, &state.tip, commit)?;
                 found.extend(fence::outside_scope(&change, &item.name, &item.scope));
             }
         }
-        found.retain(|crossing| !self.is_allowed(crossing));
+        found.retain(|violation| !self.is_allowed(violation));
         Ok(found)
     }
 
@@ -105,30 +106,32 @@ impl Session<'_> {
         listed.fold(self.state.whole_task(), |words, item| format!("{words}\n{}", item.action))
     }
 
-    fn is_allowed(&self, crossing: &Crossing) -> bool {
-        let mut allowed = self.state.course.fence.iter().filter(|it| it.ruling == Ruling::Allowed);
-        allowed.any(|logged| logged.crossing.id == crossing.id)
+    fn is_allowed(&self, violation: &Violation) -> bool {
+        let mut allowed =
+            self.state.progress.fence.iter().filter(|it| it.decision == Decision::Allowed);
+        allowed.any(|logged| logged.violation.id == violation.id)
     }
 
-    fn stop_at(&mut self, crossings: Vec<Crossing>) -> Result<Stop> {
-        let details = json!({"loop": self.state.name, "crossings": crossings.len()});
-        self.cx.journal()?.record("LOOP_FENCE", Status::Warn, &details)?;
-        let named = crossings.iter().take(MOST_NAMED).map(|it| format!("{}: {}", it.found, it.why));
-        let rest = crossings.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0);
+    fn stop_at(&mut self, violations: Vec<Violation>) -> Result<Stop> {
+        let details = json!({"loop": self.state.name, "crossings": violations.len()});
+        self.cx.journal()?.record(EventType::LoopFence, Status::Warn, &details)?;
+        let named =
+            violations.iter().take(MOST_NAMED).map(|it| format!("{}: {}", it.found, it.why));
+        let rest = violations.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0);
         let named: Vec<String> = named.chain(rest.map(|it| format!("and {it} more"))).collect();
-        let course = &mut self.state.course;
-        let (iteration, ruling) = (course.iterations, Ruling::Waiting);
-        course.fence.extend(crossings.into_iter().map(|crossing| Logged {
+        let progress = &mut self.state.progress;
+        let (iteration, decision) = (progress.iterations, Decision::Waiting);
+        progress.fence.extend(violations.into_iter().map(|violation| Logged {
             iteration,
-            ruling,
-            crossing,
+            decision,
+            violation,
         }));
         let message = format!("iteration {iteration} crosses the fence: {}", named.join("; "));
         Ok(Stop { halt: Halt::Fence, message })
     }
 
     fn replace(&mut self, Conflict { item, commit, paths }: &Conflict) -> Result<()> {
-        let change = material::change(&self.cx.repo, &self.state.tip, commit)?;
+        let change = model_diff::change(&self.cx.repo, &self.state.tip, commit)?;
         let patch = WholeDiff::of(self.cx, &change)?.start(PATCH_LIMIT);
         let paths = paths.join(", ");
         let account = format!(
@@ -137,10 +140,10 @@ impl Session<'_> {
              The earlier attempt follows. {}",
             patch.as_str()
         );
-        let course = &mut self.state.course;
-        course.iteration.attempts.retain(|attempt| attempt.item != *item);
-        if let Some(new) = course.items.replace_after_conflict(item, &account) {
-            course
+        let progress = &mut self.state.progress;
+        progress.iteration.attempts.retain(|attempt| attempt.item != *item);
+        if let Some(new) = progress.items.replace_after_conflict(item, &account) {
+            progress
                 .tell(&format!("The work on {item} had a conflict in {paths}, and became {new}."));
         }
         Ok(())

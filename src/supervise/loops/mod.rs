@@ -3,7 +3,7 @@
 //! A [`session`] takes a loop through its stages and saves it after each, so that any of them can
 //! be cut short and done again. [`control`] is how a person or the proactive pass moves it.
 
-mod appraisal;
+mod final_review;
 mod branch;
 pub mod contract;
 pub mod control;
@@ -15,15 +15,15 @@ mod fence;
 mod items;
 pub mod judge;
 mod markdown;
-mod material;
+mod model_diff;
 mod merge;
 mod number;
-pub mod own_work;
+pub mod local_verify;
 mod prompt;
 pub mod readiness;
 mod report;
 mod session;
-mod site;
+mod workspace;
 mod start;
 mod state;
 mod verify;
@@ -33,5 +33,5 @@ pub use control::{answer, queue, report, run, work};
 pub use decide::Halt;
 pub use document::{contract_entry, slug};
 pub use items::waves;
-pub use report::Report;
+pub use report::LoopReport;
 pub use start::{Assignment, open, start};

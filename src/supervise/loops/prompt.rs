@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::document::Document;
-use super::evidence::{Check, Kind};
+use super::evidence::{Check, EvidenceKind};
 use super::items::{Origin, Tracked};
-use super::state::{Course, Loop, Ruling};
+use super::state::{Decision, Loop, LoopProgress};
 use crate::llm::Sendable;
 use crate::model_review::Privacy;
 
@@ -28,7 +28,7 @@ pub fn for_item(
     tracked: &Tracked,
     privacy: &Privacy,
 ) -> Sendable {
-    let (course, item) = (&state.course, &tracked.item);
+    let (progress, item) = (&state.progress, &tracked.item);
     let mut sections = vec![format!("# The task\n\n{}", state.task)];
     if tracked.origin != Origin::Gates || item.action != state.task {
         let mut own = format!("# Your item now: {}\n\n{}\n", item.name, item.action);
@@ -42,8 +42,8 @@ pub fn for_item(
         }
         sections.push(own + "\nDo this item alone: others are given out separately.");
     }
-    if !course.feedback.is_empty() {
-        sections.push(format!("# What the owner has added\n\n{}", course.feedback.join("\n\n")));
+    if !progress.feedback.is_empty() {
+        sections.push(format!("# What the owner has added\n\n{}", progress.feedback.join("\n\n")));
     }
     let mut sections: Vec<Sendable> =
         sections.iter().map(|it| Sendable::typed(it.trim_end())).collect();
@@ -51,10 +51,11 @@ pub fn for_item(
         sections.push(privacy.output(&format!("# Background\n\n{}", assigned.context)));
     }
     sections.push(Sendable::typed(format!("# The contract\n\n{}", document.text.trim_end())));
-    let concerns = |it: &&Check| it.is_gate() || it.kind == Kind::Item && it.name == item.name;
-    let failing = course.evidence.checks.iter().filter(concerns).filter(|it| it.fell_short());
+    let concerns =
+        |it: &&Check| it.is_gate() || it.kind == EvidenceKind::Item && it.name == item.name;
+    let failing = progress.evidence.checks.iter().filter(concerns).filter(|it| it.fell_short());
     sections.extend(failing.map(|check| failure(check, privacy)));
-    sections.extend([privacy.output(&course.iteration.hindsight), RULES.into()]);
+    sections.extend([privacy.output(&progress.iteration.hindsight), RULES.into()]);
     sections.retain(|section| !section.is_empty());
     Sendable::from_iter([Sendable::joined(sections, "\n\n"), "\n".into()])
 }
@@ -72,16 +73,16 @@ fn failure(check: &Check, privacy: &Privacy) -> Sendable {
 }
 
 /// What the next iteration should know of the one that has just ended.
-pub fn hindsight(course: &Course, diagnose: bool) -> String {
+pub fn hindsight(progress: &LoopProgress, diagnose: bool) -> String {
     let mut text = String::new();
-    let dropped = course.fence.iter().filter(|it| it.ruling == Ruling::Dropped);
-    for crossing in dropped.map(|logged| &logged.crossing) {
-        let _ = writeln!(text, "The owner refused this, so it was undone: {}.", crossing.found);
+    let dropped = progress.fence.iter().filter(|it| it.decision == Decision::Dropped);
+    for violation in dropped.map(|logged| &logged.violation) {
+        let _ = writeln!(text, "The owner refused this, so it was undone: {}.", violation.found);
     }
     if !diagnose {
         return if text.is_empty() { text } else { format!("# Refused\n\n{text}") };
     }
-    if course.unchanged {
+    if progress.unchanged {
         return format!(
             "# Diagnosis\n\n{text}No file has changed, so the passing gates say nothing of the task. \
              Do the task, or say in full why it needs no change. The owner then decides."
@@ -90,7 +91,7 @@ pub fn hindsight(course: &Course, diagnose: bool) -> String {
     text.push_str(
         "The last iteration turned no gate green, finished no item and moved no measure.\n",
     );
-    for attempt in &course.iteration.attempts {
+    for attempt in &progress.iteration.attempts {
         let files =
             if attempt.paths.is_empty() { "no file".into() } else { attempt.paths.join(", ") };
         let failure = attempt.failure.as_ref().map(|it| format!(" It failed: {it}"));
@@ -101,8 +102,8 @@ pub fn hindsight(course: &Course, diagnose: bool) -> String {
             failure.unwrap_or_default()
         );
     }
-    for check in course.evidence.checks.iter().filter(|check| check.fell_short()) {
-        let before = course.iteration.before.get(check.kind, &check.name);
+    for check in progress.evidence.checks.iter().filter(|check| check.fell_short()) {
+        let before = progress.iteration.before.get(check.kind, &check.name);
         let reading = match before {
             Some(before) if before.passed() => "It passed before, so that change broke it",
             Some(before) if steady(&before.output) == steady(&check.output) => {
@@ -125,14 +126,17 @@ fn steady(output: &str) -> String {
 }
 
 /// What stands between a loop and passing, in a line.
-pub fn obstacles(course: &Course) -> String {
-    let failing = course.evidence.checks.iter().filter(|check| check.fell_short());
+pub fn obstacles(progress: &LoopProgress) -> String {
+    let failing = progress.evidence.checks.iter().filter(|check| check.fell_short());
     let mut all: Vec<String> = failing.map(|it| format!("{}: {}", it.name, it.detail)).collect();
     if all.is_empty() {
-        all.push(format!("no command fails, and {} remains", course.items.names(false).join(", ")));
+        all.push(format!(
+            "no command fails, and {} remains",
+            progress.items.names(false).join(", ")
+        ));
     }
     let failure =
-        course.iteration.attempts.iter().find_map(|it| it.failure.as_ref()?.lines().next());
+        progress.iteration.attempts.iter().find_map(|it| it.failure.as_ref()?.lines().next());
     all.extend(failure.map(|failure| format!("the agent's turn failed: {failure}")));
     all.join("; ")
 }

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::appraisal::Appraisal;
 use super::branch;
 use super::contract::Tier;
 use super::decide::Halt;
 use super::document::title;
-use super::evidence::{Check, Evidence, Kind, Outcome};
+use super::evidence::{Check, Evidence, EvidenceKind};
+use super::final_review::FinalReview;
 use super::items::{Origin, Tracked};
-use super::state::{Logged, Loop, Ruling, Words};
+use super::state::{Decision, Logged, Loop, Words};
 use crate::context::Context;
+use crate::gate::runner::Outcome;
 use crate::git::Oid;
 use crate::journal::loops::LoopVerdict;
 use crate::outcome::Exit;
@@ -25,8 +26,7 @@ use crate::{files, secrets};
 const SHOWN_LINES: usize = 12;
 
 #[derive(Clone, Debug, Serialize)]
-#[expect(clippy::struct_field_names, reason = "the fields are the keys of the JSON")]
-pub struct Report {
+pub struct LoopReport {
     pub name: String,
     pub verdict: LoopVerdict,
     pub reason: Option<Halt>,
@@ -45,7 +45,7 @@ pub struct Report {
     #[serde(flatten)]
     pub results: Results,
     pub fence: Vec<Logged>,
-    pub review: Option<Appraisal>,
+    pub review: Option<FinalReview>,
     pub cost_usd: f64,
     pub account: Vec<String>,
     /// The agent's own last words. Nothing has verified them.
@@ -78,13 +78,13 @@ pub struct Results {
 
 impl Results {
     pub(super) fn of(evidence: &Evidence) -> Self {
-        let of = |kinds: &[Kind]| {
+        let of = |kinds: &[EvidenceKind]| {
             evidence.checks.iter().filter(|it| kinds.contains(&it.kind)).cloned().collect()
         };
         Self {
-            commands: of(&[Kind::Pass, Kind::Item, Kind::MustNot]),
-            measures: of(&[Kind::Measure]),
-            scores: of(&[Kind::Judge]),
+            commands: of(&[EvidenceKind::Pass, EvidenceKind::Item, EvidenceKind::MustNot]),
+            measures: of(&[EvidenceKind::Measure]),
+            scores: of(&[EvidenceKind::Judge]),
         }
     }
 
@@ -108,13 +108,16 @@ impl Results {
             for line in &lines[lines.len().saturating_sub(SHOWN_LINES)..] {
                 page.styled(DIM, format!("    {line}"));
             }
+            if let Some(log) = &check.log {
+                page.styled(DIM, format!("    full log: {}", log.display()));
+            }
         }
     }
 }
 
-impl Report {
+impl LoopReport {
     pub(super) fn of(cx: &Context, state: &Loop) -> Result<Self> {
-        let course = &state.course;
+        let progress = &state.progress;
         let line = |Tracked { item, origin, done, .. }: &Tracked| ItemLine {
             name: item.name.clone(),
             action: secrets::redact(&title(&item.action)).into_owned(),
@@ -125,24 +128,24 @@ impl Report {
             name: state.name.clone(),
             verdict: state.verdict(),
             reason: state.halt(),
-            iterations: course.iterations,
+            iterations: progress.iterations,
             branch: state.branch(),
             base: state.base.clone(),
             commit: state.tip.clone(),
             task: secrets::redact(&state.task).into_owned(),
             contract: state.contract_path.clone(),
             contract_hash: state.document()?.hash(),
-            step: course.step.clone(),
+            step: progress.step.clone(),
             question: state.question(),
             options: options(state),
-            items: course.items.iter().map(line).collect(),
-            tier: course.evidence.tier,
-            results: Results::of(&course.evidence),
-            fence: course.fence.clone(),
-            review: course.appraisal.clone(),
-            cost_usd: course.cost_usd,
-            account: course.account.clone(),
-            agent_words: course.agent_words.clone(),
+            items: progress.items.iter().map(line).collect(),
+            tier: progress.evidence.tier,
+            results: Results::of(&progress.evidence),
+            fence: progress.fence.clone(),
+            review: progress.final_review.clone(),
+            cost_usd: progress.cost_usd,
+            account: progress.account.clone(),
+            agent_words: progress.agent_words.clone(),
             report_file: cx.store().join("loops").join(&state.name).join("report.md"),
         })
     }
@@ -196,13 +199,13 @@ fn options(state: &Loop) -> Vec<Choice> {
             vec![look, score, feedback("ask for more work"), cancel]
         }
         Some(Halt::AgentAsks) => vec![feedback("answer, and go on"), cancel],
-        Some(_) if state.course.unchanged => vec![
+        Some(_) if state.progress.unchanged => vec![
             order("allow", "accept that nothing needs to change"),
             order("run", "have the agent try again"),
             feedback("say what should change"),
             cancel,
         ],
-        Some(_) if !state.course.last_blockers().is_empty() => vec![
+        Some(_) if !state.progress.last_blockers().is_empty() => vec![
             look,
             order("allow", "overrule the review's blockers"),
             order("run", "go on"),
@@ -221,7 +224,7 @@ fn options(state: &Loop) -> Vec<Choice> {
     }
 }
 
-impl View for Report {
+impl View for LoopReport {
     fn render(&self, page: &mut Page) {
         let style = match self.verdict {
             LoopVerdict::Passed => GOOD,
@@ -248,16 +251,18 @@ impl View for Report {
                 }
             }
         }
-        for Logged { crossing, .. } in self.fence.iter().filter(|it| it.ruling == Ruling::Waiting) {
-            page.parts(&[(BAD, "  fence: "), (PLAIN, &crossing.found)]);
-            page.styled(DIM, format!("    {}", crossing.why));
+        for Logged { violation, .. } in
+            self.fence.iter().filter(|it| it.decision == Decision::Waiting)
+        {
+            page.parts(&[(BAD, "  fence: "), (PLAIN, &violation.found)]);
+            page.styled(DIM, format!("    {}", violation.why));
         }
         page.table(self.items.iter().map(|item| {
             let state = if item.done { (GOOD, "  done") } else { (WARN, "  remaining") };
             [(state.0, state.1.into()), (STRONG, item.name.clone()), (DIM, item.action.clone())]
         }));
         self.results.render(page);
-        for (kind, remarks) in self.review.iter().flat_map(Appraisal::lists) {
+        for (kind, remarks) in self.review.iter().flat_map(FinalReview::lists) {
             for remark in remarks {
                 page.parts(&[(WARN, &format!("  {kind}: ")), (PLAIN, &remark.message)]);
             }

@@ -8,14 +8,14 @@ use serde_json::json;
 use super::contract::{Checkpoint, Contract};
 use super::decide::{self, Facts, Halt, Next};
 use super::document::Document;
-use super::report::Report;
-use super::site::Site;
+use super::report::LoopReport;
 use super::state::{Iteration, Loop, Stage, Stop};
+use super::workspace::{self, LoopWorkspace};
 use super::{branch, prompt};
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::text::count;
 use crate::{outcome, secrets};
 
@@ -38,7 +38,7 @@ impl<'a> Session<'a> {
         loop {
             self.state.save(self.cx)?;
             branch::publish(&self.cx.repo, self.state)?;
-            let stop = match self.state.course.stage {
+            let stop = match self.state.progress.stage {
                 Stage::Baseline => self.baseline().map(|()| None),
                 Stage::Decide => self.decide(),
                 Stage::Work => self.work().map(|()| None),
@@ -52,11 +52,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn step(&mut self, doing: &str) -> Result<()> {
-        self.state.course.step = match self.state.course.stage {
+        self.state.progress.step = match self.state.progress.stage {
             Stage::Baseline => doing.to_owned(),
-            _ => format!("iteration {}: {doing}", self.state.course.iterations),
+            _ => format!("iteration {}: {doing}", self.state.progress.iterations),
         };
-        (self.on_step)(&self.state.course.step);
+        (self.on_step)(&self.state.progress.step);
         self.state.save(self.cx)
     }
 
@@ -65,21 +65,28 @@ impl<'a> Session<'a> {
     }
 
     /// The checkout that commands are judged in. No agent works there.
-    pub fn site(&self, commit: &Oid) -> Result<Site> {
+    pub fn workspace(&self, commit: &Oid) -> Result<LoopWorkspace> {
         let (settings, folder) = (&self.cx.config()?.checkout, self.folder("verify")?);
-        Site::prepare(&self.cx.repo, settings, &folder, commit, &self.state.base)
+        LoopWorkspace::prepare(
+            &self.cx.repo,
+            settings,
+            &folder,
+            commit,
+            &self.state.base,
+            &workspace::logs(self.cx),
+        )
     }
 
     fn decide(&mut self) -> Result<Option<Stop>> {
-        let (contract, course) = (self.contract(), &self.state.course);
+        let (contract, progress) = (self.contract(), &self.state.progress);
         let facts = Facts {
-            proven: course.proven,
-            unchanged: course.unchanged,
+            proven: progress.proven,
+            unchanged: progress.unchanged,
             handed_in: self.state.assigned.is_some(),
             cancel_asked: self.cx.journal()?.loop_is_asked_to_cancel(&self.state.name)?,
-            agent_asks: course.agent_question.is_some(),
-            at_checkpoint: course.at_checkpoint,
-            stalls: course.stalls,
+            agent_asks: progress.agent_question.is_some(),
+            at_checkpoint: progress.at_checkpoint,
+            stalls: progress.stalls,
             iterations_left: self.state.iterations_left(contract),
             dollars_left: self.state.dollars_left(contract),
         };
@@ -92,28 +99,28 @@ impl<'a> Session<'a> {
             (_, Some(assigned)) => contract.parallel.min(assigned.parallel.unwrap_or(usize::MAX)),
             (_, None) => contract.parallel,
         };
-        let course = &mut self.state.course;
-        if course.items.all_done() {
-            course.items.reopen_for_the_gates();
+        let progress = &mut self.state.progress;
+        if progress.items.all_done() {
+            progress.items.reopen_for_the_gates();
         }
-        course.iteration = Iteration {
-            hindsight: prompt::hindsight(course, diagnose),
-            items: course.items.take_turn(most.max(1)),
+        progress.iteration = Iteration {
+            hindsight: prompt::hindsight(progress, diagnose),
+            items: progress.items.take_turn(most.max(1)),
             attempts: Vec::new(),
-            before: course.evidence.clone(),
-            done_before: course.items.names(true),
+            before: progress.evidence.clone(),
+            done_before: progress.items.names(true),
         };
-        course.iterations += 1;
-        course.unchanged = false;
-        course.stage = Stage::Work;
+        progress.iterations += 1;
+        progress.unchanged = false;
+        progress.stage = Stage::Work;
         Ok(None)
     }
 
     fn explain(&self, halt: Halt) -> String {
-        let (contract, course) = (self.contract(), &self.state.course);
-        let left = format!("{} to do", count(course.items.names(false).len(), "item"));
+        let (contract, progress) = (self.contract(), &self.state.progress);
+        let left = format!("{} to do", count(progress.items.names(false).len(), "item"));
         match halt {
-            Halt::Passed if course.unchanged_accepted => {
+            Halt::Passed if progress.unchanged_accepted => {
                 "every gate passed, and a person accepted that nothing was changed".to_owned()
             }
             Halt::NoChange | Halt::Answered => {
@@ -121,10 +128,13 @@ impl<'a> Session<'a> {
             }
             Halt::Passed => "every gate passed in a thorough run on the final tree".to_owned(),
             Halt::AgentAsks => {
-                format!("the agent asks: {}", course.agent_question.as_deref().unwrap_or_default())
+                format!(
+                    "the agent asks: {}",
+                    progress.agent_question.as_deref().unwrap_or_default()
+                )
             }
             Halt::Stuck => {
-                format!("two iterations in a row gained nothing: {}", prompt::obstacles(course))
+                format!("two iterations in a row gained nothing: {}", prompt::obstacles(progress))
             }
             Halt::IterationLimit => {
                 let limit = count(self.state.allowance(contract) as usize, "iteration");
@@ -132,7 +142,7 @@ impl<'a> Session<'a> {
             }
             Halt::BudgetLimit => {
                 let budget = contract.budget_usd.unwrap_or_default();
-                format!("the budget of ${budget:.2} is spent (${:.2} in all)", course.cost_usd)
+                format!("the budget of ${budget:.2} is spent (${:.2} in all)", progress.cost_usd)
             }
             Halt::Checkpoint => {
                 format!("the contract stops after each {}, with {left}", contract.checkpoint.name())
@@ -162,7 +172,7 @@ pub fn alert_cause(name: &str) -> String {
 }
 
 /// Ends a sitting: writes the report, and raises an alert if a person is needed.
-pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
+pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<LoopReport> {
     let (journal, name) = (cx.journal()?, state.name.clone());
     if stop.halt != Halt::Passed && journal.loop_is_asked_to_cancel(&name)? {
         stop = Stop::cancelled();
@@ -170,12 +180,12 @@ pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
     stop.message = secrets::redact(&stop.message).into_owned();
     let (verdict, message) = (stop.halt.verdict(), stop.message.clone());
     let sentence = format!("Ended as {}: {message}.", verdict.name());
-    if state.course.account.last() != Some(&sentence) {
-        state.course.tell(&sentence);
+    if state.progress.account.last() != Some(&sentence) {
+        state.progress.tell(&sentence);
     }
-    verdict.name().clone_into(&mut state.course.step);
-    state.course.stop = Some(stop);
-    let report = Report::of(cx, state)?;
+    verdict.name().clone_into(&mut state.progress.step);
+    state.progress.stop = Some(stop);
+    let report = LoopReport::of(cx, state)?;
     report.write()?;
     journal.atomically(|| {
         state.save(cx)?;
@@ -192,7 +202,7 @@ pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<Report> {
         let status = if is_well { Status::Ok } else { Status::Warn };
         let details = json!({"loop": name, "verdict": verdict, "reason": state.halt(),
             "iterations": report.iterations, "cost_usd": report.cost_usd});
-        journal.record("LOOP_END", status, &details)
+        journal.record(EventType::LoopEnd, status, &details)
     })?;
     if !verdict.waits_for_a_person() {
         let _ = checkouts(cx, &name).map(|it| crate::files::remove_all(&it));

@@ -6,12 +6,12 @@ use serde_json::json;
 use super::branch;
 use super::decide::Halt;
 use super::document::{Document, normal_path, slug, title};
-use super::state::{Assigned, Course, Loop};
+use super::state::{Assigned, Loop, LoopProgress};
 use crate::config::model::Agent;
 use crate::context::Context;
 use crate::files::Lock;
 use crate::git::Oid;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::outcome::problem;
 
 /// A task to be done under a standing contract.
@@ -98,13 +98,13 @@ fn create(
         assigned,
         tip: base.clone(),
         base,
-        course: Course { step: "not started".to_owned(), ..Course::default() },
+        progress: LoopProgress { step: "not started".to_owned(), ..LoopProgress::default() },
     };
     state.adopt(document);
-    state.course.tell(&format!("Started from {} on \"{}\".", state.base.short(), title(task)));
+    state.progress.tell(&format!("Started from {} on \"{}\".", state.base.short(), title(task)));
     state.save(cx)?;
     let details = json!({"loop": name, "contract": document.hash()});
-    cx.journal()?.record("LOOP_START", Status::Ok, &details)
+    cx.journal()?.record(EventType::LoopStart, Status::Ok, &details)
 }
 
 pub fn agent(cx: &Context) -> Result<&Agent> {

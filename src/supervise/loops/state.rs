@@ -3,15 +3,15 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::appraisal::{Appraisal, Remark};
 use super::contract::Contract;
 use super::decide::Halt;
 use super::document::{Document, title};
 use super::evidence::Evidence;
-use super::fence::Crossing;
+use super::fence::Violation;
+use super::final_review::{FinalReview, Remark};
 use super::items::{Items, Origin};
 use super::judge::Given;
-use super::site;
+use super::workspace;
 use crate::clock;
 use crate::context::Context;
 use crate::git::Oid;
@@ -35,7 +35,7 @@ pub struct Loop {
     /// The last commit that got past the fence.
     pub tip: Oid,
     #[serde(flatten)]
-    pub course: Course,
+    pub progress: LoopProgress,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct Assigned {
 /// How far a loop has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
-pub struct Course {
+pub struct LoopProgress {
     pub stage: Stage,
     pub step: String,
     pub stop: Option<Stop>,
@@ -74,7 +74,8 @@ pub struct Course {
     pub agent_question: Option<String>,
     pub iteration: Iteration,
     pub evidence: Evidence,
-    pub appraisal: Option<Appraisal>,
+    #[serde(rename = "appraisal")]
+    pub final_review: Option<FinalReview>,
     /// A person's scores, each with the tree that it is for.
     pub given: Vec<(Oid, Given)>,
     /// The ids of the review's blockers that a person has overruled.
@@ -132,14 +133,14 @@ pub struct Attempt {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logged {
     pub iteration: u32,
-    pub ruling: Ruling,
+    pub decision: Decision,
     #[serde(flatten)]
-    pub crossing: Crossing,
+    pub violation: Violation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Ruling {
+pub enum Decision {
     Waiting,
     Allowed,
     Dropped,
@@ -161,9 +162,9 @@ impl Loop {
             name: self.name.clone(),
             task: secrets::redact(&title(&self.task)).into_owned(),
             verdict: self.verdict(),
-            step: self.course.step.clone(),
-            iterations: self.course.iterations,
-            cost_usd: self.course.cost_usd,
+            step: self.progress.step.clone(),
+            iterations: self.progress.iterations,
+            cost_usd: self.progress.cost_usd,
             question: self.question(),
             updated_at: clock::now(),
         };
@@ -181,13 +182,13 @@ impl Loop {
             self.task.clone_from(&document.task);
         }
         self.contract_text.clone_from(&document.text);
-        let course = &mut self.course;
-        course.items.adopt(if own_items { &document.contract.item } else { &[] }, &self.task);
-        course.evidence = site::nothing_run(&document.contract);
-        course.given.clear();
-        course.proven = false;
-        if course.stage == Stage::Decide {
-            course.stage = Stage::Baseline;
+        let progress = &mut self.progress;
+        progress.items.adopt(if own_items { &document.contract.item } else { &[] }, &self.task);
+        progress.evidence = workspace::nothing_run(&document.contract);
+        progress.given.clear();
+        progress.proven = false;
+        if progress.stage == Stage::Decide {
+            progress.stage = Stage::Baseline;
         }
     }
 
@@ -196,7 +197,7 @@ impl Loop {
     }
 
     pub fn halt(&self) -> Option<Halt> {
-        self.course.stop.as_ref().map(|stop| stop.halt)
+        self.progress.stop.as_ref().map(|stop| stop.halt)
     }
 
     pub fn verdict(&self) -> LoopVerdict {
@@ -204,13 +205,13 @@ impl Loop {
     }
 
     pub fn question(&self) -> Option<String> {
-        let stop = self.course.stop.as_ref().filter(|_| self.verdict().waits_for_a_person())?;
+        let stop = self.progress.stop.as_ref().filter(|_| self.verdict().waits_for_a_person())?;
         Some(stop.message.clone())
     }
 
     /// The task with all that a person has added since.
     pub fn whole_task(&self) -> String {
-        [std::slice::from_ref(&self.task), &self.course.feedback].concat().join("\n\n")
+        [std::slice::from_ref(&self.task), &self.progress.feedback].concat().join("\n\n")
     }
 
     pub fn allowance(&self, contract: &Contract) -> u32 {
@@ -219,15 +220,16 @@ impl Loop {
     }
 
     pub fn iterations_left(&self, contract: &Contract) -> u32 {
-        self.allowance(contract).saturating_sub(self.course.iterations - self.course.counted_from.0)
+        self.allowance(contract)
+            .saturating_sub(self.progress.iterations - self.progress.counted_from.0)
     }
 
     pub fn dollars_left(&self, contract: &Contract) -> Option<f64> {
-        Some(contract.budget_usd? - (self.course.cost_usd - self.course.counted_from.1))
+        Some(contract.budget_usd? - (self.progress.cost_usd - self.progress.counted_from.1))
     }
 }
 
-impl Course {
+impl LoopProgress {
     /// Adds a sentence to the account of the loop.
     pub fn tell(&mut self, sentence: &str) {
         self.account.push(secrets::redact(sentence).into_owned());
@@ -245,12 +247,12 @@ impl Course {
     /// The last review's blockers, if they are all that the loop still waits for.
     pub fn last_blockers(&self) -> &[Remark] {
         let only_review = self.items.iter().all(|it| it.done || it.origin == Origin::Review);
-        let appraisal =
-            self.appraisal.as_ref().filter(|_| only_review && self.stage == Stage::Decide);
-        appraisal.map_or(&[], |it| &it.blockers)
+        let final_review =
+            self.final_review.as_ref().filter(|_| only_review && self.stage == Stage::Decide);
+        final_review.map_or(&[], |it| &it.blockers)
     }
 
-    pub fn waiting_crossings(&self) -> impl Iterator<Item = &Crossing> {
-        self.fence.iter().filter(|it| it.ruling == Ruling::Waiting).map(|it| &it.crossing)
+    pub fn waiting_violations(&self) -> impl Iterator<Item = &Violation> {
+        self.fence.iter().filter(|it| it.decision == Decision::Waiting).map(|it| &it.violation)
     }
 }

@@ -3,17 +3,17 @@
 use anyhow::{Context as _, Result};
 use serde_json::json;
 
-use super::appraisal::Appraisal;
 use super::contract::{Checkpoint, Tier};
 use super::decide::Halt;
-use super::evidence::{Check, Kind, place_in_tiers};
+use super::evidence::{Check, EvidenceKind, place_in_tiers};
+use super::final_review::FinalReview;
 use super::items::{Item, Origin, Tracked};
 use super::session::Session;
-use super::site::Site;
 use super::state::{Stage, Stop};
-use super::{judge, material, prompt};
+use super::workspace::LoopWorkspace;
+use super::{judge, model_diff, prompt};
 use crate::git::Oid;
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::llm::Model;
 use crate::review::change::Change;
 use crate::text::count;
@@ -22,100 +22,103 @@ impl Session<'_> {
     /// Runs every command before any work, so that the agent has the failures and gains show.
     pub fn baseline(&mut self) -> Result<()> {
         self.step("running the gates before any work")?;
-        let site = self.site(&self.state.tip)?;
-        self.run_gates(&site, |_| true)?;
-        let course = &mut self.state.course;
-        course.tell(&format!("Before any work: {}.", prompt::obstacles(course)));
-        (course.stage, course.unchanged) = (Stage::Decide, false);
+        let workspace = self.workspace(&self.state.tip)?;
+        self.run_gates(&workspace, |_| true)?;
+        let progress = &mut self.state.progress;
+        progress.tell(&format!("Before any work: {}.", prompt::obstacles(progress)));
+        (progress.stage, progress.unchanged) = (Stage::Decide, false);
         Ok(())
     }
 
     pub fn verify(&mut self) -> Result<Option<Stop>> {
         self.step("verifying")?;
-        let mut site = self.site(&self.state.tip)?;
-        let has_leftovers = site.has_leftovers(&self.cx.repo)?;
+        let mut workspace = self.workspace(&self.state.tip)?;
+        let has_leftovers = workspace.has_leftovers(&self.cx.repo)?;
         // A verification that was cut short may have left results, and each must be seen afresh.
         self.forget_the_tree();
-        self.settle_attempted_items(&site)?;
-        self.climb_tiers(&site)?;
-        let mut proven = self.state.course.items.all_done() && self.commands_hold(&site)?;
-        self.state.course.unchanged = proven && self.owes_a_change()?;
-        proven &= !self.state.course.unchanged;
+        self.settle_attempted_items(&workspace)?;
+        self.climb_tiers(&workspace)?;
+        let mut proven = self.state.progress.items.all_done() && self.commands_hold(&workspace)?;
+        self.state.progress.unchanged = proven && self.needs_a_change()?;
+        proven &= !self.state.progress.unchanged;
         if proven && has_leftovers {
             self.step("confirming in a fresh checkout")?;
-            crate::files::remove_all(&site.folder).context("cannot clear the loop's checkout")?;
-            site = self.site(&self.state.tip)?;
+            crate::files::remove_all(&workspace.folder)
+                .context("cannot clear the loop's checkout")?;
+            workspace = self.workspace(&self.state.tip)?;
             self.forget_the_tree();
-            self.run_gates(&site, |_| true)?;
-            proven = self.commands_hold(&site)?;
+            self.run_gates(&workspace, |_| true)?;
+            proven = self.commands_hold(&workspace)?;
         }
         if proven {
-            let change = material::change(&self.cx.repo, &self.state.base, &self.state.tip)?;
-            if let Some(stop) = self.judge(&site, &change)? {
+            let change = model_diff::change(&self.cx.repo, &self.state.base, &self.state.tip)?;
+            if let Some(stop) = self.judge(&workspace, &change)? {
                 return Ok(Some(stop));
             }
-            proven = self.state.course.evidence.gates().all(Check::passed);
-            proven = proven && self.appraise(&change)?;
+            proven = self.state.progress.evidence.gates().all(Check::passed);
+            proven = proven && self.review_finally(&change)?;
         }
         self.conclude(proven)?;
         Ok(None)
     }
 
     /// Gates that were green before the work prove nothing of an agent that did none.
-    fn owes_a_change(&self) -> Result<bool> {
-        let (state, course) = (&*self.state, &self.state.course);
+    fn needs_a_change(&self) -> Result<bool> {
+        let (state, progress) = (&*self.state, &self.state.progress);
         let tree = |commit: &Oid| self.cx.repo.commit(commit.as_str()).map(|it| it.tree);
-        let start = course.round_base.as_ref().unwrap_or(&state.base);
-        Ok(!course.unchanged_accepted && tree(start)? == tree(&state.tip)?)
+        let start = progress.round_base.as_ref().unwrap_or(&state.base);
+        Ok(!progress.unchanged_accepted && tree(start)? == tree(&state.tip)?)
     }
 
     fn forget_the_tree(&mut self) {
-        self.state.course.evidence.checks.iter_mut().for_each(|check| check.tree = None);
+        self.state.progress.evidence.checks.iter_mut().for_each(|check| check.tree = None);
     }
 
     /// An item with a command is done when that passes. Others wait for the gates and the review.
-    fn settle_attempted_items(&mut self, site: &Site) -> Result<()> {
-        for attempt in self.state.course.iteration.attempts.clone() {
-            let Some(tracked) = self.state.course.items.get(&attempt.item).cloned() else {
+    fn settle_attempted_items(&mut self, workspace: &LoopWorkspace) -> Result<()> {
+        for attempt in self.state.progress.iteration.attempts.clone() {
+            let Some(tracked) = self.state.progress.items.get(&attempt.item).cloned() else {
                 continue;
             };
             let may_need_no_change = matches!(tracked.origin, Origin::Gates | Origin::Feedback);
             let turn_is_over = attempt.failure.is_none() && attempt.question.is_none();
             let done = match &tracked.item.verify {
-                Some(verify) => self.item_holds(site, &attempt.item, verify)?,
+                Some(verify) => self.item_holds(workspace, &attempt.item, verify)?,
                 None if attempt.question.is_some() => false,
                 None => attempt.commit.is_some() || may_need_no_change && turn_is_over,
             };
-            self.state.course.items.mark(&attempt.item, done);
+            self.state.progress.items.mark(&attempt.item, done);
         }
         Ok(())
     }
 
-    fn item_holds(&mut self, site: &Site, name: &str, verify: &str) -> Result<bool> {
-        let evidence = &mut self.state.course.evidence;
-        if evidence.get(Kind::Item, name).is_none_or(|known| known.tree != site.tree()) {
-            evidence.put(site.item(name, verify)?);
+    fn item_holds(&mut self, workspace: &LoopWorkspace, name: &str, verify: &str) -> Result<bool> {
+        let evidence = &mut self.state.progress.evidence;
+        if evidence.get(EvidenceKind::Item, name).is_none_or(|known| known.tree != workspace.tree())
+        {
+            evidence.put(workspace.item(name, verify)?);
         }
-        Ok(evidence.get(Kind::Item, name).is_some_and(Check::passed))
+        Ok(evidence.get(EvidenceKind::Item, name).is_some_and(Check::passed))
     }
 
     /// Stops at the first tier that shows both a gain and more work to do.
-    fn climb_tiers(&mut self, site: &Site) -> Result<()> {
+    fn climb_tiers(&mut self, workspace: &LoopWorkspace) -> Result<()> {
         let contract = self.contract();
         let stated = contract.pass.iter().map(|it| it.tier);
         let stated = stated.chain(contract.measure.iter().map(|it| it.tier));
-        let times = self.state.course.evidence.gates().map(|check| check.seconds);
+        let times = self.state.progress.evidence.gates().map(|check| check.seconds);
         let tiers = place_in_tiers(&stated.zip(times).collect::<Vec<_>>());
         for tier in Tier::ALL {
-            self.run_gates(site, |at| tiers[at] == tier)?;
-            let course = &mut self.state.course;
+            self.run_gates(workspace, |at| tiers[at] == tier)?;
+            let progress = &mut self.state.progress;
             let is_whole = tiers.iter().all(|it| *it <= tier);
-            course.evidence.tier = Some(if is_whole { Tier::Thorough } else { tier });
-            let failed = course.evidence.gates().any(|it| it.tree == site.tree() && !it.passed());
-            if failed && course.items.all_done() {
-                course.items.reopen_for_the_gates();
+            progress.evidence.tier = Some(if is_whole { Tier::Thorough } else { tier });
+            let failed =
+                progress.evidence.gates().any(|it| it.tree == workspace.tree() && !it.passed());
+            if failed && progress.items.all_done() {
+                progress.items.reopen_for_the_gates();
             }
-            if !course.items.all_done() && !self.gains().is_empty() {
+            if !progress.items.all_done() && !self.gains().is_empty() {
                 break;
             }
         }
@@ -123,44 +126,52 @@ impl Session<'_> {
     }
 
     /// `wanted` gets each gate's position among the passes and then the measures.
-    fn run_gates(&mut self, site: &Site, wanted: impl Fn(usize) -> bool) -> Result<()> {
-        let (contract, evidence) = (self.contract(), &mut self.state.course.evidence);
+    fn run_gates(
+        &mut self,
+        workspace: &LoopWorkspace,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        let (contract, evidence) = (self.contract(), &mut self.state.progress.evidence);
         for (_, gate) in contract.pass.iter().enumerate().filter(|(at, _)| wanted(*at)) {
-            evidence.put(site.pass(gate)?);
+            evidence.put(workspace.pass(gate)?);
         }
         for (_, gate) in (contract.pass.len()..).zip(&contract.measure).filter(|it| wanted(it.0)) {
-            evidence.put(site.measure(gate)?);
+            evidence.put(workspace.measure(gate)?);
         }
         Ok(())
     }
 
     /// Whether every gate's command and every item's has passed on this very tree.
-    fn commands_hold(&mut self, site: &Site) -> Result<bool> {
+    fn commands_hold(&mut self, workspace: &LoopWorkspace) -> Result<bool> {
         let current = |it: &&Tracked| it.replaced_by.is_none();
-        let items: Vec<Tracked> = self.state.course.items.iter().filter(current).cloned().collect();
+        let items: Vec<Tracked> =
+            self.state.progress.items.iter().filter(current).cloned().collect();
         for Tracked { item, .. } in items {
             if let Some(verify) = &item.verify {
-                let holds = self.item_holds(site, &item.name, verify)?;
-                self.state.course.items.mark(&item.name, holds);
+                let holds = self.item_holds(workspace, &item.name, verify)?;
+                self.state.progress.items.mark(&item.name, holds);
             }
         }
-        let course = &self.state.course;
-        let mut commands = course.evidence.gates().filter(|check| check.kind != Kind::Judge);
-        Ok(course.items.all_done() && commands.all(|it| it.passed() && it.tree == site.tree()))
+        let progress = &self.state.progress;
+        let mut commands =
+            progress.evidence.gates().filter(|check| check.kind != EvidenceKind::Judge);
+        Ok(progress.items.all_done()
+            && commands.all(|it| it.passed() && it.tree == workspace.tree()))
     }
 
     /// Scores each judge. With no model, it stops for the scores that a person has yet to give.
-    fn judge(&mut self, site: &Site, change: &Change) -> Result<Option<Stop>> {
+    fn judge(&mut self, workspace: &LoopWorkspace, change: &Change) -> Result<Option<Stop>> {
         let (cx, task, mut missing) = (self.cx, self.state.whole_task(), Vec::new());
         for gate in &self.contract().judge {
             self.step(&format!("judging {}", gate.name))?;
-            let course = &mut self.state.course;
-            let mut given = course.given.iter().filter(|it| site.tree().as_ref() == Some(&it.0));
+            let progress = &mut self.state.progress;
+            let mut given =
+                progress.given.iter().filter(|it| workspace.tree().as_ref() == Some(&it.0));
             let check = match (given.rfind(|it| it.1.judge == gate.name), Model::configured(cx)) {
                 (Some((_, given)), _) => given.check(gate),
                 (None, Some(model)) => {
                     let ask = || judge::ask(cx, model, gate, &task, change);
-                    material::paid(cx, &mut course.cost_usd, ask)
+                    model_diff::paid(cx, &mut progress.cost_usd, ask)
                         .with_context(|| format!("the model could not score {}", gate.name))?
                 }
                 (None, None) => {
@@ -168,74 +179,74 @@ impl Session<'_> {
                     judge::unscored(gate)
                 }
             };
-            course.evidence.put(Check { tree: site.tree(), ..check });
+            progress.evidence.put(Check { tree: workspace.tree(), ..check });
         }
         let message = format!("no model is set, so a person must score {}", missing.join(", "));
         Ok((!missing.is_empty()).then_some(Stop { halt: Halt::NeedsScore, message }))
     }
 
     /// Reviews the whole change, opens an item for each blocker, and says whether there was none.
-    fn appraise(&mut self, change: &Change) -> Result<bool> {
+    fn review_finally(&mut self, change: &Change) -> Result<bool> {
         self.step("reviewing the whole change")?;
         let (cx, task) = (self.cx, self.state.whole_task());
-        let course = &mut self.state.course;
-        let review = || Appraisal::of(cx, &task, change);
-        let mut appraisal = material::paid(cx, &mut course.cost_usd, review)?;
-        let waived = appraisal.blockers.extract_if(.., |it| course.waived.contains(&it.id));
-        appraisal.warnings.extend(waived);
-        for blocker in &appraisal.blockers {
+        let progress = &mut self.state.progress;
+        let review = || FinalReview::of(cx, &task, change);
+        let mut final_review = model_diff::paid(cx, &mut progress.cost_usd, review)?;
+        let waived = final_review.blockers.extract_if(.., |it| progress.waived.contains(&it.id));
+        final_review.warnings.extend(waived);
+        for blocker in &final_review.blockers {
             let action = format!("Resolve this blocker: {}", blocker.message);
             let criterion = "the review of the whole change no longer reports it";
             let item = Item::new(&format!("review-{}", blocker.id), &action, criterion);
-            course.items.open(item, Origin::Review);
+            progress.items.open(item, Origin::Review);
         }
-        Ok(course.appraisal.insert(appraisal).blockers.is_empty())
+        Ok(progress.final_review.insert(final_review).blockers.is_empty())
     }
 
     fn finished_items(&self) -> Vec<String> {
-        let course = &self.state.course;
-        let mut finished = course.items.names(true);
-        finished.retain(|name| !course.iteration.done_before.contains(name));
+        let progress = &self.state.progress;
+        let mut finished = progress.items.names(true);
+        finished.retain(|name| !progress.iteration.done_before.contains(name));
         finished
     }
 
     fn gains(&self) -> Vec<String> {
-        let course = &self.state.course;
-        if course.unchanged {
+        let progress = &self.state.progress;
+        if progress.unchanged {
             return Vec::new();
         }
-        let mut gains = course.evidence.gains_over(&course.iteration.before);
+        let mut gains = progress.evidence.gains_over(&progress.iteration.before);
         gains.extend(self.finished_items().iter().map(|name| format!("{name} is done")));
         gains
     }
 
     fn conclude(&mut self, proven: bool) -> Result<()> {
-        if !proven && self.state.course.items.all_done() {
-            self.state.course.items.reopen_for_the_gates();
+        if !proven && self.state.progress.items.all_done() {
+            self.state.progress.items.reopen_for_the_gates();
         }
         let (gains, finished_some) = (self.gains(), !self.finished_items().is_empty());
         let checkpoint = self.contract().checkpoint;
-        let course = &mut self.state.course;
-        course.proven = proven;
-        course.stalls = if gains.is_empty() { course.stalls + 1 } else { 0 };
-        course.at_checkpoint = match checkpoint {
+        let progress = &mut self.state.progress;
+        progress.proven = proven;
+        progress.stalls = if gains.is_empty() { progress.stalls + 1 } else { 0 };
+        progress.at_checkpoint = match checkpoint {
             Checkpoint::None => false,
-            Checkpoint::Wave => finished_some && course.items.wave_is_done(),
+            Checkpoint::Wave => finished_some && progress.items.wave_is_done(),
             Checkpoint::Item => finished_some,
         };
-        let attempts = &course.iteration.attempts;
-        course.agent_question = attempts.iter().find_map(|attempt| attempt.question.clone());
+        let attempts = &progress.iteration.attempts;
+        progress.agent_question = attempts.iter().find_map(|attempt| attempt.question.clone());
         let files = count(attempts.iter().map(|attempt| attempt.paths.len()).sum(), "file");
         let failures = attempts.iter().filter_map(|attempt| attempt.failure.as_ref());
         let failures: Vec<String> = failures.map(|it| format!(" ({})", first_line(it))).collect();
         let result = if gains.is_empty() { "nothing was gained".into() } else { gains.join(", ") };
         let summary = format!("{files} changed{}; {result}", failures.concat());
-        course.tell(&format!("Iteration {}: {summary}.", course.iterations));
-        course.stage = Stage::Decide;
+        progress.tell(&format!("Iteration {}: {summary}.", progress.iterations));
+        progress.stage = Stage::Decide;
         let details =
-            json!({"loop": self.state.name, "iteration": course.iterations, "gains": gains});
+            json!({"loop": self.state.name, "iteration": progress.iterations, "gains": gains});
         self.step(&summary)?;
-        self.cx.journal()?.record("LOOP_ITERATION", Status::Ok, &details)
+        self.cx.journal()?.record(EventType::LoopIteration, Status::Ok, &details)
     }
 }
 

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::document::title;
 use super::session::Session;
-use super::site::Site;
 use super::state::{Attempt, Stage};
+use super::workspace::{self, LoopWorkspace};
 use super::{prompt, start};
 use crate::config::gates::Checkout as Settings;
 use crate::config::model::Agent;
@@ -20,10 +20,11 @@ use crate::outcome::problem;
 use crate::{process, secrets, text};
 
 /// What the agents of one iteration share.
-struct Crew<'a> {
+struct Team<'a> {
     repo: &'a Repo,
     agent: &'a Agent,
     settings: Settings,
+    logs: PathBuf,
     name: String,
     iteration: String,
     base: Oid,
@@ -46,13 +47,14 @@ impl Session<'_> {
         let names: Vec<&str> = jobs.iter().map(|job| &*job.item).collect();
         self.step(&format!("the agent works on {}", names.join(", ")))?;
         let agents = f64::from(u32::try_from(jobs.len().max(1))?);
-        let crew = Crew {
+        let team = Team {
             repo: &cx.repo,
             agent: start::agent(cx)?,
             // Through a link, the agent would write in the user's work tree.
             settings: Settings { link: Vec::new(), ..cx.config()?.checkout.clone() },
+            logs: workspace::logs(cx),
             name: self.state.name.clone(),
-            iteration: self.state.course.iterations.to_string(),
+            iteration: self.state.progress.iterations.to_string(),
             base: self.state.base.clone(),
             tip: self.state.tip.clone(),
             budget_each: self.state.dollars_left(self.contract()).map(|left| left / agents),
@@ -60,26 +62,26 @@ impl Session<'_> {
         let (sender, receiver) = mpsc::channel();
         let results: Vec<Result<()>> = std::thread::scope(|scope| {
             for job in &jobs {
-                let (crew, sender) = (&crew, sender.clone());
-                scope.spawn(move || drop(sender.send(crew.attempt(job))));
+                let (team, sender) = (&team, sender.clone());
+                scope.spawn(move || drop(sender.send(team.attempt(job))));
             }
             drop(sender);
             receiver.iter().map(|done| done.and_then(|it| self.record(&it.0, it.1))).collect()
         });
         results.into_iter().collect::<Result<()>>()?;
-        self.state.course.stage = Stage::Merge;
+        self.state.progress.stage = Stage::Merge;
         Ok(())
     }
 
     /// The items of this iteration that have no saved attempt.
     fn jobs(&self) -> Result<Vec<Job>> {
-        let (name, course) = (&self.state.name, &self.state.course);
+        let (name, progress) = (&self.state.name, &self.state.progress);
         let (privacy, mut jobs) = (Privacy::of(self.cx)?, Vec::new());
-        for (slot, item) in (1..).zip(&course.iteration.items) {
-            let is_new = course.iteration.attempts.iter().all(|it| it.item != *item);
-            let Some(tracked) = course.items.get(item).filter(|_| is_new) else { continue };
+        for (slot, item) in (1..).zip(&progress.iteration.items) {
+            let is_new = progress.iteration.attempts.iter().all(|it| it.item != *item);
+            let Some(tracked) = progress.items.get(item).filter(|_| is_new) else { continue };
             let subject = secrets::redact(&title(&tracked.item.action)).into_owned();
-            let (subject, number) = (text::shorten(&subject, 72), course.iterations);
+            let (subject, number) = (text::shorten(&subject, 72), progress.iterations);
             jobs.push(Job {
                 item: item.clone(),
                 prompt: prompt::for_item(self.state, self.document, tracked, &privacy),
@@ -96,23 +98,30 @@ impl Session<'_> {
     /// Saved at once, so that a crash costs only the turns that were under way.
     fn record(&mut self, turn: &Turn, attempt: Result<Attempt>) -> Result<()> {
         let journal = self.cx.journal()?;
-        self.state.course.cost_usd += turn.usage.cost_usd.unwrap_or(0.0).max(0.0);
+        self.state.progress.cost_usd += turn.usage.cost_usd.unwrap_or(0.0).max(0.0);
         let kept = attempt.map(|attempt| {
-            self.state.course.hear(&attempt.item, &turn.last_words);
-            self.state.course.iteration.attempts.push(attempt);
+            self.state.progress.hear(&attempt.item, &turn.last_words);
+            self.state.progress.iteration.attempts.push(attempt);
         });
         journal.atomically(|| turn.record(journal).and_then(|()| self.state.save(self.cx)))?;
         kept
     }
 }
 
-impl Crew<'_> {
+impl Team<'_> {
     fn attempt(&self, job: &Job) -> Result<(Turn, Result<Attempt>)> {
-        let site = Site::prepare(self.repo, &self.settings, &job.folder, &self.tip, &self.base)?;
+        let workspace = LoopWorkspace::prepare(
+            self.repo,
+            &self.settings,
+            &job.folder,
+            &self.tip,
+            &self.base,
+            &self.logs,
+        )?;
         // Read before the agent can add to it: these patterns hold what the setup installed.
         let excluded = Checkout::new(self.repo, &job.folder).private_file("info/exclude");
         let excluded = String::from_utf8_lossy(&std::fs::read(excluded)?).into_owned();
-        let inherited = site.variables.iter();
+        let inherited = workspace.variables.iter();
         let inherited = inherited.filter_map(|(name, it)| name.to_str().zip(it.as_ref()?.to_str()));
         let own = [
             ("JARVIS_LOOP", &*self.name),

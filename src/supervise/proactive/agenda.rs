@@ -3,17 +3,17 @@
 use anyhow::Result;
 
 use super::claims;
-use super::menu::{self, Dish};
+use super::menu::{self, BacklogItem};
 use crate::context::Context;
 use crate::digest;
 use crate::finding::Severity;
 use crate::journal::Journal;
-use crate::journal::findings::{Standing, Stored};
+use crate::journal::findings::{FindingState, Stored};
 use crate::journal::gates::GateState;
-use crate::journal::proactive::{Hold, Item, Kind, Lifted, Stage};
+use crate::journal::proactive::{Hold, Item, ItemKind, Lifted, Stage};
 use crate::model_review::Privacy;
 
-const MOST_DISHES: usize = 500;
+const MOST_ENTRIES: usize = 500;
 const MOST_FINDINGS: usize = 20;
 /// A new menu line this like a blocked one that has gone is that line, reworded.
 const REWORDED: f64 = 0.6;
@@ -21,19 +21,19 @@ const REWORDED: f64 = 0.6;
 /// Returns what is wrong with the menu, if anything. One that cannot be read changes no item.
 pub fn refresh(cx: &Context) -> Result<Option<String>> {
     let journal = cx.journal()?;
-    follow(journal, &[Kind::Regression], regressions(cx)?)?;
-    follow(journal, &[Kind::Finding], findings(cx)?)?;
+    follow(journal, &[ItemKind::Regression], regressions(cx)?)?;
+    follow(journal, &[ItemKind::Finding], findings(cx)?)?;
     let written = match cx.state()?.read(menu::FILE) {
         Ok(written) => written.unwrap_or_default(),
         Err(error) => return Ok(Some(format!("{error:#}"))),
     };
-    let dishes = menu::parse(&written);
-    if dishes.len() > MOST_DISHES {
-        return Ok(Some(format!(".jarvis/{} has over {MOST_DISHES} open items", menu::FILE)));
+    let entries = menu::parse(&written);
+    if entries.len() > MOST_ENTRIES {
+        return Ok(Some(format!(".jarvis/{} has over {MOST_ENTRIES} open items", menu::FILE)));
     }
-    let mut wanted: Vec<Item> = dishes.into_iter().map(from_menu).collect();
+    let mut wanted: Vec<Item> = entries.into_iter().map(from_menu).collect();
     keep_reworded(&mut wanted, &journal.open_items()?);
-    follow(journal, &[Kind::Blocker, Kind::Review, Kind::Menu], wanted)?;
+    follow(journal, &[ItemKind::Blocker, ItemKind::Review, ItemKind::Menu], wanted)?;
     let remark = || format!(".jarvis/{} has no list; start each item with \"- \"", menu::FILE);
     Ok(menu::is_only_prose(&written).then(remark))
 }
@@ -43,7 +43,7 @@ fn is_untouched(item: &Item) -> bool {
 }
 
 /// Adds and updates the `wanted` items, and drops the untouched ones that are no longer among them.
-fn follow(journal: &Journal, kinds: &[Kind], wanted: Vec<Item>) -> Result<()> {
+fn follow(journal: &Journal, kinds: &[ItemKind], wanted: Vec<Item>) -> Result<()> {
     journal.atomically(|| {
         for kind in kinds {
             for known in journal.items_with_origin(*kind)? {
@@ -52,7 +52,7 @@ fn follow(journal: &Journal, kinds: &[Kind], wanted: Vec<Item>) -> Result<()> {
                 }
                 if is_untouched(&known) {
                     journal.drop_item(&known.id)?;
-                } else if known.kind == Kind::Regression {
+                } else if known.kind == ItemKind::Regression {
                     // The branch has recovered, so its next failure is a new item.
                     journal.save_item(&Item { origin: None, ..known })?;
                 }
@@ -73,13 +73,13 @@ fn update(journal: &Journal, mut new: Item) -> Result<()> {
     if is_untouched(&known) && updated != known { journal.save_item(&updated) } else { Ok(()) }
 }
 
-fn from_menu(dish: Dish) -> Item {
-    let words = dish.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let name = dish.id.unwrap_or_else(|| digest::short(8, words.map(str::to_lowercase)));
+fn from_menu(entry: BacklogItem) -> Item {
+    let words = entry.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let name = entry.id.unwrap_or_else(|| digest::short(8, words.map(str::to_lowercase)));
     let id = format!("menu-{name}");
     let why = format!("it is marked so in .jarvis/{}", menu::FILE);
-    let hold = dish.blocker.map(|blocker| Hold { blocker, why, lifted: Lifted::Menu });
-    Item { hold, ..Item::new(dish.kind, id.clone(), id, dish.text) }
+    let hold = entry.blocker.map(|blocker| Hold { blocker, why, lifted: Lifted::Menu });
+    Item { hold, ..Item::new(entry.kind, id.clone(), id, entry.text) }
 }
 
 /// Gives a blocked line that was reworded the origin that it had, so that its id stays.
@@ -113,7 +113,7 @@ fn regressions(cx: &Context) -> Result<Vec<Item>> {
             since.unwrap_or_default(),
             commands.collect::<String>()
         );
-        Item { base: Some(failing.tip), ..Item::new(Kind::Regression, id.clone(), id, text) }
+        Item { base: Some(failing.tip), ..Item::new(ItemKind::Regression, id.clone(), id, text) }
     });
     let mut items: Vec<Item> = items.collect();
     // A new tip that has no verdict yet is no recovery.
@@ -127,7 +127,7 @@ fn regressions(cx: &Context) -> Result<Vec<Item>> {
 /// loop's checkout.
 fn findings(cx: &Context) -> Result<Vec<Item>> {
     let (journal, mut items) = (cx.journal()?, Vec::new());
-    let (open, privacy) = (journal.findings(Standing::Open)?, Privacy::of(cx)?);
+    let (open, privacy) = (journal.findings(FindingState::Open)?, Privacy::of(cx)?);
     for stored in open.iter().filter(|it| it.finding.severity == Severity::High) {
         let (finding, id) = (&stored.finding, format!("finding-{}", stored.finding.id));
         let has_ended = journal.item_from(&id)?.is_some_and(|it| it.stage != Stage::Open);
@@ -136,7 +136,7 @@ fn findings(cx: &Context) -> Result<Vec<Item>> {
             let task = privacy
                 .finding(finding, |said| format!("Fix the {rule} finding at {place}: {said}"));
             items.extend(
-                task.map(|it| Item::new(Kind::Finding, id.clone(), id, it.as_str().into())),
+                task.map(|it| Item::new(ItemKind::Finding, id.clone(), id, it.as_str().into())),
             );
         }
     }

@@ -10,9 +10,9 @@ use super::{host, questions, record};
 use crate::config::proactive::Proactive;
 use crate::context::Context;
 use crate::journal::loops::LoopVerdict;
-use crate::journal::proactive::{Blocker, Hold, Item, Kind, Lifted, Stage};
+use crate::journal::proactive::{Blocker, Hold, Item, ItemKind, Lifted, Stage};
 use crate::llm::{self, Fault, Model, Prompt, Sendable};
-use crate::supervise::loops::{self, Assignment, Halt, Report};
+use crate::supervise::loops::{self, Assignment, Halt, LoopReport};
 use crate::{digest, outcome, process};
 
 /// An item fails for good at this many errors.
@@ -42,7 +42,7 @@ pub fn attempt(cx: &Context, id: &str, terms: Terms) -> Result<bool> {
         return claims::hold(cx, id, &hold, None).map(|()| false);
     }
     terms.underway.say(&format!("{id}: {}", item.title()));
-    if item.kind == Kind::Task && !item.is_owners_task() {
+    if item.kind == ItemKind::Task && !item.is_owners_task() {
         answer_guest(cx, &item)
     } else {
         supervise(cx, &item, terms)
@@ -97,7 +97,7 @@ fn supervise(cx: &Context, item: &Item, terms: Terms) -> Result<bool> {
         context: record::for_agent(cx)?,
         base: item.base.clone(),
         parallel: (!is_full).then_some(1),
-        max_iterations: (!is_full && item.kind != Kind::Task).then_some(BOUNDED_ITERATIONS),
+        max_iterations: (!is_full && item.kind != ItemKind::Task).then_some(BOUNDED_ITERATIONS),
     };
     if let Err(error) = loops::start(cx, &assignment) {
         return retry_later(cx, item, Blocker::Owner, &error);
@@ -116,11 +116,11 @@ fn supervise(cx: &Context, item: &Item, terms: Terms) -> Result<bool> {
     }
 }
 
-fn settle(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
+fn settle(cx: &Context, item: &Item, report: &LoopReport) -> Result<bool> {
     let (id, branch) = (&item.id, &report.branch);
     let is_unchanged = report.reason == Some(Halt::Answered);
     let (stage, summary, prevention) = match report.verdict {
-        _ if is_unchanged && item.kind == Kind::Task => {
+        _ if is_unchanged && item.kind == ItemKind::Task => {
             (Stage::Done, "was answered in words, and nothing was changed".to_owned(), None)
         }
         _ if is_unchanged => {
@@ -139,7 +139,7 @@ fn settle(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
         LoopVerdict::Passed => {
             let gates =
                 || Prevention::By("the gates that caught it, which guard that branch".into());
-            let prevention = (item.kind == Kind::Regression).then(gates);
+            let prevention = (item.kind == ItemKind::Regression).then(gates);
             (Stage::Done, format!("passed its contract on {branch}"), prevention)
         }
         LoopVerdict::Cancelled => {
@@ -160,7 +160,7 @@ fn settle(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
     Ok(true)
 }
 
-fn wait_for_answer(cx: &Context, item: &Item, report: &Report) -> Result<bool> {
+fn wait_for_answer(cx: &Context, item: &Item, report: &LoopReport) -> Result<bool> {
     let open = questions::open(cx.journal()?)?;
     let question = open.iter().find(|it| it.loop_name.as_ref() == Some(&report.name));
     let command = format!("jarvis questions answer {} TEXT", question.map_or("ID", |it| &it.id));

@@ -8,8 +8,8 @@ use super::{host, inbox, status};
 use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::journal::alerts::Notice;
-use crate::journal::events::Status;
-use crate::journal::proactive::{Claim, Hold, Item, Stage};
+use crate::journal::events::{EventType, Status};
+use crate::journal::proactive::{Claim, Hold, Item, Lifted, Stage};
 use crate::outcome::problem;
 
 /// How an item ended.
@@ -118,7 +118,7 @@ pub fn finish(cx: &Context, id: &str, ending: Ending) -> Result<()> {
         (item.stage, item.claim, item.hold, item.undelivered) = (stage, None, None, Some(result));
         let status = if stage == Stage::Done { Status::Ok } else { Status::Warn };
         journal.record(
-            "TASK_END",
+            EventType::TaskEnd,
             status,
             &json!({ "task": id, "kind": item.kind, "stage": stage }),
         )?;
@@ -139,4 +139,9 @@ pub(super) fn announce(cx: &Context, verb: &str, id: &str, detail: &str) -> Resu
     }
     let line = super::formats::one_line(&format!("{verb}: {id} {detail}"));
     cx.journal()?.notify(&Notice::Coordination(line))
+}
+
+/// Whether the pass may try an item now.
+pub(super) fn is_workable(item: &Item) -> bool {
+    is_free_for_pass(item) && item.hold.as_ref().is_none_or(|it| it.lifted == Lifted::Retry)
 }

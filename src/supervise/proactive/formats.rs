@@ -7,14 +7,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use chrono::DateTime;
 use serde_json::Value;
 
-use crate::clock::Timestamp;
 use crate::digest;
-
-/// As seconds this is the year 5138, so a larger time is in milliseconds.
-const MILLISECONDS_FROM: i64 = 100_000_000_000;
 
 /// Adds to a file in one write, which other writers cannot split. Returns its length before.
 pub fn append(path: &Path, text: &str) -> Result<u64> {
@@ -47,19 +42,6 @@ pub fn number_in(value: &Value) -> Option<f64> {
     value.as_f64().or_else(quoted).filter(|number: &f64| number.is_finite())
 }
 
-pub fn time_in(value: &Value) -> Option<Timestamp> {
-    value.as_str().map_or_else(|| parse_time(&value.to_string()), parse_time)
-}
-
-/// Epoch seconds, epoch milliseconds or RFC 3339.
-pub fn parse_time(text: &str) -> Option<Timestamp> {
-    if let Ok(time) = DateTime::parse_from_rfc3339(text.trim()) {
-        return Some(Timestamp(time.timestamp()));
-    }
-    let whole: i64 = text.trim().split('.').next()?.parse().ok()?;
-    Some(Timestamp(if whole >= MILLISECONDS_FROM { whole / 1000 } else { whole }))
-}
-
 /// Hex digits that no other call, in any process, gives.
 pub fn unique_mark() -> String {
     static MADE: AtomicU64 = AtomicU64::new(0);
@@ -71,26 +53,4 @@ pub fn unique_mark() -> String {
 /// `text` on one line, for the build log and for notices.
 pub fn one_line(text: &str) -> String {
     crate::secrets::redact(text).split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_time_reads_the_same_however_it_is_written() {
-        let written = json!([
-            1_800_000_000,
-            1_800_000_000.5,
-            "1800000000",
-            1_800_000_000_000_i64,
-            "2027-01-15T09:00:00+01:00"
-        ]);
-        for time in written.as_array().unwrap() {
-            assert_eq!(time_in(time), Some(Timestamp(1_800_000_000)), "{time}");
-        }
-        assert_eq!(time_in(&Value::Null), None);
-    }
 }

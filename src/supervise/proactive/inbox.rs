@@ -15,8 +15,8 @@ use crate::clock::{self, Span};
 use crate::context::Context;
 use crate::files::Lock;
 use crate::journal::Journal;
-use crate::journal::events::Status;
-use crate::journal::proactive::{Item, Kind, Stage, Task};
+use crate::journal::events::{EventType, Status};
+use crate::journal::proactive::{Item, ItemKind, Stage, Task};
 use crate::state::State;
 use crate::{digest, secrets, text};
 
@@ -138,7 +138,7 @@ fn read(tree: &Context, state: &State, name: &str) -> Option<Item> {
     let file_name = name.strip_prefix("tasks/").unwrap_or(name);
     let source = file.source.or_else(|| (name == DROP_FILE).then(|| "context-drop".to_owned()));
     let result_file = format!("results/{file_name}");
-    let mut item = Item::new(Kind::Task, id_for(file_name), origin, file.text);
+    let mut item = Item::new(ItemKind::Task, id_for(file_name), origin, file.text);
     item.at = file.sent_at.unwrap_or(written.into());
     item.task = Some(Task { access_tier: file.access_tier, source, worktree, result_file });
     if let Err(why) = content {
@@ -174,7 +174,7 @@ fn admit(journal: &Journal, mut item: Item) -> Result<String> {
             task.result_file = format!("{}{suffix}{ending}", text::shorten(stem, 200));
         }
         journal.save_item(&item)?;
-        journal.record("TASK_RECEIVED", Status::Ok, &json!({ "task": item.id }))?;
+        journal.record(EventType::TaskReceived, Status::Ok, &json!({ "task": item.id }))?;
         Ok(item.id)
     })
 }

@@ -17,7 +17,7 @@ use crate::files::Lock;
 use crate::git::WorktreeId;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::proactive::{JobOutcome, JobRun};
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 use crate::process::{self, End, Finished, Run};
@@ -29,7 +29,7 @@ const LOG_LIMIT: u64 = 1 << 20;
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 /// The time after which runs are owed, given how far the schedule has been followed.
-fn owed_since(schedule: &Schedule, counted: Option<Timestamp>, now: Timestamp) -> Timestamp {
+fn due_since(schedule: &Schedule, counted: Option<Timestamp>, now: Timestamp) -> Timestamp {
     // A clock set back a little must not repeat a run. One set back further is a new start.
     let small = if schedule.has_fixed_time() { Span::hours(3) } else { Span::minutes(5) };
     let before_this_minute = Timestamp(now.0 - now.0.rem_euclid(60) - 1);
@@ -45,7 +45,7 @@ pub(super) fn queue_due(cx: &Context) -> Result<Option<Timestamp>> {
     }
     let follow = |name: &str, schedule: &Schedule| {
         let (now, counted) = (clock::now(), journal.job_counted_until(name, schedule.as_str())?);
-        let since = owed_since(schedule, counted, now);
+        let since = due_since(schedule, counted, now);
         let next = schedule.next_after(since);
         if next.is_some_and(|next| next <= now) {
             journal.enqueue(&Order::new(Lane::Job, name, &WorktreeId::default(), &())?)?;
@@ -164,11 +164,11 @@ impl Turn {
         journal.save_job_run(name, &run)?;
         let details = json!({ "job": name, "result": result, "detail": run.detail });
         if result == JobOutcome::Passed {
-            journal.record("JOB_PASS", Status::Ok, &details)?;
+            journal.record(EventType::JobPass, Status::Ok, &details)?;
             journal.resolve(&alert_cause(name))?;
             return Ok(run);
         }
-        journal.record("JOB_FAIL", Status::Error, &details)?;
+        journal.record(EventType::JobFail, Status::Error, &details)?;
         let last_line = finished.as_ref().map(|it| it.tail(1)).unwrap_or_default();
         let said = format!(": {}", text::shorten(&secrets::redact(&last_line), 160));
         let message = format!("the job {name} {}{}", run.detail, said.trim_end_matches(": "));
@@ -201,7 +201,7 @@ mod tests {
     fn only_a_clock_set_far_back_starts_a_schedule_afresh() {
         let now = Timestamp(600_030);
         let since = |schedule: &str, ahead: Option<i64>| {
-            owed_since(&schedule.parse().unwrap(), ahead.map(|it| Timestamp(now.0 + it)), now).0
+            due_since(&schedule.parse().unwrap(), ahead.map(|it| Timestamp(now.0 + it)), now).0
         };
         assert_eq!(since("@daily", None), 599_999);
         assert_eq!(since("@daily", Some(-90_000)), now.0 - 90_000);

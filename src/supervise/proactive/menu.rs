@@ -5,22 +5,19 @@ use std::sync::LazyLock;
 use clap::ValueEnum;
 use regex::Regex;
 
-use crate::journal::proactive::{Blocker, Kind};
+use crate::journal::proactive::{Blocker, ItemKind};
+use crate::task_list::{self, Role};
 
 pub const FILE: &str = "menu.md";
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-static ITEM: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(\s*)(?:[-*+•–—◦▪‣]|\d+[.)])\s+(?:\[(\s*[xX✓]?\s*)\]\s*)?(.*)"));
-static TAG: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)\s*[\[(]\s*(id|blocked)\s*:\s*([^\])]*?)\s*[\])]"));
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\s*[\[(]\s*(id|blocked)\s*:\s*([^\])]*?)\s*[\])]")
+        .expect("the pattern is valid")
+});
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Dish {
-    pub kind: Kind,
+pub struct BacklogItem {
+    pub kind: ItemKind,
     /// Without its tags.
     pub text: String,
     pub id: Option<String>,
@@ -28,54 +25,46 @@ pub struct Dish {
 }
 
 /// The list items that are not ticked off. What is indented under an item belongs to it.
-pub fn parse(menu: &str) -> Vec<Dish> {
-    let (mut kind, mut is_fenced) = (Kind::Menu, false);
-    let mut items: Vec<(Kind, bool, String)> = Vec::new();
-    let mut item_indent = None;
-    for line in menu.lines().filter(|line| !line.trim().is_empty()) {
-        let words = line.trim_start();
-        let indent = line[..line.len() - words.len()].replace('\t', "    ").chars().count();
-        if let Some((_, _, text)) =
-            items.last_mut().filter(|_| item_indent.is_some_and(|it| indent > it + 1))
-        {
-            *text = format!("{text}\n{}", words.trim_end());
-            continue;
-        }
-        item_indent = None;
-        if words.starts_with("```") || words.starts_with("~~~") {
-            is_fenced = !is_fenced;
-        } else if let Some(heading) = words.strip_prefix('#').filter(|_| !is_fenced) {
-            kind = kind_under(heading);
-        } else if let Some(item) = ITEM.captures(line).filter(|_| !is_fenced) {
-            let is_ticked = item.get(2).is_some_and(|mark| !mark.as_str().trim().is_empty());
-            items.push((kind, is_ticked, item[3].trim_end().to_owned()));
-            item_indent = Some(indent);
+pub fn parse(menu: &str) -> Vec<BacklogItem> {
+    let mut items: Vec<(ItemKind, bool, String)> = Vec::new();
+    let (mut kind, mut item_indent) = (ItemKind::Menu, None);
+    for line in task_list::lines(menu).into_iter().filter(|line| !line.text.is_empty()) {
+        item_indent = item_indent.filter(|indent| line.indent > indent + 1);
+        match (line.role, items.last_mut().filter(|_| item_indent.is_some())) {
+            (_, Some((_, _, text))) => text.extend(["\n", &line.text]),
+            (Role::Heading(heading), _) => kind = kind_under(&heading),
+            (Role::Item { ticked, text }, _) => {
+                items.push((kind, ticked == Some(true), text));
+                item_indent = Some(line.indent);
+            }
+            _ => {}
         }
     }
     let open = items.iter().filter(|(_, is_ticked, _)| !is_ticked);
-    open.map(|(kind, _, text)| dish(*kind, text)).filter(|dish| !dish.text.is_empty()).collect()
+    open.map(|(kind, _, text)| entry(*kind, text)).filter(|entry| !entry.text.is_empty()).collect()
 }
 
 /// Whether a menu has text besides its headings, and yet no list.
 pub fn is_only_prose(menu: &str) -> bool {
-    let is_text = |line: &str| line.trim_start().starts_with(|c| c != '#');
-    menu.lines().any(is_text) && !menu.lines().any(|line| ITEM.is_match(line))
+    let lines = task_list::lines(menu);
+    lines.iter().any(|line| line.role == Role::Prose)
+        && !lines.iter().any(|line| matches!(line.role, Role::Item { .. }))
 }
 
-fn kind_under(heading: &str) -> Kind {
-    match heading.to_lowercase() {
-        it if it.contains("blocker") => Kind::Blocker,
-        it if it.contains("review") => Kind::Review,
-        _ => Kind::Menu,
+fn kind_under(heading: &str) -> ItemKind {
+    match heading {
+        it if it.contains("blocker") => ItemKind::Blocker,
+        it if it.contains("review") => ItemKind::Review,
+        _ => ItemKind::Menu,
     }
 }
 
-fn dish(kind: Kind, written: &str) -> Dish {
+fn entry(kind: ItemKind, written: &str) -> BacklogItem {
     let tag = |name: &str| {
         let found = TAG.captures_iter(written).find(|tag| tag[1].eq_ignore_ascii_case(name))?;
         Some(found[2].to_lowercase().replace(char::is_whitespace, "-"))
     };
-    Dish {
+    BacklogItem {
         kind,
         text: TAG.replace_all(written, "").trim().to_owned(),
         id: tag("id").filter(|id| !id.is_empty()),
@@ -90,17 +79,22 @@ mod tests {
 
     #[test]
     fn headings_ticks_tags_and_indented_lines_are_read() {
-        let dishes = parse(
+        let entries = parse(
             "Prose.\n* [ ] Add a cart [id: Cart]\n  - with tests\n* [x] Old\n  detail\n\
-             ```\n- quoted\n```\n## Blockers\n1) Mend login (blocked: peer review)\n",
+             ```\n- quoted\n```\n## Blockers\n1) Fix login (blocked: peer review)\n",
         );
         let cart = "Add a cart\n- with tests".to_owned();
-        let (login, blocker) = ("Mend login".to_owned(), Some(Blocker::PeerReview));
+        let (login, blocker) = ("Fix login".to_owned(), Some(Blocker::PeerReview));
         assert_eq!(
-            dishes,
+            entries,
             [
-                Dish { kind: Kind::Menu, text: cart, id: Some("cart".into()), blocker: None },
-                Dish { kind: Kind::Blocker, text: login, id: None, blocker },
+                BacklogItem {
+                    kind: ItemKind::Menu,
+                    text: cart,
+                    id: Some("cart".into()),
+                    blocker: None
+                },
+                BacklogItem { kind: ItemKind::Blocker, text: login, id: None, blocker },
             ]
         );
     }
@@ -110,7 +104,7 @@ mod tests {
 
         #[test]
         fn no_menu_gives_an_empty_item(menu in r"(- |\[x\]|\[id:|\]|```|#|\n|\t|\u{a0}|\PC){0,40}") {
-            assert!(parse(&menu).iter().all(|dish| !dish.text.trim().is_empty()));
+            assert!(parse(&menu).iter().all(|entry| !entry.text.trim().is_empty()));
         }
     }
 }

@@ -9,7 +9,7 @@ pub mod inbox;
 pub mod jobs;
 mod menu;
 mod notice;
-mod own_work;
+mod backlog;
 pub mod pass;
 pub mod questions;
 pub mod quota;
@@ -23,16 +23,16 @@ pub use self::status::current_step;
 use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
 use crate::git::WorktreeId;
+use crate::journal::Fact;
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 
 /// Probes everything and, if told that it may, tries fixes. Gives a line for each thing unwell.
 pub type Health = fn(&Context, bool) -> Result<Vec<String>>;
 
 const PASS_KEY: &str = "pass";
-const QUEUED_AT: &str = "pass.queued";
 
 /// Queues the jobs and the pass that are due. Returns when it is next due.
-pub fn duty(cx: &Context) -> Result<Option<Timestamp>> {
+pub fn on_tick(cx: &Context) -> Result<Option<Timestamp>> {
     let (job, pass) = (jobs::queue_due(cx)?, queue_pass_if_due(cx)?);
     Ok(job.into_iter().chain(pass).min())
 }
@@ -42,14 +42,14 @@ fn queue_pass_if_due(cx: &Context) -> Result<Option<Timestamp>> {
     let (journal, interval) = (cx.journal()?, settings.interval.max(Span::minutes(1)));
     journal.atomically(|| {
         let now = clock::now();
-        let last = journal.fact::<Timestamp>(QUEUED_AT)?;
+        let last = journal.fact::<Timestamp>(Fact::PassQueued)?;
         if let Some(last) = last.filter(|last| now - *last < interval && *last - now < interval) {
             return Ok(Some(last + interval));
         }
         if journal.queued(Lane::Pass, PASS_KEY)?.is_none() {
             ask_for_pass(cx)?;
         }
-        journal.set_fact(QUEUED_AT, &now)?;
+        journal.set_fact(Fact::PassQueued, &now)?;
         Ok(Some(now + interval))
     })
 }
@@ -74,11 +74,6 @@ pub fn run_pass(cx: &Context, _item: &Queued, health: Health) -> Result<Progress
         pass::run(cx, settings, health)?;
     }
     Ok(Progress::Done)
-}
-
-/// The first work tree, whose config and records the jobs and the pass go by.
-pub fn home(cx: &Context) -> Result<Context> {
-    cx.at(cx.repo.worktrees()?.first().map_or(cx.repo.root(), |first| &first.root))
 }
 
 /// A context for each work tree, the first one first.

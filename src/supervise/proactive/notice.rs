@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::formats::one_line;
 use super::questions;
 use crate::clock::{self, Span, Timestamp};
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::Notice;
 use crate::journal::proactive::Blocker;
 use crate::{digest, text};
 
-const FACT: &str = "pass.streak";
 /// Both how long the owner must be gone to count as away, and the least time between lines.
 const QUIET: Span = Span::minutes(30);
 const MOST_NAMED: usize = 3;
@@ -26,19 +26,19 @@ pub struct Held {
 #[derive(Default, Serialize, Deserialize)]
 struct Streak {
     no_ops: u32,
-    told: Option<Told>,
+    told: Option<LastNotice>,
 }
 
 /// The held set that the owner last heard of.
 #[derive(Serialize, Deserialize)]
-struct Told {
+struct LastNotice {
     hash: String,
     first: Timestamp,
     last: Timestamp,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-enum Speak {
+enum When {
     OfChange,
     OfProgress,
     Not,
@@ -66,36 +66,41 @@ fn hash(held: &[Held]) -> String {
     digest::of(pairs.iter().flatten())
 }
 
-fn decide(told: Option<&Told>, hash: &str, owner_seen: Option<Timestamp>, now: Timestamp) -> Speak {
-    let Some(told) = told.filter(|told| told.hash == hash) else { return Speak::OfChange };
+fn decide(
+    told: Option<&LastNotice>,
+    hash: &str,
+    owner_seen: Option<Timestamp>,
+    now: Timestamp,
+) -> When {
+    let Some(told) = told.filter(|told| told.hash == hash) else { return When::OfChange };
     let is_here = owner_seen.is_some_and(|seen| now - seen < QUIET);
-    if is_here && now - told.last >= QUIET { Speak::OfProgress } else { Speak::Not }
+    if is_here && now - told.last >= QUIET { When::OfProgress } else { When::Not }
 }
 
 /// Counts a pass and sends the line that it calls for, as one write. Returns the streak.
 pub fn close_pass(journal: &Journal, is_substantive: bool, held: &[Held]) -> Result<u32> {
     journal.atomically(|| {
-        let mut streak: Streak = journal.fact(FACT)?.unwrap_or_default();
+        let mut streak: Streak = journal.fact(Fact::PassStreak)?.unwrap_or_default();
         streak.no_ops = if is_substantive { 0 } else { streak.no_ops.saturating_add(1) };
         if held.is_empty() {
             streak.told = None;
         } else if !is_substantive {
             streak.told = Some(tell(journal, streak.told, held)?);
         }
-        journal.set_fact(FACT, &streak)?;
+        journal.set_fact(Fact::PassStreak, &streak)?;
         Ok(streak.no_ops)
     })
 }
 
-fn tell(journal: &Journal, told: Option<Told>, held: &[Held]) -> Result<Told> {
+fn tell(journal: &Journal, told: Option<LastNotice>, held: &[Held]) -> Result<LastNotice> {
     let (hash, now) = (hash(held), clock::now());
     // Presenter mode holds notices, and progress lines would pile up behind it.
     let is_presenting = journal.pause()?.is_some_and(|pause| pause.presenter);
     let owner_seen = journal.last_activity()?.filter(|_| !is_presenting);
     let speak = decide(told.as_ref(), &hash, owner_seen, now);
     let (opening, first) = match (speak, told) {
-        (Speak::Not, Some(told)) => return Ok(Told { last: told.last.min(now), ..told }),
-        (Speak::OfProgress, Some(told)) => {
+        (When::Not, Some(told)) => return Ok(LastNotice { last: told.last.min(now), ..told }),
+        (When::OfProgress, Some(told)) => {
             (format!("Still held after {}", now - told.first), told.first)
         }
         _ => ("Held".to_owned(), now),
@@ -108,7 +113,7 @@ fn tell(journal: &Journal, told: Option<Told>, held: &[Held]) -> Result<Told> {
         named.push(format!("`jarvis tasks` has {} more", held.len() - MOST_NAMED));
     }
     journal.notify(&Notice::Line(format!("{opening}: {}", named.join("; "))))?;
-    Ok(Told { hash, first, last: now })
+    Ok(LastNotice { hash, first, last: now })
 }
 
 #[cfg(test)]
@@ -128,14 +133,14 @@ mod tests {
 
     #[test]
     fn an_unchanged_set_is_mentioned_only_to_an_owner_who_is_here_and_twice_an_hour_at_most() {
-        let told = Told { hash: "same".into(), first: Timestamp(0), last: Timestamp(0) };
+        let told = LastNotice { hash: "same".into(), first: Timestamp(0), last: Timestamp(0) };
         for (hash, seen, now, speak) in [
-            ("other", None, 1, Speak::OfChange),
-            ("same", None, 9000, Speak::Not),
-            ("same", Some(7200), 9000, Speak::Not),
-            ("same", Some(7201), 9000, Speak::OfProgress),
-            ("same", Some(1799), 1799, Speak::Not),
-            ("same", Some(1799), 1800, Speak::OfProgress),
+            ("other", None, 1, When::OfChange),
+            ("same", None, 9000, When::Not),
+            ("same", Some(7200), 9000, When::Not),
+            ("same", Some(7201), 9000, When::OfProgress),
+            ("same", Some(1799), 1799, When::Not),
+            ("same", Some(1799), 1800, When::OfProgress),
         ] {
             assert_eq!(decide(Some(&told), hash, seen.map(Timestamp), Timestamp(now)), speak);
         }

@@ -7,16 +7,15 @@ use super::attempt::{Terms, attempt};
 use super::notice::{self, Held};
 use super::quota::{self, Tier};
 use super::status::Underway;
-use super::{Health, agenda, build_log, claims, inbox, own_work};
+use super::{Health, agenda, backlog, build_log, claims, inbox};
 use crate::clock;
 use crate::config::Config;
 use crate::config::proactive::Proactive;
 use crate::context::Context;
+use crate::journal::Fact;
 use crate::journal::Journal;
-use crate::journal::events::Status;
-use crate::journal::proactive::{Blocker, Hold, Item, Kind, Lifted};
-
-const LAST: &str = "pass.last";
+use crate::journal::events::{EventType, Status};
+use crate::journal::proactive::{Blocker, Hold, Item, ItemKind, Lifted};
 
 /// What a pass did.
 #[derive(Debug, Serialize)]
@@ -52,7 +51,7 @@ pub fn run(cx: &Context, settings: &Proactive, health: Health) -> Result<Summary
     remarks
         .extend(checked.unwrap_or_else(|error| vec![format!("health was not checked: {error:#}")]));
     if terms.tier > Tier::Minimal && journal.pause()?.is_none() {
-        let is_begun = |item: &Item| item.kind != Kind::Task && item.loop_name.is_some();
+        let is_begun = |item: &Item| item.kind != ItemKind::Task && item.loop_name.is_some();
         worked.extend(attempt_each(cx, journal.open_items()?.into_iter().filter(is_begun), terms)?);
     }
 
@@ -60,14 +59,14 @@ pub fn run(cx: &Context, settings: &Proactive, health: Health) -> Result<Summary
     look_for_owner(cx)?;
     // The tasks may have used some of the quota.
     let tier = if worked.is_empty() { terms.tier } else { quota::assess(cx)?.tier };
-    let skipped = if own_work::is_enabled(settings) {
+    let skipped = if backlog::is_enabled(settings) {
         remarks.extend(agenda::refresh(cx)?);
-        own_work::reason_to_skip(tier, journal.pause()?, journal.last_activity()?, clock::now())
+        backlog::reason_to_skip(tier, journal.pause()?, journal.last_activity()?, clock::now())
     } else {
         Some("self-development is off".to_owned())
     };
     if skipped.is_none() {
-        worked.extend(own_work::run(cx, Terms { tier, ..terms })?);
+        worked.extend(backlog::run(cx, Terms { tier, ..terms })?);
     }
 
     underway.say("writing the log");
@@ -75,11 +74,6 @@ pub fn run(cx: &Context, settings: &Proactive, health: Health) -> Result<Summary
     let streak = notice::close_pass(journal, substantive, &held)?;
     let summary = Summary { tier, substantive, streak, worked, skipped, remarks, held };
     log(cx, &summary).map(|()| summary)
-}
-
-/// Whether the pass may try an item now.
-pub(super) fn is_workable(item: &Item) -> bool {
-    claims::is_free_for_pass(item) && item.hold.as_ref().is_none_or(|it| it.lifted == Lifted::Retry)
 }
 
 /// Frees the items whose loops no longer wait, by whichever command the owner answered them.
@@ -112,12 +106,12 @@ fn look_for_owner(cx: &Context) -> Result<()> {
 
 /// Guests come first, because an answer takes seconds and a loop may take an hour.
 fn do_tasks(cx: &Context, terms: Terms) -> Result<Vec<String>> {
-    let tasks = cx.journal()?.open_items()?.into_iter().filter(|item| item.kind == Kind::Task);
+    let tasks = cx.journal()?.open_items()?.into_iter().filter(|item| item.kind == ItemKind::Task);
     let (owners, mut guests): (Vec<_>, Vec<_>) = tasks.partition(Item::is_owners_task);
     if terms.tier < Tier::Medium && model_shares_quota(cx.config()?) {
         let why = "the quota is kept for the owner's tasks".to_owned();
         let hold = Hold { blocker: Blocker::Upstream, why, lifted: Lifted::Retry };
-        for guest in guests.drain(..).filter(is_workable) {
+        for guest in guests.drain(..).filter(claims::is_workable) {
             claims::hold(cx, &guest.id, &hold, None)?;
         }
     }
@@ -136,7 +130,7 @@ fn attempt_each(
     terms: Terms,
 ) -> Result<Vec<String>> {
     let mut moved = Vec::new();
-    for item in items.filter(is_workable) {
+    for item in items.filter(claims::is_workable) {
         if attempt(cx, &item.id, terms)? {
             moved.push(item.id);
         }
@@ -147,11 +141,13 @@ fn attempt_each(
 /// The journal gets every pass. The build log is spared a no-op that repeats the last one.
 fn log(cx: &Context, summary: &Summary) -> Result<()> {
     let journal = cx.journal()?;
-    journal.record("PROACTIVE_PASS", Status::Ok, &serde_json::to_value(summary)?)?;
+    journal.record(EventType::ProactivePass, Status::Ok, &serde_json::to_value(summary)?)?;
     let line = summary.line();
-    if summary.substantive || journal.fact::<String>(LAST)?.is_none_or(|last| last != line) {
+    if summary.substantive
+        || journal.fact::<String>(Fact::LastPass)?.is_none_or(|last| last != line)
+    {
         build_log::add(cx.state()?, &line)?;
-        journal.set_fact(LAST, &line)?;
+        journal.set_fact(Fact::LastPass, &line)?;
     }
     Ok(())
 }

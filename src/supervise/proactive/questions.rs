@@ -7,7 +7,7 @@ use super::{ask_for_pass, claims, host};
 use crate::context::Context;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
-use crate::journal::events::Status;
+use crate::journal::events::{EventType, Status};
 use crate::journal::loops::LoopSummary;
 use crate::journal::proactive::{Blocker, Hold, Lifted, Question, Stage};
 use crate::outcome::problem;
@@ -74,7 +74,11 @@ pub fn answer(cx: &Context, id: &str, text: &str) -> Result<Question> {
     journal.atomically(|| {
         journal.close_question(&question.id, Some(text))?;
         journal.resolve(&format!("question:{}", question.id))?;
-        journal.record("QUESTION_ANSWERED", Status::Ok, &json!({ "question": question.id }))?;
+        journal.record(
+            EventType::QuestionAnswered,
+            Status::Ok,
+            &json!({ "question": question.id }),
+        )?;
         resume(cx, &question, text)
     })?;
     Ok(Question { answer: Some(text.to_owned()), closed_at: Some(crate::clock::now()), ..question })

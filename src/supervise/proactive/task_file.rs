@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::formats::parse_time;
 use crate::clock::Timestamp;
 
 pub const OWNER: &str = "owner";
@@ -41,7 +40,7 @@ pub fn parse(written: &str) -> TaskFile {
         access_tier: access_tier(whole),
         id: value("id").map(str::to_owned),
         source: Some(sender.join("/")).filter(|source| !source.is_empty()),
-        sent_at: value("timestamp").and_then(parse_time),
+        sent_at: value("timestamp").and_then(Timestamp::parse),
     }
 }
 

@@ -18,8 +18,10 @@ use crate::config::watch::format_arguments;
 use crate::context::{Context, store_in};
 use crate::files::Lock;
 use crate::git::Layout;
-use crate::journal::events::Status;
-use crate::review::{ledger, plan, remarks};
+use crate::journal::events::{EventType, Status};
+use crate::model_review::plan_draft;
+use crate::plan;
+use crate::review::{ledger, remarks};
 use crate::state::State;
 use crate::ui::{self, Ui};
 use crate::watch_status::{self, STOPPED, WatchStatus};
@@ -76,9 +78,9 @@ fn tick(cx: &Context, ui: Ui, arguments: &[String], at_once: bool) -> Result<Tic
         ticked.next_wake = pause.and_then(|pause| pause.until).unwrap_or(ticked.next_wake);
         wakes.push(clock::now());
     }
-    wakes.extend(other_duties(cx, &mut ticked)?);
+    wakes.extend(other_steps(cx, &mut ticked)?);
     for error in &ticked.errors {
-        journal.record("TICK_FAILED", Status::Error, &json!({ "error": error }))?;
+        journal.record(EventType::TickFailed, Status::Error, &json!({ "error": error }))?;
     }
     // Under the timer nobody reads this output, so what it says keeps for the next hook or status.
     if std::io::stdout().is_terminal() {
@@ -112,7 +114,7 @@ fn save_arguments(cx: &Context, ui: Ui, arguments: &[String]) -> Result<()> {
         }
         Some(_) if plan::progress(state).is_some() => {}
         Some(source) if ui.yes || ui.is_interactive() => {
-            plan::adopt(cx, ui, source)
+            plan_draft::adopt(cx, ui, source)
                 .unwrap_or_else(|error| ui::warn_of("no plan was saved", &error));
         }
         Some(_) if is_new => {
@@ -124,20 +126,19 @@ fn save_arguments(cx: &Context, ui: Ui, arguments: &[String]) -> Result<()> {
 }
 
 /// What belongs to the repository as a whole is done in its first work tree, whoever ticks.
-fn other_duties(cx: &Context, ticked: &mut Ticked) -> Result<Vec<Timestamp>> {
-    type Duty = fn(&Context) -> Result<Option<Timestamp>>;
-    const DUTIES: [(&str, Duty); 3] =
-        [("notes", notes::duty), ("jobs", supervise::proactive::duty), ("monitor", monitor::duty)];
+fn other_steps(cx: &Context, ticked: &mut Ticked) -> Result<Vec<Timestamp>> {
+    type Step = fn(&Context) -> Result<Option<Timestamp>>;
+    const STEPS: [(&str, Step); 3] = [
+        ("notes", notes::on_tick),
+        ("jobs", supervise::proactive::on_tick),
+        ("monitor", monitor::on_tick),
+    ];
     let is_linked = cx.repo.git_dir() != cx.repo.common_dir();
-    let first = if is_linked {
-        cx.repo.worktrees()?.first().map(|it| cx.at(&it.root)).transpose()?
-    } else {
-        None
-    };
+    let first = is_linked.then(|| cx.first_work_tree()).transpose()?;
     let first = first.as_ref().unwrap_or(cx);
     let mut wakes = Vec::new();
-    for (name, duty) in DUTIES.into_iter().filter(|_| first.config().is_ok()) {
-        wakes.extend(ticked.attempt(name, duty(first))?.unwrap_or(Some(clock::now())));
+    for (name, step) in STEPS.into_iter().filter(|_| first.config().is_ok()) {
+        wakes.extend(ticked.attempt(name, step(first))?.unwrap_or(Some(clock::now())));
     }
     Ok(wakes)
 }

@@ -67,11 +67,11 @@ impl Ticked {
     }
 
     /// One failing duty does not keep the others from their turn.
-    pub(super) fn attempt<T>(&mut self, duty: &str, result: Result<T>) -> Result<Option<T>> {
+    pub(super) fn attempt<T>(&mut self, step: &str, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(error) if crate::journal::is_damage(&error) => Err(error),
             Err(error) => {
-                self.errors.push(format!("{duty}: {}", outcome::in_one_line(&error)));
+                self.errors.push(format!("{step}: {}", outcome::in_one_line(&error)));
                 Ok(None)
             }
             Ok(value) => Ok(Some(value)),

@@ -13,7 +13,7 @@ use crate::git::WorkStatus;
 use crate::journal::queue::{Lane, Progress};
 use crate::review::remarks::{self, Topic};
 use crate::state::State;
-use crate::triggers::watch::{self, Occasion};
+use crate::triggers::watch::{self, Trigger};
 use crate::triggers::{commits, reconcile, worker};
 use crate::watch_status::WatchStatus;
 use crate::{monitor, ui};
@@ -22,7 +22,7 @@ pub struct Round<'a> {
     cx: &'a Context,
     /// git's slowest answer is asked for first, and comes while everything else is looked at.
     status_here: Option<JoinHandle<Result<WorkStatus>>>,
-    occasion: Occasion,
+    trigger: Trigger,
     has_checked: bool,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Round<'a> {
         Self {
             cx,
             status_here,
-            occasion: Occasion { at_once, after_commits: false },
+            trigger: Trigger { at_once, after_commits: false },
             has_checked: false,
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Round<'a> {
             }
             let asked = self.status_here.take_if(|_| is_here).and_then(|asked| asked.join().ok());
             let checked = asked.unwrap_or_else(|| there.repo.status()).and_then(|status| {
-                let checked = watch::check(there, settings, &status, self.occasion)?;
+                let checked = watch::check(there, settings, &status, self.trigger)?;
                 monitor::after_watch(there, &status)
                     .unwrap_or_else(|error| ui::warn_of("nothing was collected", &error));
                 Ok(checked)
@@ -93,14 +93,12 @@ impl<'a> Round<'a> {
     fn review_commits(&mut self, ticked: &mut Ticked) -> Result<()> {
         let (cx, journal) = (self.cx, self.cx.journal()?);
         if journal.queue()?.iter().any(|item| item.lane == Lane::Review) {
-            let _lane = worker::take_lane(cx, Lane::Review)?;
             let earlier = remarks::waiting(journal)?;
-            journal.hurry(Lane::Review)?;
-            worker::drain(cx, Lane::Review, |item| {
+            worker::drain_reviews(cx, |item| {
                 if let Some(findings) = commits::review(&worker::context_for(cx, item)?, item)? {
                     ticked.findings.extend(findings);
                     ticked.action = Action::Reviewed;
-                    self.occasion.after_commits = true;
+                    self.trigger.after_commits = true;
                 }
                 Ok(Progress::Done)
             })?;

@@ -1,11 +1,12 @@
 //! The dashboard's bar charts, as heights in percent.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use chrono::Days;
 use serde::Serialize;
 
-use crate::clock::{Span, Timestamp};
+use crate::clock::{self, Timestamp};
 use crate::journal::gates::{GateRun, Outcome};
 
 pub const DAYS: u64 = 14;
@@ -41,12 +42,17 @@ pub fn gate_times(runs: &[GateRun]) -> Vec<GateTimes> {
         let (median, slowest) = (times[times.len() / 2], times[times.len() - 1]);
         let bar = |run: &&GateRun| RunBar {
             at: run.at,
-            took: duration(run.millis),
+            took: clock::elapsed(Duration::from_millis(run.millis.into())),
             height: percent(run.millis.into(), slowest.into()),
             outcome: run.outcome,
         };
         let runs = runs.iter().rev().map(bar).collect();
-        GateTimes { name: name.into(), median: duration(median), slowest: duration(slowest), runs }
+        GateTimes {
+            name: name.into(),
+            median: clock::elapsed(Duration::from_millis(median.into())),
+            slowest: clock::elapsed(Duration::from_millis(slowest.into())),
+            runs,
+        }
     };
     by_gate.into_iter().map(chart).collect()
 }
@@ -85,17 +91,10 @@ fn percent(part: u64, whole: u64) -> u64 {
     (part * 100).div_ceil(whole.max(1))
 }
 
-fn duration(millis: u32) -> String {
-    match millis {
-        0..1000 => format!("{millis}ms"),
-        1000..10_000 => format!("{}.{}s", millis / 1000, millis % 1000 / 100),
-        _ => Span::seconds((millis / 1000).into()).to_string(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::clock::Span;
 
     #[test]
     fn days_are_counted_and_scaled_to_the_busiest() {

@@ -74,15 +74,15 @@ pub const SPEC: Spec = Spec {
     ..Spec::new("C", |_, _| tree_sitter_c::LANGUAGE.into())
 };
 
-fn declaration(node: Node) -> Option<(Node, Kind)> {
+fn declaration(node: Node) -> Option<(Node, DefinitionKind)> {
     Some(match node.kind() {
-        "function_definition" => (declared(node)?, Kind::Function),
-        "type_definition" => (declared(node)?, Kind::Type),
+        "function_definition" => (declared(node)?, DefinitionKind::Function),
+        "type_definition" => (declared(node)?, DefinitionKind::Type),
         "struct_specifier" | "enum_specifier" | "union_specifier" => {
-            (node.body().and(node.field("name"))?, Kind::Type)
+            (node.body().and(node.field("name"))?, DefinitionKind::Type)
         }
         "declaration" if node.parent().is_root() && function_declarator(node).is_none() => {
-            (declared(node)?, Kind::Value)
+            (declared(node)?, DefinitionKind::Value)
         }
         _ => return None,
     })

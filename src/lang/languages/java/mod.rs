@@ -44,7 +44,7 @@ pub const SPEC: Spec = Spec {
         other: |node| {
             let is_field = node.kind() == "variable_declarator"
                 && node.parent().is(&["field_declaration", "constant_declaration"]);
-            is_field.then(|| Some((node.field("name")?, Kind::Value)))?
+            is_field.then(|| Some((node.field("name")?, DefinitionKind::Value)))?
         },
         overrides: |node| node.child("modifiers").is_some_and(|it| it.text().contains("@Override")),
         signature: |function, _| {

@@ -102,7 +102,7 @@ fn grammar(extension: &str) -> tree_sitter::Language {
     }
 }
 
-fn assigned(node: Node) -> Option<(Node, Kind)> {
+fn assigned(node: Node) -> Option<(Node, DefinitionKind)> {
     let (name, value) = match node.kind() {
         "variable_declarator" | "public_field_definition" => {
             (node.field("name")?, node.field("value"))
@@ -114,7 +114,14 @@ fn assigned(node: Node) -> Option<(Node, Kind)> {
         }
         _ => return None,
     };
-    Some((name, if value.is_some_and(Node::is_function) { Kind::Function } else { Kind::Value }))
+    Some((
+        name,
+        if value.is_some_and(Node::is_function) {
+            DefinitionKind::Function
+        } else {
+            DefinitionKind::Value
+        },
+    ))
 }
 
 fn signature(definition: Node, path: &str) -> Option<Signature> {

@@ -40,7 +40,7 @@ pub const SPEC: Spec = Spec {
     definitions: DefinitionSpec {
         functions: &["function_definition", "lambda"],
         types: &["class_definition"],
-        other: |node| Some((assigned(node).filter(|it| it.is_variable())?, Kind::Value)),
+        other: |node| Some((assigned(node).filter(|it| it.is_variable())?, DefinitionKind::Value)),
         is_wrapped: |node| {
             node.parent().kind() == "decorated_definition"
                 && node.preceding().any(|it| !matches!(it.text(), "@staticmethod" | "@classmethod"))

@@ -41,11 +41,12 @@ pub const SPEC: Spec = Spec {
         functions: &["method", "singleton_method", "lambda"],
         types: &["class", "module"],
         other: |node| match node.kind() {
-            "assignment" => {
-                Some((node.field("left").filter(|it| it.kind() == "constant")?, Kind::Value))
-            }
+            "assignment" => Some((
+                node.field("left").filter(|it| it.kind() == "constant")?,
+                DefinitionKind::Value,
+            )),
             "call" if node.field_text("method") == "scope" => {
-                Some((node.field("arguments")?.child("simple_symbol")?, Kind::Function))
+                Some((node.field("arguments")?.child("simple_symbol")?, DefinitionKind::Function))
             }
             _ => None,
         },

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::config::review::Linter;
 use crate::git::Entry;
-use crate::review::change::paths;
+use crate::paths;
 
 pub struct Locator<'a> {
     linter: &'a Linter,

@@ -7,8 +7,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::edit::Edit;
 use crate::lang::{self, Dependency, Import, Language};
 use crate::paths;
+use crate::review::change::Parsed;
 use crate::review::change::{Change, ChangedFile};
-use crate::review::languages::Parsed;
 use crate::review::rules::selection::Selection;
 use crate::review::rules::{Hit, Rule, Step};
 

@@ -6,10 +6,10 @@ use super::project::ChangedProject;
 use super::references::{Home, is_distinctive};
 use super::{analysis, interface};
 use crate::finding::Severity;
-use crate::lang::words::listed;
-use crate::lang::{self, Definition, Kind, Language, Model, Node, Project, Signature};
+use crate::lang::{self, Definition, DefinitionKind, Language, Model, Node, Project, Signature};
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::listed;
 
 pub const RULE: Rule = Rule {
     id: "changed-signature",
@@ -25,7 +25,7 @@ pub const RULE: Rule = Rule {
     steps: &[Step::Gather(interface::FACTS), Step::Search(needles), Step::Check(check)],
 };
 
-struct Reshaped<'a> {
+struct ChangedSignature<'a> {
     language: Language,
     path: &'a str,
     /// For a constructor, that of its type, by which it is called.
@@ -36,16 +36,16 @@ struct Reshaped<'a> {
     new: &'a Signature,
 }
 
-fn reshaped(change: &Change) -> Vec<Reshaped<'_>> {
+fn changed_signatures(change: &Change) -> Vec<ChangedSignature<'_>> {
     let mut all = Vec::new();
     for (file, parsed) in analysis::files(change) {
         let Some(language) = analysis::language(file) else { continue };
-        for (definition, old, new) in &parsed.reshaped {
+        for (definition, old, new) in &parsed.changed_signatures {
             let mut definition = definition.clone();
             let builds = listed(language.definitions.constructors, &definition.name)
                 || definition.owner.as_ref() == Some(&definition.name);
             if let Some(owner) = definition.owner.take_if(|_| builds) {
-                (definition.name, definition.kind) = (owner, Kind::Type);
+                (definition.name, definition.kind) = (owner, DefinitionKind::Type);
             }
             let name = &definition.name;
             let needle = match &definition.owner {
@@ -54,19 +54,19 @@ fn reshaped(change: &Change) -> Vec<Reshaped<'_>> {
                 Some(owner) if new.takes_self || owner.is_empty() => None,
                 Some(owner) => Some(format!("{owner}{}{name}", language.calls.member_separator)),
             };
-            all.push(Reshaped { language, path: &file.path, definition, needle, old, new });
+            all.push(ChangedSignature { language, path: &file.path, definition, needle, old, new });
         }
     }
     all
 }
 
 fn needles(change: &Change) -> Vec<String> {
-    reshaped(change).into_iter().filter_map(|it| it.needle).collect()
+    changed_signatures(change).into_iter().filter_map(|it| it.needle).collect()
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
-    for function in reshaped(change) {
+    for function in changed_signatures(change) {
         let left = function.callers_left_behind(&project)?;
         let Some(((path, line, how), others)) = left.split_first() else { continue };
         let Definition { name, line: defined, .. } = &function.definition;
@@ -83,7 +83,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     Ok(hits)
 }
 
-impl Reshaped<'_> {
+impl ChangedSignature<'_> {
     fn callers_left_behind(&self, project: &dyn Project) -> Result<Vec<(String, usize, String)>> {
         let name = self.definition.name.as_str();
         let found = self.needle.as_ref().map(|it| project.mentions_by_file(it)).transpose()?;
@@ -104,14 +104,14 @@ impl Reshaped<'_> {
                 return Ok(Vec::new());
             }
             for spelt in model.spellings_of(name).filter(|it| home.is_meant_by(*it)) {
-                left.extend(self.misfit(spelt).map(|how| (path.to_owned(), spelt.line(), how)));
+                left.extend(self.mismatch(spelt).map(|how| (path.to_owned(), spelt.line(), how)));
             }
         }
         Ok(left)
     }
 
     /// How the call of this name fails to fit the new signature, if it fitted the old.
-    fn misfit(&self, name: Node) -> Option<String> {
+    fn mismatch(&self, name: Node) -> Option<String> {
         let passed = name.passed(self.definition.kind)?;
         let gives_self = self.new.takes_self
             && name.qualifier().is_some_and(|it| it.starts_with(char::is_uppercase));

@@ -4,10 +4,10 @@ use super::edit::Edit;
 use super::gathered;
 use super::prints::{Shape, is_alarm, is_brief, is_meant, is_report, shape_of};
 use crate::finding::Severity;
-use crate::lang::words::{listed, split_identifier};
 use crate::lang::{Call, PrintArgs};
 use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{listed, split_identifier};
 
 pub const RULE: Rule = Rule {
     id: "debug-log",

@@ -4,11 +4,11 @@ use super::edit::Edit;
 use super::gathered;
 use super::prints::{Shape, is_alarm, is_brief, is_meant, is_report, shape_of};
 use crate::finding::Severity;
-use crate::lang::words::{listed, split_identifier};
 use crate::lang::{Call, Node, PrintArgs, templates};
 use crate::paths;
 use crate::review::change::ChangedFile;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{listed, split_identifier};
 
 pub const RULE: Rule = Rule {
     id: "debug-print",
@@ -30,7 +30,7 @@ pub const RULE: Rule = Rule {
 };
 
 /// Folders and files whose job is to write to a terminal.
-const TALKERS: &str = "bin cli cmd command commands script scripts tool tools example examples \
+const PRINTING_FOLDERS: &str = "bin cli cmd command commands script scripts tool tools example examples \
     demo demos sample samples bench benches benchmark benchmarks doc docs extra contrib hack task \
     tasks rake rakefile build setup main migrate migration migrations seed seeds stories logger log \
     logging console xtask ci github repl";
@@ -40,7 +40,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     if prints.is_empty() || is_sample(&edit.file.path) {
         return Vec::new();
     }
-    let voice = voice(edit, &prints);
+    let print_use = print_use(edit, &prints);
     let spec = &edit.language.debugging;
     let has_no_reader = (spec.is_unseen)(&edit.model);
     let judge = |call: &Call| {
@@ -56,8 +56,8 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
             && (is_brief(&args)
                 || !args.values.is_empty()
                 || args.label.starts_with(char::is_lowercase));
-        let suspect =
-            (is_unseen || is_suspect(edit, *call, &args, voice)) && !(spec.is_consumed)(call.node);
+        let suspect = (is_unseen || is_suspect(edit, *call, &args, print_use))
+            && !(spec.is_consumed)(call.node);
         let meant = shape != Shape::Marker && is_meant(call.node);
         (suspect && !meant).then(|| edit.hit(call.node.line(), message))
     };
@@ -66,7 +66,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 
 /// What printing is to a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Voice {
+enum PrintUse {
     /// It is a script or an entry point, and prints.
     Purpose,
     /// It prints messages here and there.
@@ -77,14 +77,14 @@ enum Voice {
     Logs,
 }
 
-fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, voice: Voice) -> bool {
+fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) -> bool {
     let (is_lower, is_edit) =
         (args.label.trim().starts_with(char::is_lowercase), edit.file.old.is_some());
     let reports = args.values.iter().any(|it| is_report(it));
     let is_note = is_brief(args) && !is_alarm(args) && !reports;
     let is_caption = args.label.trim_end().ends_with([':', '=']);
     let (spec, is_dump) = (&edit.language.debugging, call.is_dump(args));
-    let has_not_printed = matches!(voice, Voice::Silent | Voice::Logs);
+    let has_not_printed = matches!(print_use, PrintUse::Silent | PrintUse::Logs);
     match shape_of(args) {
         Shape::Marker => true,
         Shape::Echo if spec.prints_are_results => {
@@ -108,21 +108,23 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, voice: Voice) -> bool {
             true
         }
         Shape::Bare | Shape::Echo | Shape::Terse
-            if is_note && voice == Voice::Habit && breaks_silence(edit, call) =>
+            if is_note && print_use == PrintUse::Habit && breaks_silence(edit, call) =>
         {
             true
         }
         Shape::Message => {
             let out_of_keeping =
-                voice == Voice::Logs || voice == Voice::Silent && is_edit && is_lower;
+                print_use == PrintUse::Logs || print_use == PrintUse::Silent && is_edit && is_lower;
             out_of_keeping
                 && !call.callee.contains("err")
                 && !args.values.is_empty()
                 && !call.node.is_in_test()
         }
-        shape if is_dump => !reports && (voice != Voice::Habit || shape == Shape::Bare),
+        shape if is_dump => !reports && (print_use != PrintUse::Habit || shape == Shape::Bare),
         Shape::Bare if (spec.is_bare_probe)(call, args) => true,
-        Shape::Bare | Shape::Terse if spec.console_is_a_log => voice != Voice::Purpose && !reports,
+        Shape::Bare | Shape::Terse if spec.console_is_a_log => {
+            print_use != PrintUse::Purpose && !reports
+        }
         Shape::Echo => has_not_printed || is_lower && is_edit,
         Shape::Bare | Shape::Terse => has_not_printed && !reports,
     }
@@ -147,11 +149,11 @@ fn is_sample(path: &str) -> bool {
 }
 
 /// By the file's place, and by the messages that it holds.
-fn voice(edit: &Edit, added: &[Call]) -> Voice {
+fn print_use(edit: &Edit, added: &[Call]) -> PrintUse {
     let (path, text, old) = (&edit.file.path, edit.model.text, edit.file.old_text());
     let spec = &edit.language.debugging;
     let path = path.replace("src/main/", "").to_lowercase();
-    let placed = path.split(['/', '.']).any(|part| listed(TALKERS, part))
+    let placed = path.split(['/', '.']).any(|part| listed(PRINTING_FOLDERS, part))
         || text.starts_with("#!")
         || spec.entry_points.iter().any(|it| text.contains(it));
     let family =
@@ -166,13 +168,13 @@ fn voice(edit: &Edit, added: &[Call]) -> Voice {
     let loggers = ["log.", "logger.", "LOGGER.", "LOG.", "logging.", "info!(", "debug!(", "warn!("];
     let few = if spec.console_is_a_log { 5 } else { 1 };
     if placed && (before + messages > 0 || edit.file.old.is_none()) {
-        Voice::Purpose
+        PrintUse::Purpose
     } else if before == 0 && loggers.iter().any(|it| old.contains(it)) {
-        Voice::Logs
+        PrintUse::Logs
     } else if before + messages > few {
-        Voice::Habit
+        PrintUse::Habit
     } else {
-        Voice::Silent
+        PrintUse::Silent
     }
 }
 

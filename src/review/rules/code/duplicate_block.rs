@@ -8,7 +8,7 @@ use super::analysis;
 use crate::finding::{Place, Severity};
 use crate::lang::{Edited, Node};
 use crate::review::change::Change;
-use crate::review::languages::Stretch;
+use crate::review::change::LineRun;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -26,13 +26,13 @@ pub const RULE: Rule = Rule {
 
 const STRETCHES: analysis::Facts = analysis::Facts {
     name: "stretches",
-    gather: |edit, parsed| parsed.stretches = stretches(edit),
+    gather: |edit, parsed| parsed.line_runs = line_runs(edit),
 };
 
 const LINES: usize = 20;
 
 /// A digest of each window of new statement lines.
-fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
+fn line_runs(edit: &super::edit::Edit) -> Vec<LineRun> {
     if edit.file.hunks.iter().all(|hunk| hunk.added.len() < LINES) {
         return Vec::new();
     }
@@ -52,24 +52,24 @@ fn stretches(edit: &super::edit::Edit) -> Vec<Stretch> {
         if starts.get(at + LINES / 2).is_some_and(|it| *it <= last_line) {
             let mut hasher = DefaultHasher::new();
             window.iter().map(|it| edit.line(*it)).collect::<Vec<_>>().hash(&mut hasher);
-            found.push(Stretch { digest: hasher.finish(), line, last_line });
+            found.push(LineRun { digest: hasher.finish(), line, last_line });
         }
     }
     found
 }
 
 fn check(change: &Change) -> Vec<Hit> {
-    let mut first: HashMap<u64, (&str, &Stretch)> = HashMap::new();
+    let mut first: HashMap<u64, (&str, &LineRun)> = HashMap::new();
     let mut hits = Vec::new();
     for (file, parsed) in analysis::files(change) {
         let mut reported = false;
-        for stretch in &parsed.stretches {
-            let (path, original) = match first.entry(stretch.digest) {
+        for line_run in &parsed.line_runs {
+            let (path, original) = match first.entry(line_run.digest) {
                 Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(free) => *free.insert((&file.path, stretch)),
+                Entry::Vacant(free) => *free.insert((&file.path, line_run)),
             };
             let apart = if path == file.path {
-                original.last_line < stretch.line
+                original.last_line < line_run.line
             } else {
                 path.rsplit('/').next() != file.path.rsplit('/').next()
             };
@@ -80,7 +80,7 @@ fn check(change: &Change) -> Vec<Hit> {
                 );
                 hits.push(Hit {
                     related: vec![place],
-                    ..Hit::at(&file.path, stretch.line, message)
+                    ..Hit::at(&file.path, line_run.line, message)
                 });
             }
         }

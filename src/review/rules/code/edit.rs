@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::git::Hunk;
-use crate::lang::words::words;
 use crate::lang::{Call, Edited, Language, Model, Node};
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
+use crate::words::words;
 
 pub struct Edit<'a> {
     pub change: &'a Change,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::analysis::Facts;
 use super::edit::Edit;
-use crate::lang::{Definition, Kind, Model, Node, Signature};
-use crate::review::languages::Parsed;
+use crate::lang::{Definition, DefinitionKind, Model, Node, Signature};
+use crate::review::change::Parsed;
 
 type Defined<'a> = (&'a Definition, Node<'a>);
 
@@ -24,7 +24,7 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
     };
     let could_differ = !edit.removed_words().is_empty()
         || new.values().flatten().any(|(it, node)| {
-            it.kind == Kind::Function && !edit.file.adds(it.line) && is_edited(*node)
+            it.kind == DefinitionKind::Function && !edit.file.adds(it.line) && is_edited(*node)
         });
     let old = (could_differ && edit.reshapes()).then(|| edit.old()).flatten();
     let Some(old) = old.filter(|it| it.has_reliable_structure()) else { return };
@@ -34,9 +34,9 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
                 let own = before.iter().find(|(_, node)| !node.is_inherited());
                 parsed.removed.extend(own.map(|&(definition, _)| definition.clone()));
             }
-            Some(after) => parsed
-                .reshaped
-                .extend(after.iter().filter_map(|it| reshaped(edit, &before, after, *it))),
+            Some(after) => parsed.changed_signatures.extend(
+                after.iter().filter_map(|it| changed_signatures(edit, &before, after, *it)),
+            ),
             None => {}
         }
     }
@@ -50,17 +50,18 @@ fn by_name<'a>(model: &'a Model) -> BTreeMap<&'a str, Vec<Defined<'a>>> {
     all
 }
 
-fn reshaped(
+fn changed_signatures(
     edit: &Edit,
     before: &[Defined],
     after: &[Defined],
     (definition, node): Defined,
 ) -> Option<(Definition, Signature, Signature)> {
-    let is_same = |it: &&Defined| it.0.kind == Kind::Function && it.0.owner == definition.owner;
+    let is_same =
+        |it: &&Defined| it.0.kind == DefinitionKind::Function && it.0.owner == definition.owner;
     let [(_, old)] = before.iter().filter(is_same).collect::<Vec<_>>()[..] else { return None };
     // An overload may take the old arguments.
     let is_overloaded = after.iter().filter(is_same).count() > 1;
-    if definition.kind != Kind::Function || node.is_wrapped() || is_overloaded {
+    if definition.kind != DefinitionKind::Function || node.is_wrapped() || is_overloaded {
         return None;
     }
     let (old, new) = (old.signature(&edit.file.path)?, node.signature(&edit.file.path)?);

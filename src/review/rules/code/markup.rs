@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::edit::Edit;
-use crate::lang::words::has_word;
 use crate::review::change::ChangedFile;
 use crate::review::rules::Hit;
+use crate::words::has_word;
 
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let Some(markup) = &edit.language.markup else { return Vec::new() };

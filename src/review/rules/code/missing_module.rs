@@ -8,11 +8,11 @@ use super::analysis;
 use super::project::ChangedProject;
 use crate::config::Globs;
 use crate::finding::Severity;
-use crate::lang::words::{has_word, listed, split_identifier};
 use crate::lang::{self, Dependency, Language, Model, Project};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, listed, split_identifier};
 
 pub const RULE: Rule = Rule {
     id: "missing-module",

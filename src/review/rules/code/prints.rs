@@ -1,8 +1,8 @@
 //! What a print or a log call says, judged by its shape: a message for a user reads differently
 //! from a probe for its author.
 
-use crate::lang::words::{listed, split_identifier};
-use crate::lang::{Kind, Node, PrintArgs};
+use crate::lang::{DefinitionKind, Node, PrintArgs};
+use crate::words::{listed, split_identifier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -106,6 +106,6 @@ pub fn is_meant(call: Node) -> bool {
             || split_identifier(condition).iter().any(|word| listed(FLAGS, word))
             || around
                 .defines()
-                .is_some_and(|(name, kind)| kind == Kind::Function && is_for_output(name))
+                .is_some_and(|(name, kind)| kind == DefinitionKind::Function && is_for_output(name))
     })
 }

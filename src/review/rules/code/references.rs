@@ -1,8 +1,8 @@
 //! From code that merely spells a name to the code that really uses one definition of it.
 
-use crate::lang::words::{has_word, listed, split_identifier};
 use crate::lang::{Definition, Language, Model, Namespace, Node};
 use crate::paths;
+use crate::words::{has_word, listed, split_identifier};
 
 /// Whether a name is unlikely to be anything else's, such as a library's.
 pub fn is_distinctive(name: &str) -> bool {

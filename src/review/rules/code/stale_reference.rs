@@ -9,11 +9,11 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::words::{has_word, listed, places, split_identifier, words};
-use crate::lang::{self, Kind, Language, Model, Namespace, Node, Project};
+use crate::lang::{self, DefinitionKind, Language, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, listed, places, split_identifier, words};
 
 pub const RULE: Rule = Rule {
     id: "stale-reference",
@@ -57,7 +57,7 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
                         && (is_distinctive(name)
                             || name.len() > 4 && has_word(file.new_text(), name))
                 }
-                (None, Kind::Value) => {
+                (None, DefinitionKind::Value) => {
                     name.len() > 3 && (is_distinctive(name) || name.starts_with(char::is_uppercase))
                 }
                 (None, _) => name.len() > 3 && name != "main",
@@ -196,7 +196,9 @@ fn in_other_text(home: &Home, found: &Match) -> bool {
             let quoted =
                 before.ends_with('`') && after.starts_with(['`', '(']) || before.contains(":: ");
             owned
-                || quoted && home.definition.kind != Kind::Value && home.definition.owner.is_none()
+                || quoted
+                    && home.definition.kind != DefinitionKind::Value
+                    && home.definition.owner.is_none()
         } else if listed(spec.templates, paths::extension(&found.path)) {
             !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
                 && !after.starts_with([':', '=', '"', '-'])

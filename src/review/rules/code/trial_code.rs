@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::edit::Edit;
 use super::gathered;
 use crate::finding::Severity;
-use crate::lang::words::{listed, split_identifier};
 use crate::lang::{Edited, Node};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{listed, split_identifier};
 
 pub const RULE: Rule = Rule {
     id: "trial-code",

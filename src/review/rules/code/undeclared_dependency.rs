@@ -9,11 +9,11 @@ use super::analysis;
 use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::words::{has_word, listed, words};
 use crate::lang::{Language, PackageSpec, Project};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
+use crate::words::{has_word, listed, words};
 
 pub const RULE: Rule = Rule {
     id: "undeclared-dependency",

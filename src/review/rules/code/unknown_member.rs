@@ -8,10 +8,10 @@ use super::analysis;
 use super::edit::Edit;
 use super::project::ChangedProject;
 use crate::finding::Severity;
-use crate::lang::words::{has_word, listed};
 use crate::lang::{Dependency, Missing, Node};
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, listed};
 
 pub const RULE: Rule = Rule {
     id: "unknown-member",

@@ -2,9 +2,9 @@
 
 use super::edit::Edit;
 use crate::finding::Severity;
-use crate::lang::words::{has_word, places};
 use crate::lang::{Edited, Import, Imported, Model};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, places};
 
 pub const RULE: Rule = Rule {
     id: "unused-import",

@@ -4,8 +4,8 @@ use super::edit::Edit;
 use super::gathered;
 use crate::finding::Severity;
 use crate::lang::Node;
-use crate::lang::words::{has_word, listed, places};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, listed, places};
 
 pub const RULE: Rule = Rule {
     id: "unused-variable",

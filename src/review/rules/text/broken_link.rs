@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 
 use super::references::markdown::{self, Anchors, Form, Link};
-use super::references::{Namesakes, is_built, published, resolves, tail};
+use super::references::{SameNamed, is_built, published, resolves, tail};
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
@@ -28,7 +29,7 @@ pub const RULE: Rule = Rule {
 fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
     change.reviewable().filter(|file| {
         let path = &file.path;
-        markdown::is_markdown(path)
+        paths::is_markdown(path)
             && !paths::is_test(path)
             && !path.to_ascii_lowercase().contains("template")
     })
@@ -81,7 +82,7 @@ fn lost_anchors(file: &ChangedFile) -> Vec<String> {
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut checker =
-        Checker { change, namesakes: Namesakes::new(change), anchors: HashMap::new() };
+        Checker { change, namesakes: SameNamed::new(change), anchors: HashMap::new() };
     let mut hits = Vec::new();
     for file in documents(change) {
         hits.extend(undefined_labels(file));
@@ -155,7 +156,7 @@ fn links_to(change: &Change, file: &ChangedFile, slug: &str) -> Result<Vec<Hit>>
 
 struct Checker<'a> {
     change: &'a Change,
-    namesakes: Namesakes<'a>,
+    namesakes: SameNamed<'a>,
     anchors: HashMap<String, (Anchors, String)>,
 }
 
@@ -253,7 +254,7 @@ impl Checker<'_> {
     }
 
     fn judge_fragment(&mut self, from: &str, link: &Link, path: &str) -> Result<Option<Hit>> {
-        if link.fragment.is_empty() || !markdown::is_markdown(path) {
+        if link.fragment.is_empty() || !paths::is_markdown(path) {
             return Ok(None);
         }
         let message = format!("{path} has no heading #{}.", link.fragment);
@@ -285,7 +286,7 @@ impl Checker<'_> {
             return Ok(!is_read_on_forge || is_page || is_word);
         }
         // A site serves each page from a folder of its own, and its assets from one place.
-        let is_asset = link.form == Form::Html || !markdown::is_markdown(path);
+        let is_asset = link.form == Form::Html || !paths::is_markdown(path);
         Ok(!is_read_on_forge
             && is_asset
             && (resolves(self.change, from, tail(&link.path))?

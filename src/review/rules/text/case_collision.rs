@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
+use crate::paths;
+use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, saved_history};
 
 pub const RULE: Rule = Rule {
@@ -30,7 +31,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let is_edit = |it: &&ChangedFile| {
         it.old.is_some() && it.lost_path().is_none() && it.fresh_lines().next().is_some()
     };
-    if change.files.len() > SWEEPING || !change.extent.merged.is_empty() {
+    if change.files.len() > SWEEPING || !change.diff_range.merged.is_empty() {
         return Ok(Vec::new());
     }
     let edited = change.reviewable().filter(is_edit).map(|it| it.path.as_str());
@@ -79,10 +80,10 @@ fn counts(path: &str) -> bool {
 
 /// The files of each recent commit to any of `paths`.
 fn history(change: &Change, paths: &[&str]) -> Vec<Vec<String>> {
-    let Some(base) = change.extent.base.as_ref().filter(|_| !paths.is_empty()) else {
+    let Some(base) = change.diff_range.base.as_ref().filter(|_| !paths.is_empty()) else {
         return Vec::new();
     };
-    let repo = &change.extent.repo;
+    let repo = &change.diff_range.repo;
     let Ok(commits) = repo.commits_touching(base, paths, &saved_history(repo)) else {
         change.cut_short(".", "companion: this clone lacks part of its history");
         return Vec::new();

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +16,9 @@ pub const RULE: Rule = Rule {
     severity: Severity::High,
     blocks: true,
     trips_on_drafts: false,
-    steps: &[Step::Check(|change| Ok(change.files_of_any_size().flat_map(|it| markers(change, it)).collect()))],
+    steps: &[Step::Check(|change| {
+        Ok(change.files_of_any_size().flat_map(|it| markers(change, it)).collect())
+    })],
 };
 
 fn markers(change: &Change, file: &ChangedFile) -> Vec<Hit> {

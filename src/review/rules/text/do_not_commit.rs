@@ -1,9 +1,10 @@
 //! Notes to oneself that a line was never meant to be committed.
 
 use crate::finding::Severity;
-use crate::review::change::{Change, paths};
-use crate::review::rules::search::whole_words;
+use crate::paths;
+use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::places;
 
 pub const RULE: Rule = Rule {
     id: "do-not-commit",
@@ -87,5 +88,7 @@ fn is_note(comment: &str) -> bool {
         |phrase: &str| gist.strip_prefix(phrase).is_some_and(|rest| ["", " this"].contains(&rest));
     let unquoted = |at: usize| !lower[..at].ends_with(['"', '`', '\'', '-']);
     ALONE.iter().any(|it| lower.find(it).is_some_and(unquoted) && (is_all(it) || is_shouted(it)))
-        || ANYWHERE.iter().any(|it| lower.contains(it) && whole_words(&lower, it).any(unquoted))
+        || ANYWHERE.iter().any(|it| {
+            lower.contains(it) && places(&lower, it).any(|(before, _)| unquoted(before.len()))
+        })
 }

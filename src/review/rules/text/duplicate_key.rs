@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::data::{Format, Node};
 use crate::finding::Severity;
-use crate::review::change::{ChangedFile, paths};
+use crate::paths;
+use crate::review::change::ChangedFile;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

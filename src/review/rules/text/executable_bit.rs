@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::git::Mode;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 use crate::text::shell_quote;
 

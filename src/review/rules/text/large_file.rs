@@ -1,7 +1,8 @@
 //! Files that will weigh on every clone.
 
 use crate::finding::Severity;
-use crate::review::change::{ChangedFile, paths};
+use crate::paths;
+use crate::review::change::ChangedFile;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

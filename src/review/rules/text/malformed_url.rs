@@ -2,7 +2,8 @@
 
 use super::references::markdown;
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -38,7 +39,7 @@ fn addresses(change: &Change) -> Vec<Hit> {
 
 fn mistyped_links(file: &ChangedFile) -> Vec<Hit> {
     let is_document =
-        markdown::is_markdown(&file.path) && !file.path.to_lowercase().contains("template");
+        paths::is_markdown(&file.path) && !file.path.to_lowercase().contains("template");
     if !is_document || !file.fresh_lines().any(|(_, line)| line.contains(']')) {
         return Vec::new();
     }

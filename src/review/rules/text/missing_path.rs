@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::references::configured::{Input, Kind, file_words, partial};
-use super::references::{self, Namesakes, ends_with, is_built, readings, resolves, tail};
+use super::references::configured::{FileKind, Input, file_words, partial};
+use super::references::{self, SameNamed, ends_with, is_built, readings, resolves, tail};
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
-use crate::review::extent::Origin;
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::review::diff_range::Origin;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -28,9 +29,9 @@ const LONGEST_LINE: usize = 1000;
 const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits, mut lookups) = (Namesakes::new(change), Vec::new(), 0);
+    let (namesakes, mut hits, mut lookups) = (SameNamed::new(change), Vec::new(), 0);
     for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
-        let kind = Kind::of(&file.path, file.new_text());
+        let kind = FileKind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
             for input in &inputs {
@@ -42,7 +43,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                     hits.push(Hit { blocks, ..hit });
                 }
             }
-            if inputs.is_empty() && change.extent.origin == Origin::Staged {
+            if inputs.is_empty() && change.diff_range.origin == Origin::Staged {
                 for word in quoted_paths(file, line) {
                     lookups += 1;
                     if lookups <= MOST_LOOKUPS {
@@ -65,7 +66,7 @@ fn missing(
     change: &Change,
     file: &ChangedFile,
     input: &Input<'_>,
-    namesakes: &Namesakes<'_>,
+    namesakes: &SameNamed<'_>,
 ) -> Result<Option<String>> {
     let from = &file.path;
     let target = match *input {
@@ -133,7 +134,7 @@ fn is_provided(file: &ChangedFile, target: &str) -> bool {
 }
 
 /// Whether the folder of an installed script is where this repository's own scripts are.
-fn holds_own_scripts(file: &ChangedFile, target: &str, namesakes: &Namesakes<'_>) -> Result<bool> {
+fn holds_own_scripts(file: &ChangedFile, target: &str, namesakes: &SameNamed<'_>) -> Result<bool> {
     let folder = paths::folder(target);
     if ["dirname", "BASH_SOURCE", "$0", "SCRIPT_DIR"].iter().any(|it| folder.contains(it)) {
         return Ok(true);

@@ -8,7 +8,8 @@ use anyhow::Result;
 use crate::digest;
 use crate::finding::Severity;
 use crate::git::Repo;
-use crate::review::change::{Change, ChangedFile, Content, Mark, Sink, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile, Content, Mark, Sink};
 use crate::review::rules::{Hit, Rule, Step};
 use crate::secrets::{self, Certainty, Secret};
 
@@ -43,7 +44,7 @@ fn check(change: &Change) -> Vec<Hit> {
         // A file that is too large to hold is data, where names suggest secrets that are none.
         let guesses = file.new.as_ref().is_some_and(|new| !new.unread);
         let scan = |it: &Content, found: Sink<'_, Found>| {
-            in_stream(&change.extent.repo, it, guesses, found)
+            in_stream(&change.diff_range.repo, it, guesses, found)
         };
         let found = if file.streamed { change.added_to_stream(file, scan) } else { added(file) };
         let before = hits.len();

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::references::{
-    self, Namesakes, ends_with, is_ignored, readings, resolves, tail, word_at,
+    self, SameNamed, ends_with, is_ignored, readings, resolves, tail, word_at,
 };
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::review::change::{Change, paths};
-use crate::review::rules::search::whole_words;
+use crate::paths;
+use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step, mentions};
+use crate::words::places;
 
 pub const RULE: Rule = Rule {
     id: "stale-path",
@@ -80,7 +81,7 @@ fn needles(change: &Change) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits) = (Namesakes::new(change), Vec::<Hit>::new());
+    let (namesakes, mut hits) = (SameNamed::new(change), Vec::<Hit>::new());
     for lost in lost(change) {
         let (needle, mut stale) = (lost.needle(), Vec::new());
         for found in mentions(change, &needle)?.into_iter().filter(|it| counts(it, lost.path)) {
@@ -128,9 +129,9 @@ fn means(
     lost: &Lost<'_>,
     found: &Match,
     needle: &str,
-    namesakes: &Namesakes<'_>,
+    namesakes: &SameNamed<'_>,
 ) -> Result<bool> {
-    for at in whole_words(&found.text, needle) {
+    for at in places(&found.text, needle).map(|(before, _)| before.len()) {
         let (start, word) = word_at(&found.text, at);
         let Some(after) = word.get(at - start + needle.len()..) else { continue };
         let is_whole = after.is_empty()
@@ -159,7 +160,7 @@ fn names(
     lost: &Lost<'_>,
     from: &str,
     named: &str,
-    namesakes: &Namesakes<'_>,
+    namesakes: &SameNamed<'_>,
 ) -> Result<bool> {
     if resolves(change, from, named)? {
         return Ok(false);

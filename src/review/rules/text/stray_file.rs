@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::references::is_ignored;
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

@@ -3,7 +3,8 @@
 use super::conflict_marker::is_conflicted;
 use super::data::{self, Failure, Format};
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, code};
 
 pub const RULE: Rule = Rule {

@@ -1,7 +1,8 @@
 //! Common misspellings of English words.
 
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

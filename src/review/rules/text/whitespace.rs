@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

@@ -3,7 +3,8 @@
 use super::data::{Format, Node};
 use crate::finding::Severity;
 use crate::outcome::nearest;
-use crate::review::change::{ChangedFile, paths};
+use crate::paths;
+use crate::review::change::ChangedFile;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

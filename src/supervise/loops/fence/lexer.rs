@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::tokens::{self, Class, Piece};
 use crate::lang::{Language, TokenSpec};
+use crate::words::is_word_char;
 
 pub struct Lexer {
     /// `None` for data, which has neither comments nor strings.
@@ -32,7 +32,7 @@ impl Lexer {
     /// What starts at a byte of the text.
     pub fn piece<'a>(&self, text: &'a str, at: usize) -> Piece<'a> {
         let rest = &text[at..];
-        let Some(mark) = self.line_comment else { return tokens::plain(rest) };
+        let Some(mark) = self.line_comment else { return plain(rest) };
         let after_space = at == 0 || text.as_bytes()[at - 1].is_ascii_whitespace();
         if rest.starts_with(mark) && (mark != "#" || after_space) {
             (rest.find('\n').unwrap_or(rest.len()), None)
@@ -41,7 +41,7 @@ impl Lexer {
         } else if let Some(inside) = self.string(rest) {
             (inside.end + inside.start, Some((&rest[inside], Class::Literal)))
         } else {
-            tokens::plain(rest)
+            plain(rest)
         }
     }
 
@@ -56,10 +56,41 @@ impl Lexer {
             match inside.next()? {
                 (at, _) if rest[at..].starts_with(quote) => return Some(quote.len()..at),
                 (_, '\\') => drop(inside.next()),
-                (_, '\n') if !tokens::may_span_lines(self.spec, quote) => return None,
+                (_, '\n') if !may_span_lines(self.spec, quote) => return None,
                 _ => {}
             }
         }
         None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Word,
+    /// A number, or a string without its quotes.
+    Literal,
+    Sign,
+    /// The depth of a statement, where that has a meaning.
+    Indent(usize),
+}
+
+/// The length of what some text starts with, and its token unless it is a space or a comment.
+pub type Piece<'a> = (usize, Option<(&'a str, Class)>);
+
+pub fn may_span_lines(spec: &TokenSpec, quote: &str) -> bool {
+    quote.len() == 3 || quote == "`" || spec.has_long_strings
+}
+
+/// The space, word, number or sign that `rest` starts with.
+pub fn plain(rest: &str) -> Piece<'_> {
+    let first = rest.chars().next().unwrap_or(' ');
+    if first.is_whitespace() {
+        (first.len_utf8(), None)
+    } else if is_word_char(first) {
+        let length = rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
+        let class = if first.is_ascii_digit() { Class::Literal } else { Class::Word };
+        (length, Some((&rest[..length], class)))
+    } else {
+        (first.len_utf8(), Some((&rest[..first.len_utf8()], Class::Sign)))
     }
 }

@@ -21,8 +21,6 @@ use crate::review::change::Change;
 use crate::{digest, finding, paths};
 use edit::Edit;
 
-pub use self::{Violation as Crossing, violations as crossings};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {

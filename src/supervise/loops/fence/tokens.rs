@@ -3,19 +3,9 @@
 
 use std::ops::Range;
 
-use super::lexer::Lexer;
-use crate::lang::words::is_word_char;
+pub use super::lexer::Class;
+use super::lexer::{Lexer, may_span_lines, plain};
 use crate::lang::{self, Lexeme, Model, TokenSpec};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Word,
-    /// A number, or a string without its quotes.
-    Literal,
-    Sign,
-    /// The depth of a statement, where that has a meaning.
-    Indent(usize),
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
@@ -36,9 +26,6 @@ impl Token<'_> {
         self.class != Class::Literal && any.contains(&self.text)
     }
 }
-
-/// The length of what some text starts with, and its token unless it is a space or a comment.
-pub type Piece<'a> = (usize, Option<(&'a str, Class)>);
 
 pub fn of<'a>(path: &str, text: &'a str, model: Option<&Model>) -> Vec<Token<'a>> {
     let language = lang::of(path, text);
@@ -90,24 +77,6 @@ pub fn of<'a>(path: &str, text: &'a str, model: Option<&Model>) -> Vec<Token<'a>
 /// for the strings that are made for long text.
 fn is_one_token(spec: &TokenSpec, text: &str, bytes: &Range<usize>, inside: &Range<usize>) -> bool {
     may_span_lines(spec, &text[bytes.start..inside.start]) || !text[inside.clone()].contains('\n')
-}
-
-pub fn may_span_lines(spec: &TokenSpec, quote: &str) -> bool {
-    quote.len() == 3 || quote == "`" || spec.has_long_strings
-}
-
-/// The space, word, number or sign that `rest` starts with.
-pub fn plain(rest: &str) -> Piece<'_> {
-    let first = rest.chars().next().unwrap_or(' ');
-    if first.is_whitespace() {
-        (first.len_utf8(), None)
-    } else if is_word_char(first) {
-        let length = rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
-        let class = if first.is_ascii_digit() { Class::Literal } else { Class::Word };
-        (length, Some((&rest[..length], class)))
-    } else {
-        (first.len_utf8(), Some((&rest[..first.len_utf8()], Class::Sign)))
-    }
 }
 
 /// Tokens as one line, with a space only between words.

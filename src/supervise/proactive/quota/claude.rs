@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::pace::{Figures, Limit};
 use crate::clock::{self, Timestamp};
 use crate::state::State;
-use crate::supervise::proactive::formats::{number_in, time_in};
+use crate::supervise::proactive::formats::number_in;
 
 pub const FILE: &str = "quota.json";
 pub const LIMITS: [Limit; 2] = [Limit::FiveHour, Limit::SevenDay];
@@ -20,8 +20,8 @@ fn windows_in(json: &Value, written: Timestamp) -> Vec<(Limit, Figures)> {
         let window = &windows[limit.name()];
         let figures = Figures {
             used_percentage: number_in(&window["used_percentage"]).filter(|used| *used >= 0.0)?,
-            resets_at: time_in(&window["resets_at"])?,
-            saved_at: time_in(&window["saved_at"]).unwrap_or(written),
+            resets_at: Timestamp::from_json(&window["resets_at"])?,
+            saved_at: Timestamp::from_json(&window["saved_at"]).unwrap_or(written),
         };
         Some((limit, figures))
     };

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::pace::Figures;
 use crate::clock::Timestamp;
 use crate::files;
-use crate::supervise::proactive::formats::{number_in, read_end, time_in};
+use crate::supervise::proactive::formats::{number_in, read_end};
 
 const WEEK_MINUTES: u64 = 10_080;
 /// How many session files are listed, newest day first, and how many of those are read.
@@ -63,8 +63,8 @@ fn weekly_in(line: &str, written: Timestamp) -> Option<(String, Figures)> {
     let week = slots.into_iter().find(|slot| slot["window_minutes"] == WEEK_MINUTES)?;
     let figures = Figures {
         used_percentage: number_in(&week["used_percent"])?,
-        resets_at: time_in(&week["resets_at"])?,
-        saved_at: time_in(&line["timestamp"]).unwrap_or(written),
+        resets_at: Timestamp::from_json(&week["resets_at"])?,
+        saved_at: Timestamp::from_json(&line["timestamp"]).unwrap_or(written),
     };
     Some((limits["limit_id"].as_str().unwrap_or("codex").to_owned(), figures))
 }

@@ -17,9 +17,10 @@ use crate::clock::{self, Span, Timestamp};
 use crate::config::model::Program;
 use crate::config::proactive::Proactive;
 use crate::context::Context;
+use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::model::{Spender, start_of_day};
-use crate::llm::agent::{LIMITS_FACT, RateLimits};
+use crate::llm::rate_limits::RateLimits;
 use crate::process::Run;
 
 #[derive(Debug, Serialize)]
@@ -112,7 +113,8 @@ fn claude_figures(cx: &Context) -> Result<(Readings, Option<String>)> {
 }
 
 fn from_agent(journal: &Journal) -> Result<Readings> {
-    let Some((saved_at, limits)) = journal.fact::<(Timestamp, RateLimits)>(LIMITS_FACT)? else {
+    let Some((saved_at, limits)) = journal.fact::<(Timestamp, RateLimits)>(Fact::AgentLimits)?
+    else {
         return Ok(Vec::new());
     };
     let windows = claude::LIMITS.into_iter().zip([limits.five_hour, limits.seven_day]);

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::super::edit::Edit;
-use crate::lang::words::{has_word, is_word_char, near_miss, places};
 use crate::lang::{Clue, Edited, Model, Node, Unbound};
+use crate::words::{has_word, is_word_char, near_miss, places};
 
 /// How many new members and arguments of one file are checked for their spelling.
 const MOST_MEMBERS: usize = 300;

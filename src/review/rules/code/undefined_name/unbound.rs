@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::super::edit::Edit;
 use super::misspellings::{components, misspelt};
-use crate::lang::words::{has_word, near_miss};
 use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound};
+use crate::words::{has_word, near_miss};
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let model = &edit.model;

@@ -1,7 +1,7 @@
 //! JSON, with the comments and trailing commas that many tools accept, and repeated keys kept.
 
 use super::{DEEPEST, Failure, Node, Value};
-use crate::review::change::paths;
+use crate::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

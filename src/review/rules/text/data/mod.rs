@@ -5,7 +5,7 @@ mod yaml;
 
 use toml::de::{DeTable, DeValue};
 
-use crate::review::change::paths;
+use crate::paths;
 
 /// The deepest nesting that is read.
 pub const DEEPEST: usize = 200;

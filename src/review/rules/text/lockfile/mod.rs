@@ -13,7 +13,8 @@ use anyhow::Result;
 
 use crate::config::Globs;
 use crate::finding::Severity;
-use crate::review::change::{Change, Hides, paths};
+use crate::paths;
+use crate::review::change::{Change, Hides};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {

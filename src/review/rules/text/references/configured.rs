@@ -1,10 +1,10 @@
 //! The files that a line of configuration, markup or script needs as its input.
 
 use super::{is_comment, is_literal, word_at};
-use crate::review::change::paths;
+use crate::paths;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     Dockerfile,
     /// Shell scripts and Makefiles.
     Script,
@@ -82,7 +82,7 @@ const INPUT_KEYS: &[&str] = &[
     "requirements",
 ];
 
-impl Kind {
+impl FileKind {
     pub fn of(path: &str, text: &str) -> Option<Self> {
         let name = paths::name(path).to_ascii_lowercase();
         Some(match paths::extension(&name) {

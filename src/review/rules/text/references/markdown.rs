@@ -24,10 +24,6 @@ pub enum Form {
     Address,
 }
 
-pub fn is_markdown(path: &str) -> bool {
-    matches!(crate::review::change::paths::extension(path), "md" | "markdown" | "mdx")
-}
-
 fn parser(text: &str) -> Parser<'_> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     Parser::new_ext(text, options | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS)

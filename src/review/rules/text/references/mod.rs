@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use crate::config::Globs;
-use crate::review::change::{Change, paths};
+use crate::paths;
+use crate::review::change::Change;
 
 /// Folders that a build or an installer fills.
 const BUILT: &[&str] = &[
@@ -119,12 +120,12 @@ pub fn is_ignored(change: &Change, path: &str) -> Result<bool> {
 }
 
 /// The tree's files by the start of their names. Building it lists the whole tree, so ask last.
-pub struct Namesakes<'a> {
+pub struct SameNamed<'a> {
     change: &'a Change,
     by_stem: OnceLock<HashMap<&'a str, Vec<&'a str>>>,
 }
 
-impl<'a> Namesakes<'a> {
+impl<'a> SameNamed<'a> {
     pub fn new(change: &'a Change) -> Self {
         Self { change, by_stem: OnceLock::new() }
     }
@@ -205,7 +206,7 @@ mod tests {
             markdown::anchors(&text);
             markdown::mistyped_links(&text);
             for path in ["Dockerfile", "a.html", "a.sh", "a.yml", "a.rs", "a.xml", "a.rst"] {
-                if let Some(kind) = configured::Kind::of(path, &text) {
+                if let Some(kind) = configured::FileKind::of(path, &text) {
                     text.lines().for_each(|line| drop(kind.inputs(line)));
                 }
             }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::tail;
-use crate::review::change::{Change, paths};
+use crate::paths;
+use crate::review::change::Change;
 
 /// The path that an address names on the default branch of this very repository.
 pub fn own_file(change: &Change, address: &str) -> Result<Option<String>> {

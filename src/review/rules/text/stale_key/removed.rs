@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::super::data::{self, Node};
-use crate::review::change::{Change, ChangedFile, Hides, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile, Hides};
 
 /// A file that loses more names than this is being reorganised, or pruned by a tool.
 const MOST_IN_A_FILE: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum KeyKind {
     Script,
     Target,
     Translation,
@@ -22,7 +23,7 @@ pub enum Kind {
 }
 
 pub struct Removed<'a> {
-    pub kind: Kind,
+    pub kind: KeyKind,
     pub name: String,
     pub path: &'a str,
 }
@@ -44,26 +45,26 @@ pub fn by(change: &Change) -> Vec<Removed<'_>> {
     all.into_values().collect()
 }
 
-fn lost_names(file: &ChangedFile) -> Option<(Kind, Vec<String>)> {
+fn lost_names(file: &ChangedFile) -> Option<(KeyKind, Vec<String>)> {
     let (path, name) = (&file.path, paths::name(&file.path));
     Some(match paths::extension(path) {
-        _ if name == "package.json" => (Kind::Script, by_key(file, |root| &root["scripts"])?),
-        _ if name == "Makefile" => (Kind::Target, by_line(file, make_target)),
-        "css" | "scss" => (Kind::CssVariable, by_line(file, css_variable)),
-        "js" | "ts" if is_first_language(path) => (Kind::Translation, by_line(file, object_key)),
+        _ if name == "package.json" => (KeyKind::Script, by_key(file, |root| &root["scripts"])?),
+        _ if name == "Makefile" => (KeyKind::Target, by_line(file, make_target)),
+        "css" | "scss" => (KeyKind::CssVariable, by_line(file, css_variable)),
+        "js" | "ts" if is_first_language(path) => (KeyKind::Translation, by_line(file, object_key)),
         _ if paths::is_code(path) => (
-            Kind::Unread,
+            KeyKind::Unread,
             by_line(file, |line| {
                 env_reads(line).into_iter().chain(option(line)).collect::<Vec<_>>()
             }),
         ),
-        _ if name.contains(".env") => (Kind::Unset, by_line(file, env_set)),
+        _ if name.contains(".env") => (KeyKind::Unset, by_line(file, env_set)),
         _ if is_first_language(path) => {
-            (Kind::Translation, by_key(file, |root| root.get("en").unwrap_or(root))?)
+            (KeyKind::Translation, by_key(file, |root| root.get("en").unwrap_or(root))?)
         }
         _ if is_settings(path) => {
             let keys = by_key(file, |root| root)?;
-            (Kind::Setting, keys.into_iter().filter(|key| is_distinctive(key)).collect())
+            (KeyKind::Setting, keys.into_iter().filter(|key| is_distinctive(key)).collect())
         }
         _ => return None,
     })

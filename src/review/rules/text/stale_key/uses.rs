@@ -1,10 +1,10 @@
 //! Whether a line that mentions a removed name defines it, uses it, or means something else.
 
 use super::super::references::is_comment;
-use super::removed::{Kind, Removed, env_reads, env_set, is_distinctive, is_first_language};
+use super::removed::{KeyKind, Removed, env_reads, env_set, is_distinctive, is_first_language};
 use crate::git::Match;
-use crate::review::change::paths;
-use crate::review::rules::search::whole_words;
+use crate::paths;
+use crate::words::places;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const SCRIPT_RUNNERS: &[&str] =
@@ -15,9 +15,9 @@ impl Removed<'_> {
     pub fn needles(&self) -> Vec<String> {
         let name = &self.name;
         match self.kind {
-            Kind::Script => ["run", "yarn", "pnpm"].map(|it| format!("{it} {name}")).into(),
-            Kind::Target => vec![format!("make {name}")],
-            Kind::Translation if !is_distinctive(name) => {
+            KeyKind::Script => ["run", "yarn", "pnpm"].map(|it| format!("{it} {name}")).into(),
+            KeyKind::Target => vec![format!("make {name}")],
+            KeyKind::Translation if !is_distinctive(name) => {
                 vec![format!("(\"{name}\""), format!("('{name}'")]
             }
             _ => vec![name.clone()],
@@ -30,12 +30,12 @@ impl Removed<'_> {
             after.trim_start_matches(['"', '\'', ' ']).starts_with([':', '=', ','])
         });
         match self.kind {
-            Kind::Script | Kind::Target => false,
-            Kind::Translation => is_first_language(path) && assigns,
-            Kind::Setting => !paths::is_code(path) && !paths::is_prose(path) && assigns,
-            Kind::CssVariable => assigns && !line.contains(&format!("var({name}")),
-            Kind::Unset => !paths::is_prose(path) && env_set(line) == Some(name),
-            Kind::Unread => {
+            KeyKind::Script | KeyKind::Target => false,
+            KeyKind::Translation => is_first_language(path) && assigns,
+            KeyKind::Setting => !paths::is_code(path) && !paths::is_prose(path) && assigns,
+            KeyKind::CssVariable => assigns && !line.contains(&format!("var({name}")),
+            KeyKind::Unset => !paths::is_prose(path) && env_set(line) == Some(name),
+            KeyKind::Unread => {
                 let in_code = paths::is_code(path) && !paths::is_test(path) && !is_comment(line);
                 let is_expanded = self
                     .sides(line)
@@ -54,23 +54,23 @@ impl Removed<'_> {
             before.strip_suffix(QUOTES).zip(after.strip_prefix(QUOTES))
         });
         match self.kind {
-            Kind::Script => self.is_run_by(found, SCRIPT_RUNNERS),
-            Kind::Target => self.is_run_by(found, &["make "]),
-            Kind::Translation => {
+            KeyKind::Script => self.is_run_by(found, SCRIPT_RUNNERS),
+            KeyKind::Target => self.is_run_by(found, &["make "]),
+            KeyKind::Translation => {
                 let is_call =
                     quoted.any(|(before, _)| TRANSLATORS.iter().any(|it| before.ends_with(it)));
                 is_call && !paths::is_translation(path) && !paths::is_prose(path)
             }
-            Kind::Setting => {
+            KeyKind::Setting => {
                 // A look-up with a default does without the key.
                 let needs_it = quoted.any(|(before, after)| {
                     before.ends_with(['(', '[']) && after.starts_with([')', ']'])
                 });
                 needs_it && paths::is_code(path) && !paths::is_test(path)
             }
-            Kind::CssVariable => line.contains(&format!("var({name})")),
-            Kind::Unset => paths::is_code(path) && env_reads(line).contains(&name),
-            Kind::Unread => {
+            KeyKind::CssVariable => line.contains(&format!("var({name})")),
+            KeyKind::Unset => paths::is_code(path) && env_reads(line).contains(&name),
+            KeyKind::Unread => {
                 !paths::is_code(path) && self.sides(line).any(|(_, after)| !after.starts_with('-'))
             }
         }
@@ -91,22 +91,22 @@ impl Removed<'_> {
 
     /// What stands before and after each mention of the name.
     fn sides<'a>(&'a self, line: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        whole_words(line, &self.name).map(|at| (&line[..at], &line[at + self.name.len()..]))
+        places(line, &self.name)
     }
 
     pub fn message(&self) -> String {
         let Self { name, path, .. } = self;
         let what = match self.kind {
-            Kind::Unread => {
+            KeyKind::Unread => {
                 return format!(
                     "This still names {name}, which no code reads since this change to {path}."
                 );
             }
-            Kind::Script => "script",
-            Kind::Target => "target",
-            Kind::Translation => "translation",
-            Kind::Setting => "key",
-            Kind::CssVariable | Kind::Unset => "variable",
+            KeyKind::Script => "script",
+            KeyKind::Target => "target",
+            KeyKind::Translation => "translation",
+            KeyKind::Setting => "key",
+            KeyKind::CssVariable | KeyKind::Unset => "variable",
         };
         format!("This still uses the {what} \"{name}\", which this change took out of {path}.")
     }

@@ -7,7 +7,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::finding::Severity;
-use crate::review::change::{Change, ChangedFile, paths};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {

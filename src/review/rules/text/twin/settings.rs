@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::super::references::is_comment;
 use super::{candidates, edits};
 use crate::git::Match;
-use crate::review::change::{Change, paths};
+use crate::paths;
+use crate::review::change::Change;
 use crate::review::rules::{Hit, mentions};
 
 /// Files that hold nothing but a tool's version.

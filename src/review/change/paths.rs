@@ -1,3 +1,0 @@
-//! What a path says about its file.
-
-pub use crate::paths::*;

@@ -1,0 +1,87 @@
+//! Names in plain text: a quick answer that saves a parse.
+
+use std::collections::HashSet;
+
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+/// Each place where `word` stands whole, as the text before it and the text after it. An end of
+/// `word` that is a sign, as in `--force`, may touch anything.
+pub fn places<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    memchr::memmem::find_iter(text.as_bytes(), word.as_bytes())
+        .filter_map(|at| Some((text.get(..at)?, text.get(at + word.len()..)?)))
+        .filter(|(before, _)| !(word.starts_with(is_word_char) && before.ends_with(is_word_char)))
+        .filter(|(_, after)| !(word.ends_with(is_word_char) && after.starts_with(is_word_char)))
+}
+
+pub fn has_word(text: &str, word: &str) -> bool {
+    !word.is_empty() && places(text, word).next().is_some()
+}
+
+/// Whether a list of words, set apart by spaces or line ends, holds `word`.
+pub fn listed(list: &str, word: &str) -> bool {
+    let apart = |c: Option<char>| c.is_none_or(char::is_whitespace);
+    !word.is_empty()
+        && places(list, word)
+            .any(|(before, after)| apart(before.chars().next_back()) && apart(after.chars().next()))
+}
+
+/// The lower-case parts of a name: `parseHttp_url` has three.
+pub fn split_identifier(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut last = ' ';
+    for c in name.chars() {
+        if c.is_uppercase() && last.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        last = c;
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// The known name that `name` is one typing mistake away from. A longer or numbered form of a
+/// name, or its capitalised form, is a name of its own.
+pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |it: &str| it.replace(|c: char| c.is_ascii_digit(), "");
+    let is_near = |other: &&str| {
+        let recased = other.eq_ignore_ascii_case(name)
+            && [name, other].iter().all(|it| it.contains(char::is_lowercase));
+        name.len().abs_diff(other.len()) <= 1
+            && name.len().max(other.len()) >= 6
+            && name.chars().next() == other.chars().next()
+            && !(name.starts_with(other) || other.starts_with(name))
+            && !other.ends_with(['?', '!', '='])
+            && letters(name) != letters(other)
+            && (recased || strsim::osa_distance(name, other) == 1)
+    };
+    let near: HashSet<&str> = known.into_iter().filter(is_near).collect();
+    near.into_iter().min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typo_is_not_a_variant() {
+        assert_eq!(near_miss("recieve", ["receive"]), Some("receive"));
+        assert_eq!(near_miss("outdir", ["outDir"]), Some("outDir"));
+        assert_eq!(near_miss("records", ["record", "Records"]), None);
+        assert_eq!(near_miss("server2", ["server1"]), None);
+        assert_eq!(near_miss("strdup", ["xstrdup"]), None);
+    }
+
+    #[test]
+    fn words_stand_whole() {
+        assert!(has_word("a.total(é)", "total") && !has_word("subtotal étotal", "total"));
+        assert!(has_word("prod.env", ".env") && !has_word("prod.envrc", ".env"));
+        assert!(listed("a net-http\nb", "b") && !listed("a net-http", "net"));
+        assert_eq!(split_identifier("parseHttp_url"), ["parse", "http", "url"]);
+    }
+}
