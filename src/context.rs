@@ -58,7 +58,7 @@ impl Context {
         }
     }
 
-    /// A context for a work tree of the same repository, with its config read afresh.
+    /// A context for a work tree of the same repository, with its config read again.
     pub fn at(&self, root: &Path) -> Result<Self> {
         let repo = if root == self.repo.root() { self.repo.clone() } else { Repo::open(root)? };
         Ok(Self::new(repo, self.trusts_everything))

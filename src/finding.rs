@@ -1,4 +1,4 @@
-//! What a review says. Rules, linters and the model all speak in these terms.
+//! What a review says. Rules, linters and the model all use these types.
 
 use std::collections::{BTreeMap, HashSet};
 

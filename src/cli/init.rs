@@ -62,7 +62,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
     }
     let unapproved = ask_for_approvals(&cx.at(root)?, ui)?;
 
-    // Read afresh, with what was just written and approved.
+    // Read again, with what was just written and approved.
     let cx = &cx.at(root)?;
     let hooks = hooks::install(cx, ui, hooks, &mut changes)?;
     if is_first {
@@ -173,10 +173,7 @@ impl View for Initialized {
         if let Some(scheduler) = self.scheduler {
             page.parts(&[(GOOD, "timer: "), (PLAIN, &format!("{scheduler}, every minute"))]);
         } else {
-            page.parts(&[
-                (WARN, "timer: "),
-                (PLAIN, "none, as no scheduler is running that takes it"),
-            ]);
+            page.parts(&[(WARN, "timer: "), (PLAIN, "none: no usable scheduler is running")]);
             page.line(format!(
                 "       Hooks work without one. For the rest, {}.",
                 timer::ALTERNATIVES

@@ -47,7 +47,7 @@ enum Command {
     },
     /// Stop a loop once its current iteration has finished
     Cancel(Which),
-    /// Allow a loop's crossing, overrule its review's blockers or accept no change, and go on
+    /// Allow a loop's violation, overrule its review's blockers or accept no change, and continue
     Allow(Resume),
     /// Tell the agent something, and start another round
     Feedback {
@@ -56,7 +56,7 @@ enum Command {
         #[command(flatten)]
         resume: Resume,
     },
-    /// Give a judge's score yourself, and go on
+    /// Give a judge's score yourself, and continue
     Score {
         /// The judge's name in the contract
         judge: String,

@@ -83,7 +83,7 @@ pub struct Cli {
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Whether anything needs you
+    /// Show whether anything needs you
     Status(status::Args),
     /// Review uncommitted work, a commit or a range
     Review(review::Args),
@@ -111,11 +111,11 @@ enum Command {
     Completions(completions::Args),
     /// Act as a git hook
     Hook(hook::Args),
-    /// Do what is due
+    /// Do the background work that is due; the timer runs this
     Tick(tick::Args),
     /// Tick in the foreground, where there is no timer
     Watch(watch::Args),
-    /// Do all owed work now
+    /// Do all pending work now
     Wait,
     /// Pause the watch
     Pause(pause::Args),
@@ -164,13 +164,13 @@ enum Command {
     Loop(loops::Args),
     /// List and add tasks for the proactive pass
     Tasks(tasks::Args),
-    /// List and answer what waits for you
+    /// List and answer the questions that are waiting for you
     Questions(questions::Args),
     /// List and run scheduled jobs
     Jobs(jobs::Args),
     /// Show the agent's quota and pace
     Quota(quota::Args),
-    /// Take Claude Code's hook payloads
+    /// Handle Claude Code's hook payloads
     AgentHook(agent_hook::Args),
 }
 

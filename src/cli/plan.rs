@@ -124,7 +124,7 @@ impl View for Checklist {
             let (style, state) = match (row.stage, row.ticked) {
                 (Some(Stage::Complete), false) => (GOOD, "  looks complete"),
                 (Some(Stage::Absent | Stage::Partial), true) => {
-                    (WARN, "  the code does not back it")
+                    (WARN, "  the code does not show it")
                 }
                 (Some(Stage::Partial), false) => (DIM, "  begun"),
                 _ => (PLAIN, ""),

@@ -79,7 +79,7 @@ struct Questions {
 impl View for Questions {
     fn render(&self, page: &mut Page) {
         if self.questions.is_empty() {
-            page.line("Nothing waits for you.");
+            page.line("No questions are waiting for you.");
         }
         for question in &self.questions {
             let asker =

@@ -27,7 +27,7 @@ impl View for Reset {
     fn render(&self, page: &mut Page) {
         let removed =
             if self.reset.is_empty() { "nothing".to_owned() } else { self.reset.join(", ") };
-        page.line(format!("the watch starts afresh; removed from .jarvis/: {removed}"));
+        page.line(format!("the watch was reset; removed from .jarvis/: {removed}"));
         if self.plan_kept {
             page.styled(DIM, "the plan is kept; `jarvis reset --yes` deletes it too");
         }

@@ -160,11 +160,16 @@ impl View for Reviewed {
         if !coverage.skipped_rules.is_empty() {
             page.styled(
                 WARN,
-                format!("not run, as SKIP asks: {}", coverage.skipped_rules.join(", ")),
+                format!("named in SKIP, so not checked: {}", coverage.skipped_rules.join(", ")),
             );
         }
         for error in errors {
             page.parts(&[(BAD, "error: "), (PLAIN, error)]);
+        }
+        if self.verdict == Verdict::Skipped && coverage.reviewed == 0 {
+            let why =
+                if coverage.skipped.is_empty() { "no changes" } else { "every file was skipped" };
+            return page.line(format!("nothing to review in {}: {why}", self.subject));
         }
         let style = match self.verdict {
             Verdict::Pass => GOOD,

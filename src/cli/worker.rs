@@ -9,7 +9,7 @@ use crate::triggers::{hooks, worker};
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Args {
-    /// The lane to drain [default: find what is owed, and start a worker for each lane]
+    /// The lane to drain [default: find what is pending, and start a worker for each lane]
     #[arg(value_enum)]
     lane: Option<Lane>,
 }

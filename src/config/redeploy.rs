@@ -22,7 +22,7 @@ pub struct Redeploy {
     pub build: Option<Command>,
     /// Restarts the service and exits. What it leaves running is left alone.
     pub restart: Option<Command>,
-    /// Exits 0 once the service is well. It is retried until `health_timeout`.
+    /// Exits 0 once the service is healthy. It is retried until `health_timeout`.
     pub health: Option<Command>,
     /// Runs after a failed restart or health check, with the last good commit in `JARVIS_LAST_GOOD`.
     pub rollback: Option<Command>,

@@ -62,9 +62,9 @@ pub(super) fn remember(cx: &Context, policy: &Policy) {
 /// The policy that a merge onto `tip` has to meet.
 pub(super) fn of_target(cx: &Context, tip: &Oid, branch: &str) -> Result<Policy> {
     let policy = Policy::at(cx, tip, branch).map_err(|error| {
-        let mend = remedy(&error).map(|it| format!("{it} · ")).unwrap_or_default();
-        let how = "commit the repair there, or merge it with `jarvis merge --accept-policy`";
-        problem(format!("the policy of {branch} cannot be used: {error:#}"), format!("{mend}{how}"))
+        let fix = remedy(&error).map(|it| format!("{it} · ")).unwrap_or_default();
+        let how = "commit the fix there, or merge it with `jarvis merge --accept-policy`";
+        problem(format!("the policy of {branch} cannot be used: {error:#}"), format!("{fix}{how}"))
     })?;
     remember(cx, &policy);
     Ok(policy)

@@ -100,7 +100,7 @@ fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> 
     let commits = new.commits.iter().map(|id| repo.commit(id.as_str()));
     let commits = commits.collect::<Result<Vec<Commit>>>()?;
     let uncleared = judge.uncleared(&commits)?;
-    // Changes that are sound apart can be unsound together, so only one line of them adds up.
+    // Changes that work apart can break together, so only one line of them adds up.
     let is_one_line = diff_range.merged.is_empty()
         && commits.iter().all(|commit| commit.parents.len() < 2)
         && commits.last().is_some_and(|last| last.tree == *tree);

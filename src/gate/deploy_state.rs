@@ -30,11 +30,11 @@ pub fn is_open(state: DeployState) -> bool {
     matches!(state, DeployState::Waiting | DeployState::Held | DeployState::Running)
 }
 
-/// Notes a branch's tip, and says whether a deploy is owed for it.
+/// Notes a branch's tip, and says whether a deploy is pending for it.
 pub fn observe(journal: &Journal, branch: &str, tip: &Oid, deploys: bool) -> Result<bool> {
     let known = journal.branch_deploy(branch)?;
     if let Some(known) = known.as_ref().filter(|it| it.commit == *tip) {
-        // The branch may have been checked out, so the deploy is queued afresh and tried at once.
+        // The branch may have been checked out, so the deploy is queued again and tried at once.
         if known.detail == not_checked_out(branch) {
             journal.withdraw(Lane::Deploy, branch)?;
         }

@@ -65,7 +65,7 @@ pub fn pre_push(cx: &Context, remote: Option<&str>, input: &str) -> Result<Exit>
         }
     }
     if exit != Exit::Passed {
-        ui::note("not pushed: a gated branch leaves only with a tree that passes");
+        ui::note("not pushed: the branch has gates, and they did not pass");
     }
     Ok(exit)
 }
@@ -102,7 +102,7 @@ fn review(cx: &Context, update: &Update<'_>, source: Option<&Oid>, known: &[Oid]
 fn config_for(cx: &Context, source: &Oid) -> Config {
     let config = policy::review_config(cx, source);
     if let Err(error) = config.check() {
-        ui::warn_of("the config has an error, so only its sound keys apply", &error);
+        ui::warn_of("the config has an error, so only its valid keys apply", &error);
     }
     config
 }

@@ -129,8 +129,11 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// Runs as many at once as there are cores. The results are in the order of `tasks`.
     pub fn run(&self, tasks: &[Task]) -> Vec<Ran> {
+        self.run_at_most(std::thread::available_parallelism().map_or(1, NonZero::get), tasks)
+    }
+
+    fn run_at_most(&self, at_once: usize, tasks: &[Task]) -> Vec<Ran> {
         let _signals = Interruptible::begin();
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let (progress, stop) = (Progress::begin(), AtomicBool::new(false));
         let mut results: Vec<Option<Ran>> = vec![None; tasks.len()];
         let mut waiting: Vec<usize> = (0..tasks.len()).collect();
@@ -141,7 +144,7 @@ impl Runner<'_> {
                 if process::interrupted() || (self.cancelled)() {
                     stop.store(true, Ordering::Relaxed);
                 }
-                while running < cores && !stop.load(Ordering::Relaxed) {
+                while running < at_once && !stop.load(Ordering::Relaxed) {
                     let ready = |at: &usize| unmet(&tasks[*at], tasks, &results).is_none();
                     let Some(at) = waiting.iter().position(ready).map(|it| waiting.remove(it))
                     else {
@@ -247,7 +250,14 @@ mod tests {
         };
         let runner = Runner { logs: folder.path().join("logs"), cancelled: &|| false };
         let tasks: Vec<Task> = lines.iter().map(task).collect();
-        runner.run(&tasks).iter().map(|ran| ran.outcome).collect()
+        runner.run_at_most(2, &tasks).iter().map(|ran| ran.outcome).collect()
+    }
+
+    #[test]
+    fn tasks_that_need_nothing_run_side_by_side() {
+        let a = "touch a; until test -e b; do sleep 0.05; done";
+        let b = "touch b; until test -e a; do sleep 0.05; done";
+        assert_eq!(outcomes(&[("a", a, &[]), ("b", b, &[])]), [Outcome::Passed; 2]);
     }
 
     #[test]

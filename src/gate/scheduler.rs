@@ -1,4 +1,4 @@
-//! The gates and deploys that are owed for tips which no hook could stop.
+//! The gates and deploys that are pending for tips which no hook could stop.
 
 mod decide;
 
@@ -35,7 +35,7 @@ pub struct Movement {
     pub made_here: bool,
 }
 
-/// Notes the tips that exist at installation. Nothing is owed for them.
+/// Notes the tips that exist at installation. Nothing is pending for them.
 pub fn baseline(cx: &Context, branches: &[Branch]) -> Result<()> {
     let journal = cx.journal()?;
     journal.atomically(|| {
@@ -53,7 +53,7 @@ pub fn baseline(cx: &Context, branches: &[Branch]) -> Result<()> {
     })
 }
 
-/// Queues what is owed. It is called by every hook's worker and due tick, with or without movements.
+/// Queues what is pending. It is called by every hook's worker and due tick, with or without movements.
 pub fn reconcile(
     cx: &Context,
     moved: &[Movement],
@@ -110,7 +110,7 @@ pub(super) fn at_home<T>(
     }
 }
 
-/// Brings the journal up to date with one branch, and queues what its tip is owed.
+/// Brings the journal up to date with one branch, and queues what its tip needs.
 pub(super) fn catch_up(
     cx: &Context,
     branch: &str,
@@ -220,7 +220,7 @@ pub(super) fn current(cx: &Context, branch: &str) -> Result<Option<BranchGate>> 
     if known.as_ref().map(|it| &it.tip) == cx.repo.branch_tip(branch)?.as_ref() {
         return Ok(known);
     }
-    // With no record at all jarvis may not be installed, and nothing is owed for what it finds.
+    // With no record at all jarvis may not be installed, and nothing is pending for what it finds.
     if cx.journal()?.branch_gates()?.is_empty() {
         baseline(cx, &cx.repo.branches()?)?;
     }

@@ -200,7 +200,7 @@ fn tip_alert(cx: &Context, report: &GateReport, known: &BranchGate) -> Result<Op
             ))
         }
         Verdict::Error if broke => {
-            let fix = format!("{}mend that, then run `{rerun}`", read_log(report));
+            let fix = format!("{}fix that, then run `{rerun}`", read_log(report));
             Some(NewAlert::new(
                 failure(branch),
                 Priority::P1,

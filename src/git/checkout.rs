@@ -179,7 +179,7 @@ impl Checkout {
         write("info/exclude", &excluded)
     }
 
-    /// Written afresh each time, since tools such as husky turn hooks on when they are installed.
+    /// Written again each time, since tools such as husky turn hooks on when they are installed.
     fn config(&self) -> Result<String> {
         let carried = self.source.git(["config", "-z", "--get-regexp", CARRIED]).answer()?;
         let carried: Vec<String> = fields(&carried.unwrap_or_default()).map(path_text).collect();

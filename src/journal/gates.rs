@@ -55,7 +55,7 @@ pub struct GateRun {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GateState {
-    /// Nothing is owed: the tip was there at installation, was merely pulled, or is on a low tier.
+    /// Nothing is pending: the tip was there at installation, was merely pulled, or is on a low tier.
     Untested,
     Pending,
     Passed,

@@ -17,7 +17,7 @@ pub const HOOKS_ALERT: &str = "hooks-removed";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Fault {
     pub cause: String,
-    /// The command that mends it.
+    /// The command that fixes it.
     pub fix: &'static str,
 }
 

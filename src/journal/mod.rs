@@ -32,7 +32,7 @@ pub use open::{is_damage, set_aside};
 /// In the store: until when a tick has nothing to do.
 pub const DUE_FILE: &str = "due";
 
-/// Makes the next tick look at every duty, whatever the last one expected.
+/// Makes the next tick look at every step, whatever the last one expected.
 pub fn wake(store: &Path) {
     let _ = std::fs::remove_file(store.join(DUE_FILE));
 }
@@ -88,7 +88,9 @@ impl Journal {
 /// Says what a person can do about the failures that are the machine's and not the journal's.
 fn explain(error: rusqlite::Error) -> anyhow::Error {
     let (cause, remedy) = match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull) => ("the disk is full", "free some space; nothing owed is lost"),
+        Some(ErrorCode::DiskFull) => {
+            ("the disk is full", "free some space; no queued work is lost")
+        }
         Some(ErrorCode::ReadOnly) => {
             ("it is read-only", "make jarvis/ in the git directory writable")
         }
@@ -96,7 +98,7 @@ fn explain(error: rusqlite::Error) -> anyhow::Error {
             ("another jarvis keeps it locked", "try again, or end that process")
         }
         Some(ErrorCode::SystemIoFailure) => {
-            ("the disk refused", "check its free space and your quota")
+            ("the disk refused the write", "check its free space and your quota")
         }
         _ => return error.into(),
     };

@@ -1,4 +1,4 @@
-//! Owed work, by lane. An item leaves the queue only when it is done, so a crash loses none.
+//! Pending work, by lane. An item leaves the queue only when it is done, so a crash loses none.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -136,7 +136,7 @@ impl Journal {
         Ok(())
     }
 
-    /// Everything that is owed, oldest first.
+    /// Everything that is pending, oldest first.
     pub fn queue(&self) -> Result<Vec<Queued>> {
         self.rows(&format!("{SELECT} ORDER BY id"), [], queued)
     }
@@ -160,7 +160,7 @@ impl Journal {
         self.execute("DELETE FROM queue WHERE id = ?", [item.id]).map(drop)
     }
 
-    /// Removes work that is no longer owed.
+    /// Removes work that is no longer pending.
     pub fn withdraw(&self, lane: Lane, key: &str) -> Result<()> {
         self.execute("DELETE FROM queue WHERE lane = ? AND key = ?", params![Word(lane), key])
             .map(drop)

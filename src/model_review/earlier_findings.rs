@@ -1,4 +1,4 @@
-//! The model's earlier findings, which a new reading may repeat or declare mended.
+//! The model's earlier findings, which a new reading may repeat or declare fixed.
 
 use anyhow::Result;
 
@@ -35,7 +35,7 @@ impl Earlier {
         self.dismissed.iter().any(|finding| finding.id == id)
     }
 
-    /// The open findings whose line a batch shows. A guard added above a line mends it and leaves
+    /// The open findings whose line a batch shows. A guard added above a line fixes it and leaves
     /// it in place, so only the model can tell that such a finding is gone.
     pub fn in_view(&self, batch: &Batch) -> Vec<&Finding> {
         let is_shown = |it: &&Finding| {

@@ -52,7 +52,7 @@ pub struct Reading<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
-    /// The ids of open findings that the change mends.
+    /// The ids of open findings that the change fixes.
     pub fixed: Vec<String>,
     /// How many files were read whole, now or before.
     pub files_read: usize,
@@ -181,7 +181,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The room to try next, if a smaller prompt could mend the fault.
+/// The room to try next, if a smaller prompt could fix the fault.
 fn smaller(fault: Fault, batch: &Batch, prompt: &Prompt) -> Option<usize> {
     let helps = fault == Fault::Overflow || (fault == Fault::CutShort && batch.pieces.len() > 1);
     Some(prompt.body.tokens() / 2).filter(|less| helps && *less >= LEAST_ROOM)

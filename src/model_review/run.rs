@@ -56,7 +56,7 @@ fn queue(cx: &Context, key: &str, commit: Option<Oid>) -> Result<()> {
 
 /// The handler of the model lane. It saves its findings, and has `notify` tell of new ones.
 pub fn work(cx: &Context, item: &Queued, notify: impl Fn(&str, &str)) -> Result<Progress> {
-    // A broken config keeps the review owed; a model that was taken out of it does not.
+    // A broken config keeps the review pending; a model that was taken out of it does not.
     cx.config()?;
     let QueuedReview { commit } = item.payload()?;
     let (Some(model), Some(diff_range)) =

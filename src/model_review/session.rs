@@ -39,9 +39,9 @@ pub struct Session<'a> {
 #[derive(Default)]
 pub struct Conclusion {
     pub report: Report,
-    /// The remarks that nobody has seen yet, and that are worth a line unasked.
+    /// The remarks that nobody has seen yet, and that are worth a line in the next hook.
     pub news: Vec<Remark>,
-    /// What stopped the work, which is still owed.
+    /// What stopped the work, which is still pending.
     pub failure: Option<anyhow::Error>,
     calls: u32,
     dropped: usize,
@@ -170,7 +170,7 @@ impl<'a> Session<'a> {
                 text::count(unread, "file")
             ),
             (found, _) => format!(
-                "the final review has {}; settle that, then close it",
+                "the final review has {}; fix or dismiss that, then close it",
                 text::count(found, "finding")
             ),
         };
@@ -190,10 +190,10 @@ impl Conclusion {
         let mut report = Report { findings: outcome.findings, ..Report::default() };
         report.coverage.reviewed = outcome.files_read;
         if outcome.failure.is_none() && !outcome.unread.is_empty() {
-            // An error, so that what went unread cannot pass. Trying again unasked would not mend it.
+            // An error, so that what went unread cannot pass. Trying again by itself would not fix it.
             let files = text::count(outcome.unread.len(), "file");
             let unread =
-                format!("the model left {files} unread; `jarvis review` lists them, and reads on");
+                format!("the model left {files} unread; `jarvis review` lists them and continues");
             self.news.push(Remark::new(cx, Topic::Note, unread));
             report.errors.push(format!("the model left {files} unread"));
         }

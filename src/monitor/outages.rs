@@ -1,4 +1,4 @@
-//! How long a check has been unwell, and what has already been filed on it.
+//! How long a check has been unhealthy, and what has already been filed on it.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use crate::text::shorten;
 const OWN_NOTE: &str = "note: ";
 const MOST_FILED: usize = 5;
 
-/// An unbroken time in which a check is unwell. It is forgotten when the check recovers.
+/// An unbroken time in which a check is unhealthy. It is forgotten when the check recovers.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Outage {
     since: Timestamp,
@@ -33,7 +33,7 @@ fn outages(journal: &Journal) -> Result<Outages> {
     Ok(journal.fact(Fact::Outages)?.unwrap_or_default())
 }
 
-/// Fills in since when each check has been unwell, and the owner's note on it.
+/// Fills in since when each check has been unhealthy, and the owner's note on it.
 pub fn track(journal: &Journal, checks: &mut [Check]) -> Result<()> {
     journal.atomically(|| {
         let (before, now) = (outages(journal)?, clock::now());
@@ -68,7 +68,7 @@ pub fn file_note(journal: &Journal, check: &mut Check, note: &str) -> Result<()>
     })
 }
 
-/// Adds the open questions and the tasks that name an unwell check.
+/// Adds the open questions and the tasks that name an unhealthy check.
 pub fn add_filed(cx: &Context, checks: &mut [Check]) -> Result<()> {
     if !checks.iter().any(Check::is_unhealthy) {
         return Ok(());

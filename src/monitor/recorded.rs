@@ -1,5 +1,5 @@
 //! The parts of the state that come from the journal. They are quick to read, so every view reads
-//! them afresh and no alert is hidden by a state written a minute ago.
+//! them again and no alert is hidden by a state written a minute ago.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

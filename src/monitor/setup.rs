@@ -1,4 +1,4 @@
-//! What keeps jarvis from doing as it was set up to. It is read afresh, and never stored.
+//! What keeps jarvis from doing as it was set up to. It is read again, and never stored.
 
 use serde::Serialize;
 
@@ -30,7 +30,7 @@ impl Setup {
         }
     }
 
-    /// A labelled line for each thing that is amiss.
+    /// A labelled line for each thing that is wrong.
     pub fn rows(&self) -> Vec<(String, StyledLine)> {
         let hooks = self.hooks.as_ref().map(|check| {
             let style = if check.status == Condition::Fail { BAD } else { WARN };

@@ -47,7 +47,7 @@ pub fn watch_over(cx: &Context, git_error: Option<&str>) -> Result<()> {
     )?;
     let alert = git_error.map(|error| {
         let message = format!("cannot collect git's state: {error}");
-        NewAlert::new(GIT, Priority::P2, message, "run `git status`, and mend what it reports")
+        NewAlert::new(GIT, Priority::P2, message, "run `git status`, and fix what it reports")
     });
     settle(cx, GIT, alert)
 }

@@ -183,8 +183,9 @@ fn findings(findings: OpenFindings) -> StyledLine {
     if open == 0 {
         return (PLAIN, "none open".to_owned());
     }
-    let grave = tally([(blocking, "blocking"), (high, "high")]);
-    (if blocking > 0 { BAD } else { WARN }, joined([format!("{open} open"), grave]))
+    // A blocking finding is usually high too, and both counts would read as two findings.
+    let worst = tally([if blocking > 0 { (blocking, "blocking") } else { (high, "high") }]);
+    (if blocking > 0 { BAD } else { WARN }, joined([format!("{open} open"), worst]))
 }
 
 fn reviews(queue: &ReviewQueue) -> StyledLine {

@@ -170,8 +170,8 @@ fn folders(root: &Path, notes: &Notes) -> Result<Vec<String>> {
             return Ok(relative.to_string_lossy().into_owned());
         }
         Err(problem(
-            format!("notes.folders names \"{name}\", which is no folder of this repository"),
-            "create it, or mend the list",
+            format!("notes.folders names \"{name}\", which is not a folder of this repository"),
+            "create it, or fix the list",
         ))
     };
     named.iter().map(inside).collect()

@@ -179,6 +179,6 @@ fn report(cx: &Context, outcome: &Outcome) -> Result<()> {
     }
     let message =
         format!("{} needs attention from {}: {}", outcome.path, outcome.role, outcome.notes);
-    let fix = "mend it and run `jarvis process`, or accept it with `jarvis alerts resolve ID`";
+    let fix = "fix it and run `jarvis process`, or accept it with `jarvis alerts resolve ID`";
     journal.raise(&NewAlert::new(cause, Priority::P2, message, fix)).map(drop)
 }

@@ -202,7 +202,7 @@ fn examine(
     } else if !had_failed && earlier.iter().any(|shape| shape.words == document.shape.words) {
         Edit::Outside
     } else {
-        // What failed its checks has never had its role's review, whatever mended it.
+        // What failed its checks has never had its role's review, whatever fixed it.
         Edit::Content
     };
     pending(

@@ -91,10 +91,10 @@ impl Assessment {
                 (Stage::Complete, true, true) => "is advanced by this change".to_owned(),
                 (Stage::Complete, true, false) | (Stage::Absent, false, false) => return None,
                 (_, true, _) if self.saw_all => {
-                    format!("is ticked, but the code does not back it{missing}")
+                    format!("is ticked, but the code does not show it{missing}")
                 }
                 (_, true, _) => {
-                    format!("is ticked, but the code that fit the prompt does not back it{missing}")
+                    format!("is ticked, but the code that fit the prompt does not show it{missing}")
                 }
                 (_, false, true) => format!("is advanced by this change{missing}"),
                 (Stage::Partial, false, false) => format!("is begun{missing}"),
@@ -117,11 +117,11 @@ impl Assessment {
             let (rank, why) = match (judgement.map(|it| it.stage), item.ticked) {
                 (None | Some(Stage::Complete), true) => return None,
                 (Some(_), true) => {
-                    (0, format!("it is ticked, but the code does not back it{missing}"))
+                    (0, format!("it is ticked, but the code does not show it{missing}"))
                 }
-                (Some(Stage::Partial), false) => (1, format!("it is already begun{missing}")),
+                (Some(Stage::Partial), false) => (1, format!("it is already started{missing}")),
                 (Some(Stage::Absent), false) => {
-                    (2, format!("it is the first item that is not begun{missing}"))
+                    (2, format!("it is the first item that is not started{missing}"))
                 }
                 (None, false) => (2, "it is the first item that is still to do".to_owned()),
                 (Some(Stage::Complete), false) => {

@@ -133,14 +133,14 @@ fn config(cx: &Context) -> Result<Vec<Check>> {
     let watch = &cx.config()?.watch;
     let names: Vec<String> = cx.layers()?.into_iter().map(|layer| layer.name).collect();
     let valid = if names.is_empty() {
-        format!("no {PROJECT_FILE}, so the defaults hold and no gate is set")
+        format!("no {PROJECT_FILE}, so the defaults apply and no gate is set")
     } else {
         format!("valid: {}", names.join(", "))
     };
     let is_set_up = Journal::exists(&cx.store());
     let settings = if is_set_up { cx.watch_settings()? } else { watch.settings(&[]) };
     let unclear =
-        settings.warnings.into_iter().map(|it| warning(it, "mend [watch], or .jarvis/args"));
+        settings.warnings.into_iter().map(|it| warning(it, "fix [watch], or .jarvis/args"));
     let unknown = engine::unknown_ids(cx.config()?).into_iter();
     let unknown = unknown.map(|it| warning(it, "correct it in [review.rules] or [review.ignore]"));
     Ok([ok(valid)].into_iter().chain(unclear).chain(unknown).collect())

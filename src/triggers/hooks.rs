@@ -67,7 +67,7 @@ pub fn run<'a>(
 
 fn before_commit(cx: &Context) -> Result<Exit> {
     if let Err(error) = cx.config() {
-        ui::warn_of("the config has an error, so only its sound keys apply", &error);
+        ui::warn_of("the config has an error, so only its valid keys apply", &error);
     }
     let reviewed = pre_commit::review(cx).unwrap_or_else(|error| {
         ui::warn_of("this commit was not reviewed", &error);
@@ -116,7 +116,7 @@ fn afterwards<'a>(
     worker::spawn(&root, &[])
 }
 
-/// The worker that a hook starts: it finds what is owed, and sees that each lane is worked.
+/// The worker that a hook starts: it finds what is pending, and sees that each lane is worked.
 pub fn catch_up(cx: &Context) -> Result<()> {
     // post-rewrite runs while the rebase still counts as under way.
     for _ in (0..40).take_while(|_| cx.repo.is_replaying()) {

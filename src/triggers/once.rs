@@ -216,7 +216,7 @@ impl Once<'_> {
             }
         }
         ledger::refresh_with(cx, &status)?;
-        // What a later commit mended is no fault of the result, unless it is a secret.
+        // What a later commit fixed is no fault of the result, unless it is a secret.
         let open = journal.findings(FindingState::Open)?;
         report
             .findings

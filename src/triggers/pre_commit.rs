@@ -42,7 +42,7 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
     ui::aside(&page);
     if blocked {
         ui::note(
-            "commit stopped. Mend it, or if a finding is wrong run `jarvis dismiss ID` and commit again",
+            "commit blocked. Fix it and commit again, or run `jarvis dismiss ID` if a finding is wrong",
         );
     }
     Ok(if blocked { Exit::Failed } else { Exit::Passed })
@@ -59,7 +59,7 @@ fn record(
     journal.atomically(|| {
         ledger::record(journal, "pre-commit", report, &ledger::observation(cx, diff_range, None))?;
         journal.note_activity(clock::now())?;
-        // A commit that is made regardless, or with a part left out, is still owed a whole review.
+        // A commit that is made regardless, or with a part left out, still needs a whole review.
         // An incomplete review is not: a second one would meet the same limits.
         if report.verdict() != Verdict::Block {
             let is_whole = report.errors.is_empty() && report.coverage.skipped_rules.is_empty();

@@ -1,4 +1,4 @@
-//! Compares the refs with what the journal last saw, and queues what is owed for the difference.
+//! Compares the refs with what the journal last saw, and queues what is pending for the difference.
 //!
 //! Git has many ways to move a branch with no hook, so hooks and ticks both come here.
 
@@ -14,7 +14,7 @@ use crate::git::{Branch, Maker, Oid, Provenance, Worktree};
 use crate::journal::queue::Lane;
 use crate::journal::tips::Tips;
 
-/// In the store: the tips when nothing was last owed, from which a lost journal starts again.
+/// In the store: the tips when nothing was last pending, from which a lost journal starts again.
 const SETTLED_FILE: &str = "settled.json";
 
 /// For an installer: what exists now is neither reviewed nor held against a push or a merge.
@@ -23,7 +23,7 @@ pub fn baseline(cx: &Context) -> Result<()> {
     ensure_baseline(cx)
 }
 
-/// Makes the tips that exist now the baseline, unless there is one. Nothing is owed for them.
+/// Makes the tips that exist now the baseline, unless there is one. Nothing is pending for them.
 pub(super) fn ensure_baseline(cx: &Context) -> Result<()> {
     if cx.journal()?.known_tips()?.is_some() {
         return Ok(());
@@ -57,7 +57,7 @@ fn settle(cx: &Context, tips: &Tips) -> Result<()> {
     files::write_atomically(&cx.store().join(SETTLED_FILE), &serde_json::to_vec(tips)?)
 }
 
-/// Queues the reviews, gates and deploys that are owed. The reviews wait for `review_delay`.
+/// Queues the reviews, gates and deploys that are pending. The reviews wait for `review_delay`.
 ///
 /// Returns the work trees, which it had to list anyway.
 pub fn reconcile(cx: &Context, review_delay: Span) -> Result<Vec<Worktree>> {

@@ -176,8 +176,7 @@ impl Look<'_> {
             &Options { risk: self.settings.risk.clone(), ..Options::default() },
         );
         for error in &report.errors {
-            let text =
-                format!("jarvis: part of the review of uncommitted work could not run: {error}");
+            let text = format!("jarvis: {error} (the review of uncommitted work is incomplete)");
             checked.remarks.push(Remark::new(cx, Topic::Note, text));
         }
         if let Some(line) = report.incomplete_line() {

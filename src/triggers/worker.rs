@@ -87,7 +87,7 @@ fn aside(cx: &Context, item: &Queued) -> Result<Progress> {
     handled?.unwrap_or_else(|_| Err(anyhow!("jarvis crashed while working on it")))
 }
 
-/// Does all owed work in the foreground, and returns what is held.
+/// Does all pending work in the foreground, and returns what is held.
 pub fn wait(cx: &Context) -> Result<Vec<Queued>> {
     let journal = cx.journal()?;
     process::end_orphans();
@@ -106,7 +106,7 @@ pub fn wait(cx: &Context) -> Result<Vec<Queued>> {
     journal.queue()
 }
 
-/// Reviews the commits that are owed, for a command whose answer depends on them.
+/// Reviews the commits that are pending, for a command whose answer depends on them.
 pub fn review_pending_commits(cx: &Context) -> Result<()> {
     reconcile::reconcile(cx, Span::default())?;
     drain_reviews(cx, |item| handle(cx, item))
@@ -170,7 +170,7 @@ fn settle(journal: &Journal, item: &Queued, progress: Result<Progress>) -> Resul
                     cause,
                     Priority::P2,
                     message,
-                    "mend the cause, then run `jarvis wait`",
+                    "fix the cause, then run `jarvis wait`",
                 );
                 // A P1 about failed deliveries would only be one more delivery to fail.
                 journal.raise(&if item.lane == Lane::Notify { alert.steady() } else { alert })?;

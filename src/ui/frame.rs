@@ -1,5 +1,7 @@
 //! Findings and alerts as people read them.
 
+use std::io::IsTerminal;
+
 use super::{BAD, DIM, PLAIN, Page, STRONG, WARN};
 use crate::finding::{Finding, Report, Severity};
 use crate::journal::alerts::Alert;
@@ -29,7 +31,7 @@ fn framed(page: &mut Page, subject: &str, findings: &[Finding], most: usize) {
     page.parts(&[(STRONG, "╭─🤖 JARVIS"), (PLAIN, &summary)]);
     for finding in findings.iter().take(most) {
         page.styled(DIM, "│");
-        memo(page, finding);
+        entry(page, finding);
     }
     if findings.len() > most {
         let rest = format!("and {} more: `jarvis findings` lists them all", findings.len() - most);
@@ -37,10 +39,17 @@ fn framed(page: &mut Page, subject: &str, findings: &[Finding], most: usize) {
         page.parts(&[(DIM, "│ "), (PLAIN, &rest)]);
     }
     page.styled(DIM, "│");
-    page.parts(&[(STRONG, "╰─🤖 JARVIS"), (DIM, " · you hold the keyboard · the call is yours")]);
+    let is_advice = findings.iter().all(|finding| !finding.blocking) && is_read_by_a_person();
+    let motto = if is_advice { " · you hold the keyboard · the call is yours" } else { "" };
+    page.parts(&[(STRONG, "╰─🤖 JARVIS"), (DIM, motto)]);
 }
 
-fn memo(page: &mut Page, finding: &Finding) {
+/// Git gives a hook its own stderr as stdout, so this holds for hooks too. CI may have a terminal.
+fn is_read_by_a_person() -> bool {
+    std::io::stdout().is_terminal() && std::env::var_os("CI").is_none_or(|it| it.is_empty())
+}
+
+fn entry(page: &mut Page, finding: &Finding) {
     let (style, label) = match finding.severity {
         _ if finding.blocking => (BAD, "blocking"),
         Severity::High => (BAD, "high"),
@@ -68,7 +77,7 @@ pub fn gaps(page: &mut Page, report: &Report) {
     if report.is_complete() {
         return;
     }
-    let errors = report.errors.iter().map(|it| format!("part of the review could not run: {it}"));
+    let errors = report.errors.iter().map(|it| format!("{it} (the review is incomplete)"));
     for warning in errors.chain(report.incomplete_line()) {
         page.parts(&[(DIM, "jarvis: "), (WARN, "warning: "), (PLAIN, &warning)]);
     }
@@ -76,7 +85,7 @@ pub fn gaps(page: &mut Page, report: &Report) {
     if !skipped.is_empty() {
         page.parts(&[
             (DIM, "jarvis: "),
-            (PLAIN, "skipped, and so not passed: "),
+            (PLAIN, "named in SKIP, so not checked: "),
             (PLAIN, &skipped.join(", ")),
         ]);
     }

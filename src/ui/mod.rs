@@ -98,7 +98,7 @@ pub fn print_verbatim(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
-/// Prints a page on stderr, where hooks and progress speak.
+/// Prints a page on stderr, where hooks and progress print.
 pub fn aside(page: &Page) {
     let _ = anstream::stderr().write_all(page.as_str().as_bytes());
 }

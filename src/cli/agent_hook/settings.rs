@@ -136,7 +136,7 @@ fn edit(root: &Path, name: &str, change: impl FnOnce(&mut Value)) -> Result<bool
 
 fn read(path: &Path, name: &str) -> Result<Value> {
     let unusable = |why: String| {
-        problem(format!("cannot use {name}: {why}"), "mend it; jarvis has not changed it")
+        problem(format!("cannot use {name}: {why}"), "fix it; jarvis has not changed it")
     };
     let text = text::read_typed(path).map_err(|error| unusable(error.to_string()))?;
     let text = text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "{}".to_owned());

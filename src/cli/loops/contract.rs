@@ -84,7 +84,7 @@ impl View for Drafted {
                 page.parts(&[(WARN, "clarify "), (PLAIN, question)]);
             }
         } else {
-            page.line("The task was not scored: that takes a model, a terminal or --scores.");
+            page.line("The task was not scored: that needs a model, a terminal or --scores.");
         }
         let Some(checkpoint) = draft.checkpoint else {
             return page.styled(BAD, "The task is not ready, so no contract was written.");

@@ -158,7 +158,7 @@ impl Attempt<'_> {
     fn raise_failure(&self, message: &str) -> Result<()> {
         let log = self.failed_steps().find_map(|it| it.log.as_ref());
         let read = log.map(|it| format!("read {}; ", it.display())).unwrap_or_default();
-        let fix = format!("{read}commit a repair, or run `jarvis redeploy`");
+        let fix = format!("{read}commit a fix, or run `jarvis redeploy`");
         let alert = NewAlert::new(failure_cause(&self.record.branch), Priority::P2, message, fix);
         self.cx.journal()?.raise(&alert).map(drop)
     }

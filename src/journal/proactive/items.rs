@@ -111,7 +111,7 @@ pub struct Item {
     pub errors: u32,
     /// How many passes in a row have died while they had claimed it.
     pub crashes: u32,
-    /// The text that its result file is still owed.
+    /// The text that has yet to be written to its result file.
     pub undelivered: Option<String>,
 }
 

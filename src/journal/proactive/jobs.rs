@@ -59,7 +59,7 @@ impl Journal {
         self.rows("SELECT name FROM jobs WHERE schedule IS NOT NULL", [], |row| row.get(0))
     }
 
-    /// A job that comes back later owes nothing for the time that it was gone.
+    /// A job that comes back later has no runs to make up for the time that it was gone.
     pub fn stop_following_job(&self, name: &str) -> Result<()> {
         self.execute("UPDATE jobs SET schedule = NULL WHERE name = ?", [name]).map(drop)
     }

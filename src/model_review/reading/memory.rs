@@ -26,7 +26,7 @@ struct StoredReply {
 #[derive(Default)]
 pub struct Recalled<'a> {
     pub findings: Vec<Finding>,
-    /// The ids of open findings that the change mends.
+    /// The ids of open findings that the change fixes.
     pub fixed: Vec<String>,
     /// The files with a piece that it has not read.
     pub unread: BTreeSet<&'a str>,

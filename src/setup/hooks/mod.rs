@@ -54,7 +54,7 @@ pub struct Refusal {
     pub fix: Option<String>,
 }
 
-/// Installs every hook that it can. Running it again mends what has broken and changes no more.
+/// Installs every hook that it can. Running it again fixes what has broken and changes no more.
 pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) -> Result<Installed> {
     let _lock = one_at_a_time(cx)?;
     let repo = &cx.repo;
@@ -62,7 +62,7 @@ pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) ->
     let hooks: Vec<Hook> = HOOKS.into_iter().filter(|it| has_push || *it != PRE_PUSH).collect();
     let locations = HookLocation::all(repo)?;
     let binary = program::binary()?;
-    // Before any hook can fire, so that nothing is owed for the history that is already there.
+    // Before any hook can fire, so that nothing is pending for the history that is already there.
     crate::triggers::reconcile::baseline(cx)?;
     remember(cx, &hooks, &locations, binary.clone())?;
 

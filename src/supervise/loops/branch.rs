@@ -53,7 +53,9 @@ pub fn take_up_additions(repo: &Repo, state: &mut Loop) -> Result<()> {
     if let Some(current) = tip(repo, &state.name)?.filter(|it| at_rest && *it != state.tip)
         && repo.is_ancestor(&state.tip, &current)?
     {
-        state.progress.tell(&format!("Took up the commits made by hand, to {}.", current.short()));
+        state
+            .progress
+            .tell(&format!("Included the commits made by hand, up to {}.", current.short()));
         (state.tip, state.progress.stage, state.progress.proven) =
             (current, Stage::Baseline, false);
     }

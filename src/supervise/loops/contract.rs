@@ -155,7 +155,7 @@ impl Contract {
         let (cause, remedy) = if self.max_iterations == 0 {
             ("max_iterations is 0", "allow at least one iteration")
         } else if self.budget_usd.is_some_and(|it| !it.is_finite() || it <= 0.0) {
-            ("budget_usd is not a sum above 0", "give an amount, or remove it for no limit")
+            ("budget_usd is not an amount above 0", "give an amount, or remove it for no limit")
         } else if !(1..=16).contains(&self.parallel) {
             ("parallel is not between 1 and 16", "say how many agents may work at once")
         } else if self.must_not.iter().any(blank) {
@@ -194,7 +194,7 @@ impl Contract {
                 return Some((cause, "give it at_least or at_most"));
             }
             if !(low.is_finite() && high.is_finite() && low <= high) {
-                let cause = format!("the thresholds of the measure \"{name}\" are no range");
+                let cause = format!("the thresholds of the measure \"{name}\" do not form a range");
                 return Some((cause, "use finite numbers, with at_least under at_most"));
             }
             if let Some(Err(error)) = pattern.as_deref().map(Regex::new) {

@@ -21,7 +21,7 @@ use crate::process;
 
 #[derive(Clone, Debug)]
 pub enum Answer {
-    /// Resumes, with fresh limits if they were reached. It allows no crossing.
+    /// Resumes, with fresh limits if they were reached. It allows no violation.
     GoOn,
     Allow,
     /// Also drops whatever waits at the fence.
@@ -41,7 +41,7 @@ pub fn is_at_work(cx: &Context, name: &str) -> Result<bool> {
 
 pub fn busy(name: &str) -> anyhow::Error {
     let remedy = "watch it with `jarvis loop status`, or stop it with `jarvis loop cancel`";
-    problem(format!("the loop {name} is already at work"), remedy)
+    problem(format!("the loop {name} is already running"), remedy)
 }
 
 /// Runs a loop to its next stop. One that has stopped gives its report again, until it is answered.
@@ -107,7 +107,9 @@ pub fn queue(cx: &Context, name: &str) -> Result<()> {
 pub fn work(cx: &Context, item: &Queued) -> Result<Progress> {
     Ok(match run(cx, &item.payload::<String>()?, &|_| ())? {
         Some(_) => Progress::Done,
-        None => Progress::Held { why: "it is at work elsewhere".into(), retry: Span::minutes(5) },
+        None => {
+            Progress::Held { why: "another process is running it".into(), retry: Span::minutes(5) }
+        }
     })
 }
 
@@ -190,12 +192,12 @@ fn allow(state: &mut Loop) -> Result<()> {
     let progress = &mut state.progress;
     if progress.waiting_violations().next().is_some() {
         rule(progress, Decision::Allowed);
-        progress.tell("A person allowed that crossing.");
+        progress.tell("A person allowed that violation.");
         return Ok(());
     }
     let blockers: Vec<String> = progress.last_blockers().iter().map(|it| it.id.clone()).collect();
     if blockers.is_empty() && !progress.unchanged {
-        let cause = format!("the loop {} has no crossing or blocker to allow", state.name);
+        let cause = format!("the loop {} has no violation or blocker to allow", state.name);
         return Err(problem(cause, "`jarvis loop status` shows where it stands"));
     }
     if progress.unchanged {
@@ -242,7 +244,7 @@ fn feed_back(cx: &Context, state: &mut Loop, text: &str) -> Result<()> {
     branch::hold(&cx.repo, &state.name, None)
 }
 
-/// A crossing that cannot be traced to one attempt costs them all.
+/// A violation that cannot be traced to one attempt costs them all.
 fn drop_what_crossed(progress: &mut LoopProgress) {
     let crossed: Vec<String> =
         progress.waiting_violations().map(|it| it.path.clone().unwrap_or_default()).collect();
@@ -251,7 +253,7 @@ fn drop_what_crossed(progress: &mut LoopProgress) {
     for attempt in attempts {
         if untraced || crossed.iter().any(|path| attempt.paths.contains(path)) {
             (attempt.commit, attempt.paths) = (None, Vec::new());
-            attempt.failure = Some("its work crossed the fence, and was dropped".to_owned());
+            attempt.failure = Some("its work violated the fence, and was dropped".to_owned());
         }
     }
 }

@@ -39,7 +39,7 @@ impl Document {
             return Ok(document);
         }
         Err(problem(
-            format!("{path} is not approved as it now stands"),
+            format!("{path} is not approved in its current form"),
             format!("read and approve it with `jarvis loop approve{}`", argument(path)),
         ))
     }

@@ -132,12 +132,12 @@ impl Evidence {
         self.checks.iter().filter(|it| it.is_gate())
     }
 
-    /// The gates that have turned green, and the numbers that have moved toward their threshold.
+    /// The gates that have begun to pass, and the numbers that have moved toward their threshold.
     pub fn gains_over(&self, before: &Self) -> Vec<String> {
         let gain = |now: &Check| {
             let then = before.get(now.kind, &now.name).filter(|then| !then.passed())?;
             if now.passed() {
-                return Some(format!("{} turned green", now.name));
+                return Some(format!("{} now passes", now.name));
             }
             let (from, to) = (then.reading.value?, now.reading.value?);
             (now.reading.shortfall() < then.reading.shortfall())
@@ -181,7 +181,7 @@ mod tests {
             Evidence { checks, tier: None }
         };
         assert_eq!(at(7.0).gains_over(&at(9.0)), ["size moved from 9 to 7"]);
-        assert_eq!(at(5.0).gains_over(&at(9.0)), ["size turned green"]);
+        assert_eq!(at(5.0).gains_over(&at(9.0)), ["size now passes"]);
         assert!(at(9.0).gains_over(&at(7.0)).is_empty() && at(1.0).gains_over(&at(4.0)).is_empty());
     }
 }

@@ -207,7 +207,7 @@ pub fn fault(items: &[Item]) -> Option<(String, &'static str)> {
     }
     for Item { name, needs, .. } in items {
         if let Some(missing) = needs.iter().find(|it| !names.contains(it)) {
-            let cause = format!("the item \"{name}\" needs \"{missing}\", which is no item");
+            let cause = format!("the item \"{name}\" needs \"{missing}\", which is not an item");
             return Some((cause, "list only the names of other items in `needs`"));
         }
     }

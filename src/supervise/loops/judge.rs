@@ -54,7 +54,7 @@ impl Given {
         let cause = if !(0.0..=10.0).contains(&self.score) {
             "a score is from 0 to 10"
         } else if self.grounds.trim().is_empty() || self.action.trim().is_empty() {
-            "a score needs grounds and an action"
+            "a score needs --grounds and --action"
         } else {
             return Ok(());
         };
@@ -75,7 +75,8 @@ fn scored(judge: &Judge, score: f64, grounds: &[String], action: &str, by: &str)
     let mut check = unscored(judge);
     check.reading.value = Some(score);
     check.result = check.reading.outcome();
-    check.detail = format!("{score} out of 10 from {by}, and must be at least {}", judge.at_least);
+    check.detail =
+        format!("{by} gave it {score} out of 10, and it needs at least {}", judge.at_least);
     check.grounds = grounds.iter().map(|it| secrets::redact(it).into_owned()).collect();
     check.action = Some(secrets::redact(action.trim()).into_owned());
     check
@@ -96,10 +97,16 @@ pub(super) fn ask(
         let reply: Reply = model.structured(&Prompt::new("judge", INSTRUCTIONS, body))?;
         let found = reply.grounds.iter().filter(|it| diff.has_quote(&it.path, &it.quote));
         let grounds: Vec<String> = found.map(|it| format!("{}: {}", it.path, it.quote)).collect();
-        let mut check = scored(judge, reply.score, &grounds, &reply.action, &model.label());
+        let mut check = scored(
+            judge,
+            reply.score,
+            &grounds,
+            &reply.action,
+            &format!("the model ({})", model.label()),
+        );
         let flaws = [
             (!(0.0..=10.0).contains(&reply.score), "is not between 0 and 10"),
-            (grounds.is_empty(), "has no grounds that are in the files"),
+            (grounds.is_empty(), "quotes no line that is in the files"),
             (reply.action.trim().is_empty(), "comes with no action"),
         ];
         if let Some((_, flaw)) = flaws.iter().find(|(holds, _)| *holds) {

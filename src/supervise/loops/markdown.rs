@@ -65,7 +65,11 @@ impl LoopReport {
             ("Scores", checks(&self.results.scores)),
             (
                 "Fence",
-                if self.fence.is_empty() { "Nothing crossed it.\n".into() } else { list(fence) },
+                if self.fence.is_empty() {
+                    "There was no violation.\n".into()
+                } else {
+                    list(fence)
+                },
             ),
             ("Review", list(review)),
         ];

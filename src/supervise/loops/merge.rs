@@ -14,7 +14,7 @@ use crate::model_review::WholeDiff;
 
 /// The most of a conflicting attempt that its successor is shown, in tokens.
 const PATCH_LIMIT: usize = 7000;
-/// The most crossings that the question spells out. The report has them all.
+/// The most violations that the question spells out. The report has them all.
 const MOST_NAMED: usize = 3;
 
 struct Conflict {
@@ -126,7 +126,7 @@ impl Session<'_> {
             decision,
             violation,
         }));
-        let message = format!("iteration {iteration} crosses the fence: {}", named.join("; "));
+        let message = format!("iteration {iteration} violates the fence: {}", named.join("; "));
         Ok(Stop { halt: Halt::Fence, message })
     }
 

@@ -1,4 +1,4 @@
-//! One sitting of a loop: from wherever it stands to its next stop.
+//! One run of a loop: from wherever it stands to its next stop.
 
 use std::path::PathBuf;
 
@@ -134,7 +134,7 @@ impl<'a> Session<'a> {
                 )
             }
             Halt::Stuck => {
-                format!("two iterations in a row gained nothing: {}", prompt::obstacles(progress))
+                format!("two iterations in a row made no progress: {}", prompt::obstacles(progress))
             }
             Halt::IterationLimit => {
                 let limit = count(self.state.allowance(contract) as usize, "iteration");
@@ -159,7 +159,7 @@ impl Stop {
 
     pub fn fault(error: &anyhow::Error) -> Self {
         let remedy = outcome::remedy(error).map(|it| format!(" ({it})")).unwrap_or_default();
-        Self { halt: Halt::Fault, message: format!("it cannot go on: {error:#}{remedy}") }
+        Self { halt: Halt::Fault, message: format!("it cannot continue: {error:#}{remedy}") }
     }
 }
 
@@ -171,7 +171,7 @@ pub fn alert_cause(name: &str) -> String {
     format!("loop:{name}")
 }
 
-/// Ends a sitting: writes the report, and raises an alert if a person is needed.
+/// Ends a run: writes the report, and raises an alert if a person is needed.
 pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<LoopReport> {
     let (journal, name) = (cx.journal()?, state.name.clone());
     if stop.halt != Halt::Passed && journal.loop_is_asked_to_cancel(&name)? {
@@ -191,7 +191,7 @@ pub fn end(cx: &Context, state: &mut Loop, mut stop: Stop) -> Result<LoopReport>
         state.save(cx)?;
         journal.ask_loop_to_cancel(&name, false)?;
         if verdict.waits_for_a_person() {
-            let message = format!("the loop {name} waits for you: {message}");
+            let message = format!("the loop {name} is waiting for you: {message}");
             let fix = format!("`jarvis loop status {name}` shows the options");
             journal
                 .raise(&NewAlert::new(alert_cause(&name), Priority::P1, message, fix).steady())?;

@@ -55,7 +55,7 @@ pub struct LoopProgress {
     pub items: Items,
     pub iterations: u32,
     pub cost_usd: f64,
-    /// The limits count from here, since a person who goes on grants them afresh.
+    /// The limits count from here, since a person who goes on grants them again.
     pub counted_from: (u32, f64),
     pub stalls: u32,
     pub proven: bool,

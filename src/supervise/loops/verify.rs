@@ -34,7 +34,7 @@ impl Session<'_> {
         self.step("verifying")?;
         let mut workspace = self.workspace(&self.state.tip)?;
         let has_leftovers = workspace.has_leftovers(&self.cx.repo)?;
-        // A verification that was cut short may have left results, and each must be seen afresh.
+        // A verification that was cut short may have left results, and each must be seen again.
         self.forget_the_tree();
         self.settle_attempted_items(&workspace)?;
         self.climb_tiers(&workspace)?;
@@ -216,7 +216,9 @@ impl Session<'_> {
             return Vec::new();
         }
         let mut gains = progress.evidence.gains_over(&progress.iteration.before);
-        gains.extend(self.finished_items().iter().map(|name| format!("{name} is done")));
+        gains.extend(
+            self.finished_items().iter().map(|name| format!("the item \"{name}\" is finished")),
+        );
         gains
     }
 
@@ -239,7 +241,8 @@ impl Session<'_> {
         let files = count(attempts.iter().map(|attempt| attempt.paths.len()).sum(), "file");
         let failures = attempts.iter().filter_map(|attempt| attempt.failure.as_ref());
         let failures: Vec<String> = failures.map(|it| format!(" ({})", first_line(it))).collect();
-        let result = if gains.is_empty() { "nothing was gained".into() } else { gains.join(", ") };
+        let result =
+            if gains.is_empty() { "there was no progress".into() } else { gains.join(", ") };
         let summary = format!("{files} changed{}; {result}", failures.concat());
         progress.tell(&format!("Iteration {}: {summary}.", progress.iterations));
         progress.stage = Stage::Decide;

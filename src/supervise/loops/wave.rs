@@ -45,7 +45,11 @@ impl Session<'_> {
         let cx = self.cx;
         let jobs = self.jobs()?;
         let names: Vec<&str> = jobs.iter().map(|job| &*job.item).collect();
-        self.step(&format!("the agent works on {}", names.join(", ")))?;
+        self.step(&format!(
+            "the agent is working on the {} {}",
+            if names.len() == 1 { "item" } else { "items" },
+            names.iter().map(|it| format!("\"{it}\"")).collect::<Vec<_>>().join(", ")
+        ))?;
         let agents = f64::from(u32::try_from(jobs.len().max(1))?);
         let team = Team {
             repo: &cx.repo,
@@ -178,7 +182,10 @@ impl Team<'_> {
             Err(error) => attempt.failure = Some(format!("its files cannot be read: {error:#}")),
         }
         if turn.limited && attempt.commit.is_none() {
-            return Err(problem("the agent's allowance is used up", "go on once it has reset"));
+            return Err(problem(
+                "the agent's usage limit is reached",
+                "continue once it has reset",
+            ));
         }
         Ok(attempt)
     }

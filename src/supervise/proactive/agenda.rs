@@ -108,7 +108,7 @@ fn regressions(cx: &Context) -> Result<Vec<Item>> {
         let commands =
             named.map(|(name, gate)| format!("The gate {name} runs `{}`.\n", gate.line()));
         let text = format!(
-            "Make the gates of {branch} pass again: {}.{}\n{}Mend the cause, not the check.",
+            "Make the gates of {branch} pass again: {}.{}\n{}Fix the cause, not the check.",
             failing.detail,
             since.unwrap_or_default(),
             commands.collect::<String>()

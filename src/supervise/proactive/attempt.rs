@@ -37,7 +37,7 @@ pub fn attempt(cx: &Context, id: &str, terms: Terms) -> Result<bool> {
     let Some(item) = claims::claim_for_pass(cx, id)? else { return Ok(false) };
     if item.is_claimed_by_pass() && item.crashes + 1 >= MOST_CRASHES {
         let why =
-            format!("{MOST_CRASHES} passes died on it; `jarvis tasks release {id}` tries again");
+            format!("{MOST_CRASHES} passes crashed on it; `jarvis tasks release {id}` tries again");
         let hold = Hold { blocker: Blocker::Owner, why, lifted: Lifted::Hand };
         return claims::hold(cx, id, &hold, None).map(|()| false);
     }
@@ -52,7 +52,7 @@ pub fn attempt(cx: &Context, id: &str, terms: Terms) -> Result<bool> {
 fn answer_guest(cx: &Context, item: &Item) -> Result<bool> {
     let Some(model) = Model::configured(cx) else {
         let why = "only the model answers a task that is not the owner's, and no [model] is set";
-        return fail(cx, item, why, "it takes a [model] section, which only the owner can add");
+        return fail(cx, item, why, "it needs a [model] section, which only the owner can add");
     };
     announce_claim(cx, item)?;
     let prompt =

@@ -48,7 +48,7 @@ fn worth(kind: ItemKind) -> (u32, &'static str) {
         ItemKind::Review => (27, "a review was asked for"),
         ItemKind::Regression => (9, "a protected branch fails its gates"),
         ItemKind::Finding => (3, "a high finding is open"),
-        ItemKind::Menu => (1, "it is on the menu"),
+        ItemKind::Menu => (1, "it is listed in .jarvis/menu.md"),
     }
 }
 

@@ -216,7 +216,7 @@ pub(super) fn join_continuations(journal: &Journal, within: Span) -> Result<()> 
     })
 }
 
-/// Writes the results that are owed, each in the work tree that its task came from if that exists.
+/// Writes the results that are pending, each in the work tree that its task came from if that exists.
 pub(super) fn deliver(cx: &Context) -> Result<()> {
     let journal = cx.journal()?;
     for item in journal.undelivered_items()? {

@@ -1,4 +1,4 @@
-//! Scheduled commands: when each is owed, and its run.
+//! Scheduled commands: when each is due, and its run.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -28,7 +28,7 @@ const LOG_LIMIT: u64 = 1 << 20;
 /// How often a worker with a job running looks for others that have become due.
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
-/// The time after which runs are owed, given how far the schedule has been followed.
+/// The time after which runs are due, given how far the schedule has been followed.
 fn due_since(schedule: &Schedule, counted: Option<Timestamp>, now: Timestamp) -> Timestamp {
     // A clock set back a little must not repeat a run. One set back further is a new start.
     let small = if schedule.has_fixed_time() { Span::hours(3) } else { Span::minutes(5) };
@@ -81,7 +81,7 @@ pub(super) fn work(cx: &Context, first: &Queued) -> Result<Progress> {
             }
             if let Ok((item, finished, turn)) = ended.recv_timeout(LOOK_AGAIN) {
                 running.remove(&item.key);
-                // A run cut short by a shutdown stays owed.
+                // A run cut short by a shutdown stays pending.
                 anyhow::ensure!(!process::interrupted(), "the job {} was interrupted", item.key);
                 journal.atomically(|| {
                     turn.record(journal, &finished)?;

@@ -26,7 +26,7 @@ use crate::git::WorktreeId;
 use crate::journal::Fact;
 use crate::journal::queue::{Lane, Order, Progress, Queued};
 
-/// Probes everything and, if told that it may, tries fixes. Gives a line for each thing unwell.
+/// Probes everything and, if told that it may, tries fixes. Gives a line for each thing unhealthy.
 pub type Health = fn(&Context, bool) -> Result<Vec<String>>;
 
 const PASS_KEY: &str = "pass";

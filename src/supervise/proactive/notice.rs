@@ -97,8 +97,8 @@ fn tell(journal: &Journal, told: Option<LastNotice>, held: &[Held]) -> Result<La
     // Presenter mode holds notices, and progress lines would pile up behind it.
     let is_presenting = journal.pause()?.is_some_and(|pause| pause.presenter);
     let owner_seen = journal.last_activity()?.filter(|_| !is_presenting);
-    let speak = decide(told.as_ref(), &hash, owner_seen, now);
-    let (opening, first) = match (speak, told) {
+    let when = decide(told.as_ref(), &hash, owner_seen, now);
+    let (opening, first) = match (when, told) {
         (When::Not, Some(told)) => return Ok(LastNotice { last: told.last.min(now), ..told }),
         (When::OfProgress, Some(told)) => {
             (format!("Still held after {}", now - told.first), told.first)
@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn an_unchanged_set_is_mentioned_only_to_an_owner_who_is_here_and_twice_an_hour_at_most() {
         let told = LastNotice { hash: "same".into(), first: Timestamp(0), last: Timestamp(0) };
-        for (hash, seen, now, speak) in [
+        for (hash, seen, now, when) in [
             ("other", None, 1, When::OfChange),
             ("same", None, 9000, When::Not),
             ("same", Some(7200), 9000, When::Not),
@@ -142,7 +142,7 @@ mod tests {
             ("same", Some(1799), 1799, When::Not),
             ("same", Some(1799), 1800, When::OfProgress),
         ] {
-            assert_eq!(decide(Some(&told), hash, seen.map(Timestamp), Timestamp(now)), speak);
+            assert_eq!(decide(Some(&told), hash, seen.map(Timestamp), Timestamp(now)), when);
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct Summary {
     pub worked: Vec<String>,
     /// Why it took on no work of its own.
     pub skipped: Option<String>,
-    /// What is unwell, and which fixes were tried.
+    /// What is unhealthy, and which fixes were tried.
     pub remarks: Vec<String>,
     pub held: Vec<Held>,
 }

@@ -110,7 +110,7 @@ fn find(journal: &Journal, typed: &str) -> Result<Question> {
         return Ok(question);
     }
     let cause = match journal.all_questions()?.into_iter().rfind(is_meant) {
-        Some(it) if it.closed_at.is_some() => format!("{} is already settled", it.id),
+        Some(it) if it.closed_at.is_some() => format!("{} is already answered", it.id),
         Some(it) => format!("{} was asked on {}, and is answered there", it.id, it.host),
         None => format!("there is no question {typed}"),
     };

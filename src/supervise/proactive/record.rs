@@ -1,4 +1,4 @@
-//! What the agent is told of the past, read afresh for each item, and the current track within it.
+//! What the agent is told of the past, read again for each item, and the current track within it.
 
 use std::fmt::Write;
 

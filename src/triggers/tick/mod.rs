@@ -1,4 +1,4 @@
-//! The timer's tick: it takes the lock, does each duty that is due, and notes when the next one is.
+//! The timer's tick: it takes the lock, does each step that is due, and notes when the next one is.
 
 mod report;
 mod round;

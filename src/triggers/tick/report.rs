@@ -41,7 +41,7 @@ pub struct Ticked {
     /// The risk paths and the remarks, as they are stored until someone sees them.
     #[serde(skip)]
     pub(super) stored: Vec<Remark>,
-    /// The duties that failed.
+    /// The steps that failed.
     pub(super) errors: Vec<String>,
 }
 
@@ -66,7 +66,7 @@ impl Ticked {
         if self.errors.is_empty() { Exit::Passed } else { Exit::Undecided }
     }
 
-    /// One failing duty does not keep the others from their turn.
+    /// One failing step does not stop the others.
     pub(super) fn attempt<T>(&mut self, step: &str, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(error) if crate::journal::is_damage(&error) => Err(error),
@@ -117,7 +117,7 @@ impl View for Ticked {
             self.strength.name()
         );
         let line = match self.action {
-            Action::Busy => "busy: another tick is at work".to_owned(),
+            Action::Busy => "busy: another tick is running".to_owned(),
             Action::Paused => "paused; `jarvis resume` ends it".to_owned(),
             Action::NotDue => format!("not due · {when}"),
             Action::Idle => format!("nothing new · {when}"),

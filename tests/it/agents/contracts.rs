@@ -7,7 +7,7 @@ fn nothing_runs_without_approval_and_an_edit_needs_it_again() {
     let repo = project("true", TESTS);
     ends(&repo, "run", "escalated");
     write_contract(&repo, "[[pass]]\nname = \"tests\"\nrun = \"touch $HOME/ran\"\n");
-    for command in ["run", "run --name mend-the-sums", "feedback again", "verify"] {
+    for command in ["run", "run --name fix-the-sums", "feedback again", "verify"] {
         repo.jarvis(&format!("loop {command} --yes")).exits(2).says("not approved");
     }
     repo.jarvis("loop approve").exits(2).says("touch $HOME/ran").says("--yes");
@@ -94,7 +94,7 @@ fn the_model_scores_with_grounds_and_drafts_items_for_approval() {
         .map(|name| format!(r#""{name}": {{"mark": 2, "grounds": "It says so."}}"#));
     let item = r#"{"name": "add", "action": "Mend \"add\"", "criterion": "5", "verify": "sh tests/add.sh"}"#;
     judging::use_model(&repo, &format!("echo '{{{}, \"items\": [{item}]}}'", marks.join(",")));
-    repo.jarvis("loop init 'Mend add' next.md").ok().says("It says so.").says("checkpoint: none");
+    repo.jarvis("loop init 'Fix add' next.md").ok().says("It says so.").says("checkpoint: none");
     repo.jarvis("loop run next.md").exits(2);
     repo.jarvis("loop approve next.md --yes").ok().says("wave 1: add");
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn each_crossing_stops_the_loop_and_stays_off_the_branch() {
+fn each_violation_stops_the_loop_and_stays_off_the_branch() {
     let repo = project("true", TESTS);
     for (agent, rule, path) in [
         ("echo '# easier' >> loop.md", "tampering", "loop.md"),
@@ -17,14 +17,18 @@ fn each_crossing_stops_the_loop_and_stays_off_the_branch() {
     ] {
         set_agent(&repo, &format!("fix; {agent}"));
         let report = ends(&repo, "run --fresh --yes", "escalated");
-        let crossing = &report["fence"][0];
-        assert_eq!((&crossing["rule"], &crossing["path"]), (&rule.into(), &path.into()), "{agent}");
+        let violation = &report["fence"][0];
+        assert_eq!(
+            (&violation["rule"], &violation["path"]),
+            (&rule.into(), &path.into()),
+            "{agent}"
+        );
         assert_eq!(repo.rev(report["branch"].as_str().unwrap()), repo.rev("HEAD"));
     }
 }
 
 #[test]
-fn allowing_a_crossing_allows_that_one_alone() {
+fn allowing_a_violation_allows_that_one_alone() {
     let agent = format!(
         "echo \"-- $JARVIS_ITERATION\" >> migrations/001.sql\n\
          case $JARVIS_ITERATION in 1) {FIX_ADD};; *) fix;; esac"
@@ -32,7 +36,7 @@ fn allowing_a_crossing_allows_that_one_alone() {
     let repo = project(&agent, TESTS);
     ends(&repo, "run", "escalated");
     assert_eq!(ends(&repo, "run --yes", "escalated")["iterations"], 1);
-    repo.git("diff jarvis/mend-the-sums refs/jarvis/held/mend-the-sums").ok().says("+-- 1");
+    repo.git("diff jarvis/fix-the-sums refs/jarvis/held/fix-the-sums").ok().says("+-- 1");
 
     assert_eq!(ends(&repo, "allow", "escalated")["iterations"], 2);
     set_agent(&repo, "fix");

@@ -75,5 +75,5 @@ fn the_built_in_reviewer_blocks_with_no_model_until_a_person_overrules_it() {
     let repo = project(agent, TESTS);
     mentions(&ends(&repo, "run", "escalated")["review"]["blockers"], "notes.txt");
     mentions(&ends(&repo, "allow", "passed")["review"]["warnings"], "notes.txt");
-    repo.jarvis("loop allow").exits(2).says("no crossing or blocker");
+    repo.jarvis("loop allow").exits(2).says("no violation or blocker");
 }

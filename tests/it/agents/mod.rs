@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::Sandbox;
 
 const TESTS: &str = "[[pass]]\nname = \"tests\"\nrun = \"./scripts/test\"\n";
-/// Shell lines that mend the project's two faults.
+/// Shell lines that fix the project's two faults.
 const FIX_ADD: &str = "sed 's/$1 - $2/$1 + $2/' calc.sh > new && mv new calc.sh";
 const FIX_DOUBLE: &str = "sed 's/\\* 3/* 2/' calc.sh > new && mv new calc.sh";
 
@@ -50,7 +50,7 @@ fn configure(repo: &Sandbox, more: &str) {
 }
 
 fn write_contract(repo: &Sandbox, toml: &str) {
-    repo.write("loop.md", format!("Mend the sums\n\n```toml\n{toml}```\n"));
+    repo.write("loop.md", format!("Fix the sums\n\n```toml\n{toml}```\n"));
 }
 
 /// The report of a `loop` command, which has to end with this verdict and its exit code.
@@ -71,7 +71,7 @@ fn prompt(repo: &Sandbox, iteration_and_item: &str) -> String {
 }
 
 fn on_branch(repo: &Sandbox, path: &str) -> Option<String> {
-    let shown = repo.git(&format!("show jarvis/mend-the-sums:{path}"));
+    let shown = repo.git(&format!("show jarvis/fix-the-sums:{path}"));
     (shown.code == Some(0)).then_some(shown.stdout)
 }
 

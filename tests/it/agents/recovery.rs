@@ -58,7 +58,7 @@ fn a_loop_killed_in_each_phase_resumes_and_repeats_no_finished_turn() {
     }
     assert_eq!(ends(&repo, "run", "passed")["iterations"], 1);
     assert_eq!(repo.read("../home/turns"), "\n");
-    assert_eq!(repo.rev("jarvis/mend-the-sums~1"), repo.rev("HEAD"));
+    assert_eq!(repo.rev("jarvis/fix-the-sums~1"), repo.rev("HEAD"));
 }
 
 #[test]
@@ -75,8 +75,8 @@ fn a_signal_pauses_and_the_loop_survives_losing_its_checkouts() {
 
 #[test]
 fn cancelling_lets_the_iteration_finish_and_lists_the_items() {
-    let items = "[[item]]\nname = 'add'\naction = 'Mend add'\nverify = 'sh tests/add.sh'\n\
-        [[item]]\nname = 'double'\naction = 'Mend double'\nneeds = ['add']\n";
+    let items = "[[item]]\nname = 'add'\naction = 'Fix add'\nverify = 'sh tests/add.sh'\n\
+        [[item]]\nname = 'double'\naction = 'Fix double'\nneeds = ['add']\n";
     let repo = project(&format!("{}; {FIX_ADD}", gate_post("work")), &format!("{TESTS}{items}"));
     let child = run_until(&repo, "work");
     repo.jarvis("loop run").exits(2).says("already at work");
@@ -92,7 +92,7 @@ fn cancelling_lets_the_iteration_finish_and_lists_the_items() {
 fn a_checked_out_branch_is_never_moved_and_commits_by_hand_are_kept() {
     let repo = project("true", TESTS);
     ends(&repo, "run", "escalated");
-    repo.git("switch -q jarvis/mend-the-sums").ok();
+    repo.git("switch -q jarvis/fix-the-sums").ok();
     repo.write("hint.txt", "operators\n");
     repo.commit("Add a hint").ok();
     let mine = repo.rev("HEAD");
@@ -101,5 +101,5 @@ fn a_checked_out_branch_is_never_moved_and_commits_by_hand_are_kept() {
     assert_eq!(repo.rev("HEAD"), mine);
     repo.git("switch -q main").ok();
     ends(&repo, "run", "passed");
-    assert_eq!(repo.rev("jarvis/mend-the-sums~1"), mine);
+    assert_eq!(repo.rev("jarvis/fix-the-sums~1"), mine);
 }

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn an_agent_mends_the_project_in_steps_and_the_work_tree_is_untouched() {
+fn an_agent_fixes_the_project_in_steps_and_the_work_tree_is_untouched() {
     let agent = format!("case $JARVIS_ITERATION in 1) {FIX_ADD};; 2) {FIX_DOUBLE};; esac");
     let measure = "[[measure]]\nname = \"right\"\nat_least = 2\n\
         run = \"for it in tests/*.sh; do sh $it >&2 && echo; done | wc -l\"\n";
@@ -13,15 +13,17 @@ fn an_agent_mends_the_project_in_steps_and_the_work_tree_is_untouched() {
 
     let report = ends(&repo, "run", "passed");
     assert_eq!((&report["iterations"], &report["tier"]), (&2.into(), &"thorough".into()));
-    assert_eq!(report["branch"], "jarvis/mend-the-sums");
+    assert_eq!(report["branch"], "jarvis/fix-the-sums");
     assert_eq!(report["measures"][0]["value"], 2.0);
+    let log = repo.read(report["measures"][0]["log"].as_str().unwrap());
+    assert_eq!(log.lines().last().map(str::trim), Some("2"));
     mentions(&report["account"], "right moved from 0 to 1");
     assert!(prompt(&repo, "1-task").contains("add is wrong"));
     let second = prompt(&repo, "2-task");
-    assert!(second.contains("Mend the sums") && second.contains("at_least = 2"));
+    assert!(second.contains("Fix the sums") && second.contains("at_least = 2"));
     assert!(second.contains("double is wrong") && !second.contains("Diagnosis"));
 
-    assert_eq!(repo.rev("jarvis/mend-the-sums~2"), head);
+    assert_eq!(repo.rev("jarvis/fix-the-sums~2"), head);
     assert_eq!((repo.rev("HEAD"), repo.read("calc.sh")), (head, source));
     assert_eq!(repo.git("status --porcelain").stdout, "?? notes.txt\n");
     let file = report["report_file"].as_str().unwrap();
@@ -38,7 +40,7 @@ fn a_claim_of_success_is_diagnosed_once_and_then_escalated() {
     assert_eq!((&report["iterations"], &report["reason"]), (&2.into(), &"stuck".into()));
     mentions(&report["commands"][0]["output"], "add is wrong");
     assert!(prompt(&repo, "2-task").contains("Stuck: tests"));
-    mentions(&repo.json("alerts"), "mend-the-sums");
+    mentions(&repo.json("alerts"), "fix-the-sums");
 
     set_agent(&repo, "fix");
     ends(&repo, "feedback 'Look at the operators'", "passed");

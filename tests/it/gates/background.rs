@@ -86,7 +86,7 @@ fn only_the_newest_tip_is_gated_after_two_quiet_minutes() {
 }
 
 #[test]
-fn nothing_is_owed_for_the_baseline_a_low_tier_or_a_mere_pull() {
+fn nothing_is_pending_for_the_baseline_a_low_tier_or_a_mere_pull() {
     let upstream = Shop::without_hooks(Sandbox::new(), TESTS);
     upstream.git("clone -q . ../clone").ok();
     let shop = Shop(upstream.at("../clone")).hooked();

@@ -24,7 +24,7 @@ fn dirty_untracked_and_left_over_files_cannot_sway_a_gate() {
 #[test]
 fn ignored_output_and_the_times_of_unchanged_files_are_kept() {
     let shop = shop(
-        "[gates.build]\nrun = 'test built -nt README.md || { echo run >> \"$OUT/runs\"; sleep 0.05; touch built; }'",
+        "[gates.build]\nrun = 'test built -nt README.md || { echo run >> \"$OUT/runs\"; until test built -nt README.md; do touch built; done; }'",
     );
     shop.write(".gitignore", "built\n");
     for file in ["a", "b"] {

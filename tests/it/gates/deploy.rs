@@ -26,7 +26,7 @@ fn shop(extra: &str) -> Shop {
     Shop::new(&format!("{TESTS}{}{extra}", redeploy()))
 }
 
-/// The commits that a step has run for, once all owed work is done.
+/// The commits that a step has run for, once all pending work is done.
 fn did(shop: &Shop, step: &str) -> Vec<String> {
     shop.wait();
     shop.out("steps")
@@ -252,6 +252,19 @@ fn shop_server() {
 }
 
 #[test]
+fn wait_says_when_a_branch_is_red_or_not_deployed() {
+    let shop = shop("");
+    shop.add("broken");
+    shop.wait().says("main fails its gates: tests failed").omits("nothing is pending");
+    shop.git("rm -q broken").ok();
+    shop.add("no-build");
+    shop.wait().says("main is not deployed: build").omits("nothing is pending");
+    shop.git("rm -q no-build").ok();
+    shop.add("fine");
+    shop.wait().says("nothing is pending");
+}
+
+#[test]
 fn a_restarted_server_outlives_the_hook_and_holds_no_pipe_or_lock() {
     let restart = "rm -f \"$OUT/address\"; \"$SERVER\" --ignored shop_server &";
     let shop = Shop::new(&format!(
@@ -274,7 +287,7 @@ fn a_restarted_server_outlives_the_hook_and_holds_no_pipe_or_lock() {
 }
 
 #[test]
-fn a_gate_that_was_run_before_the_installation_makes_no_later_tip_owed() {
+fn a_gate_that_was_run_before_the_installation_makes_no_later_tip_pending() {
     let shop = Shop::without_hooks(Sandbox::new(), &format!("{TESTS}{}", redeploy()));
     shop.jarvis("gate").ok();
     shop.add("before");
@@ -294,7 +307,7 @@ fn a_deploy_that_was_killed_is_made_up_for() {
 }
 
 #[test]
-fn a_branch_deploys_in_its_own_work_tree_whichever_one_finds_it_owed() {
+fn a_branch_deploys_in_its_own_work_tree_whichever_one_finds_it_pending() {
     let shop = Shop::new(&format!("{TESTS}[redeploy]\nrestart = 'pwd -P > \"$OUT/where\"'"));
     shop.sh("git switch -q -c topic && git worktree add -q ../live main").ok();
     let live = Shop(shop.at("../live"));

@@ -72,7 +72,7 @@ impl Shop {
         self
     }
 
-    /// Moves main on, so that a merge cannot fast-forward, and leaves nothing owed.
+    /// Moves main on, so that a merge cannot fast-forward, and leaves nothing pending.
     fn diverged(self) -> Self {
         self.add("other.txt");
         self.wait();

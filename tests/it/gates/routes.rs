@@ -36,7 +36,7 @@ fn a_merge_that_passed_is_not_tested_again_once_it_has_landed() {
 }
 
 #[test]
-fn committing_a_refused_merge_is_refused_until_it_is_mended() {
+fn committing_a_refused_merge_is_refused_until_it_is_fixed() {
     let shop = shop();
     shop.git("merge bad").fails();
     shop.git("commit --no-edit").fails().says("✗ tests");

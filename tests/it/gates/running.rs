@@ -63,16 +63,14 @@ fn what_a_gate_needs_is_rebuilt_for_its_tree() {
 }
 
 #[test]
-fn gates_run_side_by_side() {
-    if std::thread::available_parallelism().unwrap().get() < 2 {
-        return;
-    }
-    let meet = |own, other| {
-        format!(
-            "gates.{own}.run = 'touch {own}; until test -e {other}; do sleep 0.05; done'\ngates.{own}.timeout = '1m'\n"
-        )
-    };
-    shop(&(meet("a", "b") + &meet("b", "a"))).jarvis("gate").ok();
+fn as_many_gates_run_at_once_as_there_are_cores() {
+    // Each waits until that many have begun, and one more must find that another has ended.
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let meet = format!(
+        "mktemp \"$OUT/began.XXXX\"; until test $(ls \"$OUT\" | grep -c began) -ge {cores}; do sleep 0.05; done; touch \"$OUT/ended\""
+    );
+    let gates: Vec<String> = (0..cores).map(|at| format!("gates.a{at}.run = '{meet}'")).collect();
+    shop(&(gates.join("\n") + "\ngates.last.run = 'test -e \"$OUT/ended\"'")).jarvis("gate").ok();
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_newer_and_an_older_git_each_start_jarvis_once() {
 }
 
 #[test]
-fn a_config_hook_that_is_switched_off_is_found_and_mended() {
+fn a_config_hook_that_is_switched_off_is_found_and_fixed() {
     let sandbox = with_newer_git();
     sandbox.jarvis("install-hooks").ok();
     sandbox.git("config hook.jarvis-pre-commit.enabled false").ok();
@@ -48,7 +48,7 @@ fn a_config_hook_that_is_switched_off_is_found_and_mended() {
 }
 
 #[test]
-fn a_git_that_was_downgraded_in_place_is_found_and_mended() {
+fn a_git_that_was_downgraded_in_place_is_found_and_fixed() {
     let sandbox = with_newer_git();
     install_spied(&sandbox, "").ok();
     let as_newer =

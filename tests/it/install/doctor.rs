@@ -4,7 +4,7 @@ use super::{with_older_git, with_systemd};
 use crate::support::Sandbox;
 
 #[test]
-fn every_way_of_silencing_the_hooks_is_found_and_mended() {
+fn every_way_of_silencing_the_hooks_is_found_and_fixed() {
     for (damage, cause) in [
         ("rm .git/hooks/pre-commit", "pre-commit, which does not exist"),
         ("chmod -x .git/hooks/post-merge", "post-merge, which is not executable"),

@@ -163,7 +163,7 @@ fn a_missing_binary_blocks_loudly_unless_jarvis_is_switched_off() {
 }
 
 #[test]
-fn a_moved_binary_is_found_on_path_and_mended_by_installing_again() {
+fn a_moved_binary_is_found_on_path_and_fixed_by_installing_again() {
     let sandbox = Sandbox::with_hooks();
     sandbox.sh("mkdir \"../it's new\" && mv ../bin/jarvis \"../it's new\"").ok();
     let base = sandbox.base.display();

@@ -1,26 +1,9 @@
 //! `init`, from an untouched repository to a working one.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::os::fd::FromRawFd;
-use std::ptr::null_mut;
 
 use super::{snapshot, with_systemd};
-use crate::support::{JARVIS, Sandbox};
-
-/// The two ends of a new terminal: the person's and the program's.
-#[expect(unsafe_code, reason = "std cannot open a terminal")]
-fn terminal() -> (File, File) {
-    unsafe extern "C" {
-        fn openpty(outer: &mut i32, inner: &mut i32, _: *mut u8, _: *mut u8, _: *mut u8) -> i32;
-    }
-    let (mut outer, mut inner) = (0, 0);
-    // SAFETY: the last three arguments may be null, and both descriptors are new.
-    unsafe {
-        assert_eq!(openpty(&mut outer, &mut inner, null_mut(), null_mut(), null_mut()), 0);
-        (File::from_raw_fd(outer), File::from_raw_fd(inner))
-    }
-}
+use crate::support::{JARVIS, Sandbox, terminal};
 
 /// Runs jarvis in a terminal where `typed` is waiting, and returns what the terminal showed.
 fn in_terminal(sandbox: &Sandbox, arguments: &[&str], typed: &str) -> String {

@@ -24,7 +24,7 @@ fn reviewer() -> Server {
 }
 
 #[test]
-fn a_commit_is_reviewed_after_the_fact_shown_once_and_closed_when_mended() {
+fn a_commit_is_reviewed_after_the_fact_shown_once_and_closed_when_fixed() {
     let server = reviewer();
     let repo = hooked(&server, "");
     repo.commit("Add stats").ok();
@@ -34,7 +34,7 @@ fn a_commit_is_reviewed_after_the_fact_shown_once_and_closed_when_mended() {
     repo.write("b.txt", "b\n");
     repo.commit("Add b").ok().omits("divides by zero");
     repo.write("stats.py", MEAN.replace("len(xs)", "max(len(xs), 1)"));
-    repo.commit("Mend stats").ok();
+    repo.commit("Fix stats").ok();
     repo.jarvis("wait").ok();
     assert!(repo.list("findings").is_empty());
 }
@@ -60,11 +60,11 @@ fn a_tick_its_commit_an_amend_and_a_rebase_cost_one_call_together() {
 }
 
 #[test]
-fn a_failed_review_stays_owed_raises_one_p2_and_is_done_later() {
-    let mended = Arc::new(AtomicBool::new(false));
-    let is_mended = Arc::clone(&mended);
+fn a_failed_review_stays_pending_raises_one_p2_and_is_done_later() {
+    let fixed = Arc::new(AtomicBool::new(false));
+    let is_fixed = Arc::clone(&fixed);
     let server = Server::start(move |_, _| {
-        if is_mended.load(Ordering::SeqCst) {
+        if is_fixed.load(Ordering::SeqCst) {
             ollama_says(&division_by_zero())
         } else {
             Reply::new(500, "out of memory")
@@ -81,7 +81,7 @@ fn a_failed_review_stays_owed_raises_one_p2_and_is_done_later() {
             .filter(|it| it["message"].to_string().contains("out of memory"))
     };
     assert_eq!(about_the_model().map(|it| it["priority"].clone()).collect::<Vec<_>>(), ["P2"]);
-    mended.store(true, Ordering::SeqCst);
+    fixed.store(true, Ordering::SeqCst);
     repo.jarvis("wait").ok();
     assert_eq!((repo.list("findings").len(), about_the_model().count()), (1, 0));
 }

@@ -148,7 +148,7 @@ fn a_change_of_markdown_alone_is_read_and_one_with_nothing_to_read_does_not_pass
 }
 
 #[test]
-fn a_finding_whose_line_stays_is_closed_once_the_model_calls_it_mended() {
+fn a_finding_whose_line_stays_is_closed_once_the_model_calls_it_fixed() {
     let server = ollama(|prompt, _| match prompt.split_once("your earlier findings\n") {
         Some((_, listed)) => json!({"findings": [], "mended": [listed[..8], "ffffffff"]}),
         None => division_by_zero(),

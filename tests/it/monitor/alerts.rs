@@ -46,10 +46,10 @@ fn alerts_rise_to_p1_and_no_further_unless_they_are_steady() {
 fn each_priority_is_as_loud_as_it_should_be() {
     let repo = Sandbox::with_hooks();
     for (priority, message) in [(0, "on fire"), (1, "leaking"), (2, "creaking"), (3, "dusty")] {
-        repo.jarvis(&format!("alerts raise -p P{priority} --fix 'mend {priority}' '{message}'"))
+        repo.jarvis(&format!("alerts raise -p P{priority} --fix 'fix {priority}' '{message}'"))
             .ok();
     }
-    let status = repo.jarvis("status").says("on fire").says("leaking").says("mend 1");
+    let status = repo.jarvis("status").says("on fire").says("leaking").says("fix 1");
     status.says("1 P0, 1 P1, 1 P2").omits("creaking").omits("dusty").omits("P3");
     for command in ["policies", "alerts raise -p P3 more", "alerts resolve more"] {
         repo.jarvis(command).says("on fire").omits("leaking");

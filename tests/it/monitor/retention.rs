@@ -51,8 +51,8 @@ fn fixed_findings_go_and_dismissals_stay() {
     commit_a_conflict(&repo, "kept.txt", "HEAD");
     let kept = repo.list("findings")[0]["id"].as_str().unwrap().to_owned();
     repo.jarvis(&format!("dismiss {kept}")).ok();
-    commit_a_conflict(&repo, "mended.txt", "HEAD");
-    repo.sh("git rm -q mended.txt; git commit -qm Mend; jarvis wait; jarvis status").ok();
+    commit_a_conflict(&repo, "fixed.txt", "HEAD");
+    repo.sh("git rm -q fixed.txt; git commit -qm Fix; jarvis wait; jarvis status").ok();
     assert_eq!(repo.list("findings --all").len(), 2);
     let rules = repo.json("rules");
     repo.advance(91 * DAY);

@@ -69,7 +69,7 @@ fn each_preset_check_escalates_what_fails_it() {
     }
 
     repo.write(".claude/plugins/tool/.claude-plugin/plugin.json", "{\"name\": \"tool\"}");
-    assert_eq!(tally(&repo, ""), [1, 0, 1, 0, 0], "mended with no edit to the document");
+    assert_eq!(tally(&repo, ""), [1, 0, 1, 0, 0], "fixed with no edit to the document");
     repo.jarvis("alerts").omits("run.md");
 }
 

@@ -90,23 +90,24 @@ fn a_slow_job_neither_overlaps_itself_nor_delays_another() {
 
 #[test]
 fn a_run_whose_worker_was_killed_is_ended_and_made_again() {
-    let crash = "[ -e ~/crashed ] || { touch ~/crashed; sleep 1; kill -9 $PPID; sleep 60; }";
+    let crash = "[ -e ~/crashed ] || { touch ~/crashed; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.1; done; kill -9 $PPID; sleep 60; }";
     let repo = configured(&job("fragile", "* * * * *", &format!("{crash}; {STAMP}")));
     repo.jarvis("tick").ok();
     eventually("the job starts", || repo.base.join("home/crashed").exists());
+    repo.sh("touch ~/go").ok();
     repo.jarvis("wait").ok();
     assert_eq!(recorded(&repo, "runs").len(), 1);
 }
 
 #[test]
 fn a_failure_has_a_log_and_one_alert_until_the_job_passes() {
-    let repo = configured(&job("backup", "* * * * *", "echo disk full; test -e ~/mended"));
+    let repo = configured(&job("backup", "* * * * *", "echo disk full; test -e ~/fixed"));
     tick_after(&repo, 0);
     repo.jarvis("jobs run backup").exits(1).says("disk full").says("exited with 1");
     assert_eq!(job_alerts(&repo), ["\"the job backup exited with 1: disk full\""]);
     let log = repo.read(repo.list("jobs")[0]["last"]["log"].as_str().unwrap());
     assert_eq!(log.matches("disk full").count(), 2);
-    repo.sh("touch ~/mended && jarvis jobs run backup").ok();
+    repo.sh("touch ~/fixed && jarvis jobs run backup").ok();
     assert_eq!(job_alerts(&repo), [""; 0]);
 }
 

@@ -18,7 +18,7 @@ fn at_medium_one_item_a_pass_is_chosen_in_order_of_value() {
     repo.write("data.json", "{\"open\": \n");
     repo.commit("Break the shop").ok();
     repo.jarvis("wait").ok();
-    repo.write(MENU, "- make shelf\n## Reviews\n- review till\n## Blockers\n- mend lamp\n");
+    repo.write(MENU, "- make shelf\n## Reviews\n- review till\n## Blockers\n- fix lamp\n");
     for done in 1..=5 {
         medium(&repo);
         pass(&repo);

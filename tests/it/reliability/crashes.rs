@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use super::{POLICY, assert_caught_up, guarded, owe, theirs};
+use super::{POLICY, add_pending, assert_caught_up, guarded, theirs};
 use crate::support::{JARVIS, Sandbox, column, eventually};
 
 /// `wait` runs reviews, gates and redeploys in one process, and `worker` is what the hooks start.
@@ -37,8 +37,8 @@ fn kills_at_random_moments_harm_nothing_and_lose_nothing() {
         for round in 0..2 * VICTIMS.len() {
             let (victim, lifetime) =
                 (VICTIMS[round % VICTIMS.len()], &mut lifetimes[round % VICTIMS.len()]);
-            names.push(format!("owed_{round}.py"));
-            owe(&repo, &names[round]);
+            names.push(format!("pending_{round}.py"));
+            add_pending(&repo, &names[round]);
             repo.write("untracked.txt", format!("{round}\n"));
             repo.advance(1500);
             let before = theirs(&repo);
@@ -115,7 +115,7 @@ fn twenty_ticks_and_commits_at_once_across_work_trees_all_count() {
         lines.push(format!("cd ../tree-{number} && git add -A && git commit -q {verify} -m Pay"));
         lines.push(format!("cd ../tree-{number} && jarvis tick"));
     }
-    owe(&repo, "main.py");
+    add_pending(&repo, "main.py");
     repo.advance(1500);
     let start = |line: &String| {
         repo.command("sh")

@@ -1,16 +1,16 @@
 //! State that is damaged, deleted, unwritable or moved, and a clock that goes back.
 
-use super::{assert_caught_up, guarded, owe, theirs};
+use super::{add_pending, assert_caught_up, guarded, theirs};
 use crate::support::{Sandbox, leak};
 
 fn owing() -> (Sandbox, [String; 1]) {
     let repo = guarded();
-    owe(&repo, "owed.py");
-    (repo, ["owed.py".to_owned()])
+    add_pending(&repo, "pending.py");
+    (repo, ["pending.py".to_owned()])
 }
 
 #[test]
-fn a_damaged_journal_is_set_aside_and_reported_and_what_it_owed_is_found_again() {
+fn a_damaged_journal_is_set_aside_and_reported_and_what_it_pending_is_found_again() {
     for damage in [
         "echo garbage > journal.db",
         "dd if=/dev/urandom of=journal.db bs=4096 seek=1 count=200 conv=notrunc",

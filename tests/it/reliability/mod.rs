@@ -1,4 +1,4 @@
-//! Crashes, damage and odd input. Whatever happens, the user's work is unharmed and nothing owed is lost.
+//! Crashes, damage and odd input. Whatever happens, the user's work is unharmed and nothing pending is lost.
 
 mod crashes;
 mod damage;
@@ -20,8 +20,8 @@ fn guarded() -> Sandbox {
     repo
 }
 
-/// Commits a file with one finding in it, with no hook, so that a review, a gate and a deploy are owed.
-fn owe(repo: &Sandbox, name: &str) {
+/// Commits a file with one finding in it, with no hook, so that a review, a gate and a deploy are pending.
+fn add_pending(repo: &Sandbox, name: &str) {
     repo.write(name, "def pay():\n    breakpoint()\n");
     repo.sh(&format!("git add {name} && JARVIS=0 git commit -q -m {name} {name}")).ok();
 }
@@ -35,7 +35,7 @@ fn theirs(repo: &Sandbox) -> String {
 /// Lets the next run recover, and checks that each of `names` was reviewed and the tip deployed.
 #[track_caller]
 fn assert_caught_up(repo: &Sandbox, names: &[String]) {
-    repo.jarvis("wait").ok().says("nothing is owed");
+    repo.jarvis("wait").ok().says("nothing is pending");
     let found = column(&repo.json("findings")["findings"], "path");
     assert!(names.iter().all(|name| found.contains(name)), "{names:?} are not all in {found:?}");
     assert_eq!(repo.read("../home/deployed").trim(), repo.rev("main"));

@@ -4,8 +4,10 @@ mod ran;
 mod samples;
 mod sandbox;
 mod server;
+mod terminal;
 
 pub use ran::Ran;
 pub use samples::{column, leak, token};
 pub use sandbox::{JARVIS, Sandbox, eventually, real_program};
 pub use server::{Reply, Request, Server};
+pub use terminal::terminal;

@@ -7,13 +7,13 @@ fn a_linter_sees_what_is_committed_and_is_kept_to_what_is_new() {
     let after = [("a.txt", "bad old\nbad new\n"), ("-$(odd) name.txt", "bad\n"), ("b.md", "bad\n")];
     let repo = staged(&[("a.txt", "bad old\n")], &after);
     repo.configure(GREP);
-    repo.write("a.txt", "mended, but not staged\n");
+    repo.write("a.txt", "fixed, but not staged\n");
     let expected = ["-$(odd) name.txt:1", "a.txt:2"];
     assert_eq!(in_staged(&repo, "bad"), expected);
     assert_eq!(places(&repo.json("review"), "bad"), expected[..1]);
     repo.git("commit -qm Staged").ok();
     assert_eq!(places(&repo.json("review HEAD"), "bad"), expected);
-    assert_eq!(repo.read("a.txt"), "mended, but not staged\n");
+    assert_eq!(repo.read("a.txt"), "fixed, but not staged\n");
 }
 
 #[test]

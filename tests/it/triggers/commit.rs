@@ -25,7 +25,7 @@ fn a_secret_blocks_inside_the_frame_and_is_neither_printed_nor_stored() {
     repo.write("a.py", leak());
     let said = repo.commit("Leak").fails().says("a.py:1").says("secret").omits(&token()).stderr;
     let last = said.lines().find(|line| line.starts_with("╰─🤖 JARVIS")).unwrap();
-    assert!(said.starts_with(FRAME) && last.ends_with("you hold the keyboard · the call is yours"));
+    assert!(said.starts_with(FRAME) && last == "╰─🤖 JARVIS");
     repo.commit("Again").fails().says("a.py:1");
     repo.jarvis("tick debounce=0").ok();
     repo.sh(&format!("grep -r {} .git/jarvis .jarvis", token())).exits(1);
@@ -38,6 +38,27 @@ fn advice_is_shown_once_and_lets_the_commit_through() {
     repo.commit("Debug").ok().says("a.py:2").says("breakpoint()").says("debugger");
     repo.jarvis("wait").ok();
     repo.git("commit -q --amend -m Reworded").ok().omits(FRAME);
+}
+
+#[test]
+fn the_call_is_yours_only_under_advice_that_a_person_reads() {
+    use std::io::{BufRead, BufReader, Write};
+    let shown = |content: &str, line: &str| {
+        let (repo, (outer, mut inner)) = (Sandbox::with_hooks(), crate::support::terminal());
+        repo.write("a.py", content);
+        let mut sh = repo.command("/bin/sh");
+        sh.args(["-c", &format!("git add -A; {line}")]).stdout(inner.try_clone().unwrap());
+        sh.stderr(inner.try_clone().unwrap()).status().unwrap();
+        inner.write_all(b"\0").unwrap();
+        let mut shown = Vec::new();
+        BufReader::new(outer).read_until(0, &mut shown).unwrap();
+        let shown = String::from_utf8(shown).unwrap();
+        assert!(shown.contains("a.py:"), "{shown}");
+        shown.contains("the call is yours")
+    };
+    assert!(shown(DEBUGGER, "git commit -qm Debug") && shown(DEBUGGER, "jarvis review"));
+    assert!(!shown(&leak(), "git commit -qm Leak"));
+    assert!(!shown(DEBUGGER, "CI=true jarvis review") && !shown(DEBUGGER, "jarvis review | cat"));
 }
 
 #[test]
@@ -95,7 +116,7 @@ fn the_first_commit_is_reviewed() {
 }
 
 #[test]
-fn a_skip_is_journalled_and_the_commit_is_still_owed_its_review() {
+fn a_skip_is_journalled_and_the_commit_is_still_pending_its_review() {
     let repo = Sandbox::with_hooks();
     repo.write("a.py", leak());
     repo.sh("git add -A && SKIP=other,secret git commit -q -m Leak")

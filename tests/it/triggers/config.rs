@@ -27,7 +27,7 @@ fn a_bad_config_is_named_and_leaves_the_blocking_rules_on() {
         repo.jarvis(command).exits(2).says("jarvis.toml:3");
     }
     repo.write("jarvis.toml", "");
-    repo.commit("Mend").ok();
+    repo.commit("Fix").ok();
     repo.jarvis("wait").ok();
     repo.jarvis("tick").ok();
     assert_eq!(column(&repo.json("alerts")["alerts"], "message"), [""; 0]);

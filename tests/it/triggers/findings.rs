@@ -35,7 +35,7 @@ fn the_verdict_tells_skipped_from_passed_and_sets_the_exit_code() {
 }
 
 #[test]
-fn a_finding_keeps_its_id_as_lines_move_and_closes_when_the_code_is_mended() {
+fn a_finding_keeps_its_id_as_lines_move_and_closes_when_the_code_is_fixed() {
     let repo = Sandbox::with_hooks();
     repo.write("a.py", DEBUGGER);
     repo.commit("Debug").ok();
@@ -51,7 +51,7 @@ fn a_finding_keeps_its_id_as_lines_move_and_closes_when_the_code_is_mended() {
     repo.git("checkout -q a.py").ok();
     assert_eq!(open_rules(&repo), ["debugger"], "the fix was discarded");
     repo.write("a.py", CLEAN);
-    repo.commit("Mend").ok();
+    repo.commit("Fix").ok();
     assert!(open_rules(&repo).is_empty());
     assert_eq!(repo.list("findings --all")[0]["state"], "fixed");
 }
@@ -84,6 +84,6 @@ fn a_finding_follows_its_file_to_a_new_name() {
         assert_eq!(column(&repo.json("findings")["findings"], "path"), ["b.py"]);
     }
     repo.write("b.py", CLEAN);
-    repo.commit("Mend").ok();
+    repo.commit("Fix").ok();
     assert!(open_rules(&repo).is_empty());
 }

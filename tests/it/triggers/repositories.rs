@@ -45,10 +45,8 @@ fn main_job(repo: &Sandbox) {
     repo.commit("Break").ok().omits(FRAME);
     repo.git("switch -q main").ok();
     repo.git("merge -q --no-ff side").fails().says("tests");
-    repo.sh(
-        "git merge --abort && git switch -q side && git rm -q in/broken && git commit -qm Mend",
-    )
-    .ok();
+    repo.sh("git merge --abort && git switch -q side && git rm -q in/broken && git commit -qm Fix")
+        .ok();
     repo.sh("git switch -q main && git merge -q --no-ff side").ok();
     repo.jarvis("wait").ok();
     assert_eq!(

@@ -215,7 +215,7 @@ fn damaged_state_heals_and_planted_state_is_not_believed() {
 }
 
 #[test]
-fn a_pause_keeps_what_is_owed_and_ends_by_itself_or_by_resume() {
+fn a_pause_keeps_what_is_pending_and_ends_by_itself_or_by_resume() {
     let repo = watched();
     repo.write("a.py", DEBUGGER);
     repo.jarvis("pause 10m").ok();

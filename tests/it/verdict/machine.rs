@@ -11,7 +11,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use self::world::{Flaw, World};
 
-/// A repository's flaws pile up, so each sequence starts afresh after this many steps.
+/// A repository's flaws pile up, so each sequence starts again after this many steps.
 const LENGTH: u64 = 40;
 const BRANCHES: [&str; 3] = ["main", "one", "two"];
 

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     summary: "A print that looks like a leftover from debugging",
     explanation: "Most new prints are meant, so this looks at what one says and where it stands. It \
         reports a throwaway marker (`here`, `asdf`) anywhere, and a dump, a bare value, a value under \
-        its own name or a terse note in a file or function that does not otherwise talk to its user \
+        its own name or a terse note in a file or function that does not otherwise print for its user \
         that way. In browser code and templates it reports nearly any `console.log`, and tags such as \
         `{@debug}`. Examples, the output of scripts and entry points, error handlers, code under a \
         verbosity flag and functions named for printing are left alone. Remove the print, or use the \

@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "focused-test",
     summary: "A test marked to run alone",
     explanation: "Finds `.only`, `fit` and `fdescribe` in JavaScript, `fit`, `:focus` and \
-        `focus: true` in Ruby, `FIt` and its kin in Go, and `mark.only` or `mark.focus` in Python. \
+        `focus: true` in Ruby, `FIt` and the like in Go, and `mark.only` or `mark.focus` in Python. \
         With one of these the suite passes while its other tests never run. Remove the mark.",
     severity: Severity::High,
     blocks: false,

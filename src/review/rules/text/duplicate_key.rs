@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     id: "duplicate-key",
     summary: "A key given twice in JSON, YAML, .properties or .env",
     explanation: "Finds a key that this change repeats within one mapping. Most parsers keep the \
-        last value without a word, and some refuse the file. Keys that serve as comments and YAML's \
+        last value silently, and some refuse the file. Keys that serve as comments and YAML's \
         merge key are left alone. Keep one of the two.",
     severity: Severity::Medium,
     blocks: false,

@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
     summary: "A deleted or renamed file that is still named",
     explanation: "Finds documents, CI, configuration, scripts and tests that still name a file or \
         folder that this change deleted or renamed. Changelogs, ignore files and names that \
-        another file still answers to are left alone. Update the mention, or keep the file.",
+        another file still has are left alone. Update the mention, or keep the file.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,

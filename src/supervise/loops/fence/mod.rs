@@ -82,7 +82,7 @@ pub struct Violation {
 }
 
 impl Violation {
-    /// `substance` is whatever would have to be allowed afresh if it changed.
+    /// `substance` is whatever would have to be allowed again if it changed.
     pub fn new(rule: Rule, path: Option<&str>, found: String, substance: &str) -> Self {
         let id = digest::short(8, [rule.id_seed(), path.unwrap_or_default(), substance]);
         Self { id, rule, path: path.map(str::to_owned), found, why: rule.why().to_owned() }
