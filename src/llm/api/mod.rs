@@ -32,7 +32,12 @@ fn defaults(backend: Backend) -> (&'static str, Option<&'static str>) {
     match backend {
         Backend::OpenAi => ("https://api.openai.com", Some("OPENAI_API_KEY")),
         Backend::Anthropic => ("https://api.anthropic.com", Some("ANTHROPIC_API_KEY")),
-        _ => ("http://127.0.0.1:11434", None),
+        Backend::Ollama => ("http://127.0.0.1:11434", None),
+        Backend::Claude
+        | Backend::Codex
+        | Backend::Gemini
+        | Backend::OpenCode
+        | Backend::Command => ("", None),
     }
 }
 
@@ -71,7 +76,12 @@ impl<'a> Api<'a> {
         match self.model.settings.backend {
             Backend::OpenAi => openai::ask(self, outgoing),
             Backend::Anthropic => anthropic::ask(self, outgoing),
-            _ => ollama::ask(self, outgoing),
+            Backend::Ollama => ollama::ask(self, outgoing),
+            Backend::Claude
+            | Backend::Codex
+            | Backend::Gemini
+            | Backend::OpenCode
+            | Backend::Command => unreachable!("a program is not asked over HTTP"),
         }
     }
 
