@@ -176,13 +176,14 @@ pub fn is_history(path: &str) -> bool {
     (is_text && OPENINGS.iter().any(|it| name.starts_with(it))) || is_under(path, FOLDERS)
 }
 
+pub const ENV_TEMPLATES: &[&str] =
+    &["example", "sample", "template", "tpl", "dist", "default", "schema"];
+
 /// A file of environment settings such as `.env.production`, but not a template for one.
 pub fn is_env_file(path: &str) -> bool {
-    const TEMPLATES: &[&str] =
-        &["example", "sample", "template", "tpl", "dist", "default", "schema"];
     let name = name(path);
     (name == ".env" || name.starts_with(".env.") || extension(name) == "env")
-        && !TEMPLATES.iter().any(|it| name.contains(it))
+        && !ENV_TEMPLATES.iter().any(|it| name.contains(it))
 }
 
 #[cfg(test)]

@@ -80,7 +80,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
         cx.journal()?.set_fact(Fact::InitDone, &true)?;
     }
 
-    let config = cx.config().inspect_err(|error| ui::warn_of("the config is not in force", error));
+    let config = cx.config().inspect_err(|error| ui::warn_of("the config is not in effect", error));
     let offers_model = is_first && config.as_ref().is_ok_and(|it| it.model.is_none());
     let models = if offers_model { models_on_path() } else { Vec::new() };
     let gates = config.iter().filter(|_| !has_config).flat_map(|config| &config.gates);
@@ -173,7 +173,10 @@ impl View for Initialized {
         if let Some(scheduler) = self.scheduler {
             page.parts(&[(GOOD, "timer: "), (PLAIN, &format!("{scheduler}, every minute"))]);
         } else {
-            page.parts(&[(WARN, "timer: "), (PLAIN, "none: no usable scheduler is running")]);
+            page.parts(&[
+                (WARN, "timer: "),
+                (PLAIN, "none: no scheduler is running that can run it"),
+            ]);
             page.line(format!(
                 "       Hooks work without one. For the rest, {}.",
                 timer::ALTERNATIVES

@@ -105,7 +105,7 @@ enum Command {
     Trust(trust::Args),
     /// Check the hooks, the timer and the config
     Doctor(doctor::Args),
-    /// Show the settings in force
+    /// Show the settings in effect
     Config(config::Args),
     /// Print shell completions or the man page
     Completions(completions::Args),

@@ -21,7 +21,7 @@ pub struct Args {
     /// A commit, or a range such as main..HEAD [default: all uncommitted work]
     #[arg(value_name = "REV|A..B")]
     revision: Option<String>,
-    /// Review what the next commit would hold
+    /// Review what the next commit would contain
     #[arg(long, conflicts_with = "revision")]
     staged: bool,
     /// How to print the result

@@ -60,7 +60,7 @@ impl View for Waited {
             [
                 (WARN, "held".to_owned()),
                 (PLAIN, item.lane.name()),
-                (PLAIN, item.key.clone()),
+                (PLAIN, item.label()),
                 (DIM, why),
             ]
         }));

@@ -69,7 +69,7 @@ pub struct UserRule {
     /// low, medium (the default) or high.
     #[serde(default)]
     pub severity: Severity,
-    /// Whether a match stops the commit.
+    /// Whether a match blocks the commit.
     #[serde(default)]
     pub block: bool,
 }
@@ -118,7 +118,7 @@ pub struct Linter {
     pub scope: LinterScope,
     /// The severity of its findings. Unless set, SARIF's level decides, or else it is medium.
     pub severity: Option<Severity>,
-    /// Whether a finding stops the commit. So does a linter that cannot run or times out.
+    /// Whether a finding blocks the commit. So does a linter that cannot run or times out.
     #[serde(default)]
     pub block: bool,
     /// How long one run may take. One minute unless set.

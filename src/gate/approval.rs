@@ -61,7 +61,7 @@ pub(super) fn remember(cx: &Context, policy: &Policy) {
 
 /// The policy that a merge onto `tip` has to meet.
 pub(super) fn of_target(cx: &Context, tip: &Oid, branch: &str) -> Result<Policy> {
-    let policy = Policy::at(cx, tip, branch).map_err(|error| {
+    let policy = Policy::for_arrival(cx, tip, branch).map_err(|error| {
         let fix = remedy(&error).map(|it| format!("{it} · ")).unwrap_or_default();
         let how = "commit the fix there, or merge it with `jarvis merge --accept-policy`";
         problem(format!("the policy of {branch} cannot be used: {error:#}"), format!("{fix}{how}"))

@@ -3,7 +3,7 @@
 //! Every route asks here. The commits that the other side lacks are reviewed as one change, so a
 //! finding that a later commit fixed is none, except for a secret that would be published.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
@@ -12,7 +12,9 @@ use crate::config::Config;
 use crate::config::review::Level;
 use crate::context::{self, Context};
 use crate::finding::{Report, Verdict};
-use crate::git::{Commit, Oid};
+use crate::git::{Commit, Oid, Side};
+use crate::journal::findings::{FindingState, Stored};
+use crate::paths;
 use crate::review::change::Change;
 use crate::review::clearance::Clearances;
 use crate::review::diff_range::DiffRange;
@@ -71,6 +73,11 @@ pub(super) struct Landing<'a> {
 pub(super) fn of_merge(cx: &Context, landing: &Landing<'_>) -> Result<Report> {
     let &Landing { branch, onto, incoming: tips, tree, accepts_policy } = landing;
     let config = policy::review_config(cx, if accepts_policy { tree } else { onto });
+    if config.fault.is_none()
+        && let Err(error) = policy::config_at(cx, tree)
+    {
+        ui::warn_of("this merge brings a config that has an error", &error);
+    }
     let mut known = vec![onto.clone()];
     known.extend(cx.repo.upstream_tip(branch)?);
     // Bringing a topic branch up to date lands nothing that the team does not have.
@@ -87,11 +94,11 @@ fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> 
     known.extend(prior_history::tips(cx)?);
     let new = repo.lacking(&known, tips)?;
     let Some(newest) = new.commits.last() else { return Ok(Report::default()) };
-    let judge = Judge::new(cx, config);
     let (trigger, onto) = match route {
         Route::Push => ("push", None),
         Route::Merge { onto, .. } => ("merge", Some(onto.clone())),
     };
+    let judge = Judge { attributes_from: onto.clone(), ..Judge::new(cx, config) };
     let mut bases = repo.independent(onto.into_iter().chain(new.boundary).collect())?.into_iter();
     let diff_range = DiffRange {
         merged: bases.clone().skip(1).collect(),
@@ -104,12 +111,15 @@ fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> 
     let is_one_line = diff_range.merged.is_empty()
         && commits.iter().all(|commit| commit.parents.len() < 2)
         && commits.last().is_some_and(|last| last.tree == *tree);
-    if is_one_line && uncleared.is_empty() {
+    if is_one_line && uncleared.is_empty() && !judge.redeclares(&diff_range)? {
         return Ok(Report::default());
     }
-    let mut report = match route {
-        Route::Merge { is_pull: true, .. } => judge.review_pull(&diff_range, &known, tips)?,
-        _ => judge.review(&diff_range)?,
+    let mut report = if let Route::Merge { is_pull: true, .. } = route {
+        judge.review_pull(&diff_range, &known, tips)?
+    } else {
+        let mut report = judge.review(&diff_range)?;
+        report.absorb(judge.broken_together(&commits, tree)?);
+        report
     };
     if matches!(route, Route::Push) && commits.len() > 1 {
         range::add_secrets_of(&judge.blocking, &uncleared, &judge.options, &mut report)?;
@@ -124,6 +134,8 @@ struct Judge {
     /// Under the part of it that can block.
     blocking: Context,
     options: Options,
+    /// The target of a merge, whose `.gitattributes` say which files are generated.
+    attributes_from: Option<Oid>,
 }
 
 impl Judge {
@@ -132,6 +144,7 @@ impl Judge {
             whole: cx.under(config.clone()),
             blocking: cx.under(only_blocking(config)),
             options: Options { skip: context::skipped_by_user(), ..Options::default() },
+            attributes_from: None,
         }
     }
 
@@ -140,14 +153,24 @@ impl Judge {
         Clearances::of(&self.whole).ok()
     }
 
+    /// Whether a merge changes attributes. Stored reviews went by the new ones, and do not count.
+    fn redeclares(&self, diff_range: &DiffRange) -> Result<bool> {
+        let (Some(target), Side::Tree(tree)) = (&self.attributes_from, &diff_range.after) else {
+            return Ok(false);
+        };
+        let changed = diff_range.repo.paths_between(target, tree)?;
+        Ok(changed.iter().any(|it| paths::name(it) == ".gitattributes"))
+    }
+
     /// The commits that no stored review vouches for.
     fn uncleared(&self, commits: &[Commit]) -> Result<Vec<Oid>> {
         let (repo, clearances) = (&self.whole.repo, self.clearances());
         let mut uncleared = Vec::new();
         for commit in commits {
             let diff_range = DiffRange::commit(repo, commit)?;
-            let key = diff_range.key(&repo.deltas(&diff_range.before(), &diff_range.after)?);
-            if !clearances.as_ref().is_some_and(|it| it.has(&diff_range, &key).unwrap_or(false)) {
+            let deltas = repo.deltas(&diff_range.before(), &diff_range.after)?;
+            if !clearances.as_ref().is_some_and(|it| it.has(&diff_range, &deltas).unwrap_or(false))
+            {
                 uncleared.push(commit.id.clone());
             }
         }
@@ -157,14 +180,48 @@ impl Judge {
     fn review(&self, diff_range: &DiffRange) -> Result<Report> {
         let deltas = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
         let (key, clearances) = (diff_range.key(&deltas), self.clearances());
-        if clearances.as_ref().is_some_and(|it| it.has(diff_range, &key).unwrap_or(false)) {
+        if !self.redeclares(diff_range)?
+            && clearances.as_ref().is_some_and(|it| it.has(diff_range, &deltas).unwrap_or(false))
+        {
             return Ok(Report::default());
         }
-        let change = Change::of_deltas(diff_range, deltas)?;
+        let mut change = Change::of_deltas(diff_range, deltas)?;
+        if let Some(target) = &self.attributes_from {
+            change = change.by_attributes_of(target)?;
+        }
         let mut report = engine::review(&self.blocking, &change, &self.options);
         report.findings.retain(|finding| finding.blocking);
         // A clearance that is not stored only costs another review.
         let _ = clearances.map(|it| it.note(diff_range, &key, &report));
+        Ok(report)
+    }
+
+    /// The open blockers that a rebase or merge among `commits` caused, if `tree` still has them.
+    ///
+    /// Such a finding may show only from the other side, which is no base of the change.
+    fn broken_together(&self, commits: &[Commit], tree: &Oid) -> Result<Report> {
+        let (repo, mut report) = (&self.whole.repo, Report::default());
+        let Some(journal) = self.whole.existing_journal() else { return Ok(report) };
+        let mut sides: BTreeMap<Oid, HashSet<String>> = BTreeMap::new();
+        for Stored { finding, seen, .. } in journal.findings(FindingState::Open)? {
+            let commit = commits.iter().find(|it| Some(&it.id) == seen.commit.as_ref());
+            if let (true, Some(commit), Some(side)) = (finding.blocking, commit, seen.base) {
+                let was_merged = commit.parents.len() > 1 && commit.parents.contains(&side);
+                let was_rebased = repo.is_ancestor(&side, &commit.id).is_ok_and(|it| !it);
+                if was_merged || was_rebased {
+                    sides.entry(side).or_default().insert(finding.id);
+                }
+            }
+        }
+        for (side, ids) in sides {
+            let mut seen = self.review(&DiffRange::between(repo, Some(side), tree.clone()))?;
+            seen.findings.retain(|finding| ids.contains(&finding.id));
+            report.absorb(Report {
+                findings: seen.findings,
+                errors: seen.errors,
+                ..Report::default()
+            });
+        }
         Ok(report)
     }
 

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::approval;
 use super::blockers::{self, Landing};
 use super::evaluation::{Evaluation, Requester, Subject};
+use super::policy::Policy;
 use super::report::{Basis, GateReport};
 use super::verdicts::{self, Route};
 use crate::context::Context;
@@ -68,12 +69,18 @@ fn judge_staged(cx: &Context, incoming: Vec<Oid>) -> Result<Option<Judged>> {
     let (Some(branch), Some(tip)) = (cx.repo.current_branch()?, cx.repo.head()?) else {
         return Ok(None);
     };
-    let policy = approval::of_target(cx, &tip, &branch)?;
     let tree = cx.repo.staged_tree()?;
+    // A pull is never refused for someone else's commit, and may bring the repair of the policy.
+    let repaired = |error| {
+        let incoming = cx.repo.is_pulling(&incoming).then(|| Policy::at(cx, &tree, &branch).ok());
+        incoming.flatten().ok_or(error)
+    };
+    let policy = approval::of_target(cx, &tip, &branch).or_else(repaired)?;
+    let squashed = cx.repo.squashed_commits();
     let landing = Landing {
         branch: &branch,
         onto: &tip,
-        incoming: &incoming,
+        incoming: if incoming.is_empty() { &squashed } else { &incoming },
         tree: &tree,
         accepts_policy: false,
     };

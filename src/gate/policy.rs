@@ -86,7 +86,29 @@ pub fn is_watched(config: &Config, branch: &str) -> bool {
 
 impl Policy {
     pub fn at(cx: &Context, source: &Oid, branch: &str) -> Result<Self> {
-        let mut policy = Self::of(config_at(cx, source)?, branch)?;
+        Self::with_notes(cx, config_at(cx, source)?, source, branch)
+    }
+
+    /// Like [`Policy::at`], but an error in the config does not stop what arrives on a branch that
+    /// neither its valid keys nor its last readable version watch or gate.
+    pub fn for_arrival(cx: &Context, source: &Oid, branch: &str) -> Result<Self> {
+        let config = usable_at(cx, source);
+        let is_free = |config: Config| {
+            !is_watched(&config, branch)
+                && Self::of(config, branch).is_ok_and(|it| it.gates.is_empty())
+        };
+        if config.fault.is_some()
+            && is_free(config.clone())
+            && last_readable(cx, source).is_ok_and(|it| it.fault.is_none() && is_free(it))
+        {
+            return Self::with_notes(cx, config, source, branch);
+        }
+        config.check()?;
+        Self::with_notes(cx, config, source, branch)
+    }
+
+    fn with_notes(cx: &Context, config: Config, source: &Oid, branch: &str) -> Result<Self> {
+        let mut policy = Self::of(config, branch)?;
         if policy.tier != Tier::Full {
             let names = rule_for(&policy.config, branch).0.and_then(|rule| rule.notes.as_ref());
             for note in notes::for_branch(&cx.repo, source, names, branch)? {

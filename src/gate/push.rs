@@ -11,7 +11,7 @@ use super::verdicts::{self, Route};
 use super::{approval, blockers, scheduler};
 use crate::config::Config;
 use crate::context::Context;
-use crate::git::{Commit, Oid};
+use crate::git::{Branch, Commit, Oid};
 use crate::outcome::Exit;
 use crate::ui;
 
@@ -42,8 +42,7 @@ impl<'a> Update<'a> {
 /// `remote` is its name or URL, and `input` is what git gave the hook to read.
 pub fn pre_push(cx: &Context, remote: Option<&str>, input: &str) -> Result<Exit> {
     let updates: Vec<Update<'_>> = input.lines().filter_map(Update::parse).collect();
-    let mut known = remote.map(|it| cx.repo.remote_tips(it)).transpose()?.unwrap_or_default();
-    known.extend(updates.iter().map(|it| it.old.clone()).filter(|it| !it.is_null()));
+    let known = held_by_remote(cx, remote, &updates)?;
     let pushed = || updates.iter().filter(|it| !it.new.is_null());
     // All reviews come first, since they are quick and one refusal stops the whole push.
     let mut reviewed = HashMap::new();
@@ -68,6 +67,24 @@ pub fn pre_push(cx: &Context, remote: Option<&str>, input: &str) -> Result<Exit>
         ui::note("not pushed: the branch has gates, and they did not pass");
     }
     Ok(exit)
+}
+
+/// The tips that the remote has. What it has just said of a branch overrules the tracking branch.
+fn held_by_remote(cx: &Context, remote: Option<&str>, updates: &[Update<'_>]) -> Result<Vec<Oid>> {
+    let mut known: Vec<Oid> =
+        updates.iter().map(|it| it.old.clone()).filter(|it| !it.is_null()).collect();
+    for Branch { name, tip } in
+        remote.map(|it| cx.repo.remote_branches(it)).transpose()?.unwrap_or_default()
+    {
+        let now = updates.iter().find(|it| it.branch() == Some(&name)).map(|it| &it.old);
+        // A tip that this clone has not fetched says nothing either way.
+        let is_lost =
+            |now: &Oid| now.is_null() || cx.repo.is_ancestor(&tip, now).is_ok_and(|it| !it);
+        if !now.is_some_and(is_lost) {
+            known.push(tip);
+        }
+    }
+    Ok(known)
 }
 
 /// The commit whose policy judges an update. `None` for a tag of something else than a commit.
@@ -109,17 +126,17 @@ fn config_for(cx: &Context, source: &Oid) -> Config {
 
 fn gate(cx: &Context, update: &Update<'_>, branch: &str, source: &Oid) -> Result<Exit> {
     let pushed: Commit = cx.repo.commit(update.new.as_str())?;
+    let policy = Policy::for_arrival(cx, source, branch)?;
     let local = scheduler::current(cx, branch)?;
-    let landed = local.as_ref().filter(|it| it.tip == pushed.id);
-    let (policy, subject) = if let Some(gate) = landed {
-        scheduler::case_of(cx, gate)?
-    } else {
-        let remote = cx.repo.find_commit(update.old.as_str())?.map(|it| it.id);
-        (Policy::at(cx, source, branch)?, Subject::commit(&pushed, remote))
-    };
     if policy.gates.is_empty() {
         return Ok(Exit::Passed);
     }
+    let landed = local.as_ref().filter(|it| it.tip == pushed.id);
+    let base = match landed {
+        Some(gate) => gate.base.clone(),
+        None => cx.repo.find_commit(update.old.as_str())?.map(|it| it.id),
+    };
+    let subject = Subject::commit(&pushed, base);
     approval::remember(cx, &policy);
     let report =
         Evaluation { cx, policy: &policy, subject: &subject, requester: Requester::Merge }.run()?;

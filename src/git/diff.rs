@@ -14,6 +14,15 @@ pub enum Mode {
 }
 
 impl Mode {
+    pub(super) fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+
     pub(super) fn parse(octal: &str) -> Option<Self> {
         match octal {
             "100644" | "100664" => Some(Self::File),

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::checkout::WHOLE_TREE;
+use super::command::Git;
 use super::{Blob, Entry, Mode, Oid, Repo, Side};
 use crate::files;
 
@@ -24,6 +26,8 @@ impl Drop for Overlay {
 
 impl Repo {
     /// Makes `folder`, which holds the files of `base`, hold those of the index.
+    ///
+    /// Its own index follows, for the tools that ask git which files there are.
     pub fn overlay_index(&self, base: &Oid, folder: &Path) -> Result<Overlay> {
         let (deltas, mut overlay) = (self.deltas(base, &Side::Index)?, Overlay::default());
         let is_file = |entry: &&Entry| entry.mode != Mode::Submodule;
@@ -36,6 +40,12 @@ impl Repo {
             overlay.0.push(path.clone());
             self.write_entry(new, &path).with_context(|| format!("cannot copy {}", new.path))?;
         }
+        let gone = deltas.iter().filter_map(|it| it.old.as_ref()).map(|it| ("0", it));
+        let there = deltas.iter().filter_map(|it| it.new.as_ref()).map(|it| (it.mode.octal(), it));
+        let line = |(mode, it): (&str, &Entry)| format!("{mode} {}\t{}\0", it.id, it.path);
+        let update = Git::at(folder, WHOLE_TREE.iter().flat_map(|setting| ["-c", setting]));
+        let update = update.args(["update-index", "-z", "--index-info"]).writing();
+        update.stdin(gone.chain(there).map(line).collect::<String>()).bytes()?;
         Ok(overlay)
     }
 

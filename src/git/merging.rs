@@ -51,6 +51,13 @@ impl Repo {
         ["MERGE_HEAD", "SQUASH_MSG"].iter().any(|name| self.git_dir().join(name).exists())
     }
 
+    /// The commits that `git merge --squash` has staged, as its draft of a message lists them.
+    pub fn squashed_commits(&self) -> Vec<Oid> {
+        let message = fs::read(self.git_dir().join("SQUASH_MSG")).unwrap_or_default();
+        let message = String::from_utf8_lossy(&message);
+        message.lines().filter_map(|line| line.strip_prefix("commit ")?.parse().ok()).collect()
+    }
+
     pub fn record_merge(&self, heads: &[(Oid, String)]) -> Result<MergeRecord> {
         let mut record = MergeRecord(Vec::new());
         let ids: String = heads.iter().flat_map(|(id, _)| [id.as_str(), "\n"]).collect();

@@ -1,9 +1,11 @@
 //! What remotes are known to hold, and which commits a place lacks.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::refs::range_lines;
-use super::{Oid, Repo};
+use super::{Branch, Oid, Repo};
 
 /// The commits that some tips reach and a place does not have.
 #[derive(Debug, Default)]
@@ -40,25 +42,33 @@ impl Repo {
 
     /// The objects that all branches, tags and remote-tracking branches point to.
     pub fn ref_tips(&self) -> Result<Vec<Oid>> {
-        self.tips_under(["refs/heads", "refs/tags", "refs/remotes"].map(str::to_owned))
+        self.git([
+            "for-each-ref",
+            "--format=%(objectname)",
+            "refs/heads",
+            "refs/tags",
+            "refs/remotes",
+        ])
+        .oids()
     }
 
     /// The remote-tracking branches of a remote, given by its name or its URL.
-    pub fn remote_tips(&self, remote: &str) -> Result<Vec<Oid>> {
+    pub fn remote_branches(&self, remote: &str) -> Result<Vec<Branch>> {
         let urls = self.git_settings(r"^remote\..*\.(push)?url$")?;
         let names = urls.iter().filter_map(|setting| {
             let (name, _) = setting.key.strip_prefix("remote.")?.rsplit_once('.')?;
-            (name == remote || setting.value == remote).then(|| format!("refs/remotes/{name}"))
+            (name == remote || setting.value == remote).then(|| format!("refs/remotes/{name}/"))
         });
-        self.tips_under(names)
-    }
-
-    fn tips_under(&self, patterns: impl IntoIterator<Item = String>) -> Result<Vec<Oid>> {
-        let patterns: Vec<String> = patterns.into_iter().collect();
-        if patterns.is_empty() {
-            return Ok(Vec::new());
+        let mut branches = Vec::new();
+        for prefix in names.collect::<BTreeSet<String>>() {
+            let git = self.git(["for-each-ref", "--format=%(objectname) %(refname)", &prefix]);
+            for (tip, name) in git.text()?.lines().filter_map(|line| line.split_once(' ')) {
+                if let Some(name) = name.strip_prefix(&prefix).filter(|it| *it != "HEAD") {
+                    branches.push(Branch { name: name.to_owned(), tip: tip.parse()? });
+                }
+            }
         }
-        self.git(["for-each-ref", "--format=%(objectname)"]).args(patterns).oids()
+        Ok(branches)
     }
 
     /// The tip of the remote branch that a branch follows. A local upstream has published nothing.

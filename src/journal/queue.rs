@@ -86,6 +86,13 @@ pub struct Queued {
 }
 
 impl Queued {
+    /// Its key, with a commit's id cut short.
+    pub fn label(&self) -> String {
+        self.key
+            .parse::<crate::git::Oid>()
+            .map_or_else(|_| self.key.clone(), |id| id.short().to_owned())
+    }
+
     pub fn payload<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.payload)
             .with_context(|| format!("cannot read the queued {}", self.key))

@@ -6,7 +6,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::config::{Globs, PROJECT_FILE};
+use crate::config::{Globs, Layer, PROJECT_FILE};
 use crate::context::{self, Context};
 use crate::git::{Oid, Side};
 use crate::review::diff_range::DiffRange;
@@ -23,7 +23,7 @@ struct Section {
     exclude: Globs,
 }
 
-/// A version that is absent or is not TOML lists nothing. The config in force has to be sound.
+/// A version that is absent or is not TOML lists nothing. The config in force has to be valid.
 fn listed(text: &str) -> Option<Globs> {
     toml::from_str::<File>(text).ok().map(|file| file.review.exclude)
 }
@@ -55,6 +55,21 @@ pub(super) fn of_clone(cx: &Context) -> Result<Vec<Globs>> {
 /// Those on either side of a change.
 pub(super) fn of_change(cx: &Context, diff_range: &DiffRange) -> Result<Vec<Globs>> {
     let after = if let Side::Tree(id) = &diff_range.after { Some(id) } else { None };
+    // Its misspelt key may be `exclude`. Once HEAD has the commit, HEAD's valid config covers it.
+    if let Some(id) = after
+        && let Some(layer) = Layer::committed(&cx.repo, id)
+    {
+        let is_on_head = || {
+            cx.repo
+                .head()
+                .ok()
+                .flatten()
+                .is_some_and(|head| cx.repo.is_ancestor(id, &head).unwrap_or(false))
+        };
+        cx.config_with(Some(layer))
+            .check()
+            .or_else(|error| if is_on_head() { Ok(()) } else { Err(error) })?;
+    }
     at(cx, diff_range.base.iter().chain(&diff_range.merged).chain(after).map(Oid::as_str))
 }
 

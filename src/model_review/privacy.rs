@@ -110,7 +110,8 @@ impl Privacy {
 
     fn holds_credentials(&self, path: &str) -> bool {
         let path = path.to_lowercase();
-        paths::is_env_file(&path) || self.credentials.matches(&path)
+        let original = without_backup_ending(&path);
+        may_be_env_file(original) || [&path, original].iter().any(|it| self.credentials.matches(it))
     }
 
     /// Git sees no rename where a file also grew or replaced another, so the lines are compared too.
@@ -131,4 +132,22 @@ impl Privacy {
 
 fn distinctive<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> HashSet<&'a str> {
     lines.map(|(_, line)| line.trim()).filter(|line| line.len() >= DISTINCTIVE_LENGTH).collect()
+}
+
+fn without_backup_ending(mut path: &str) -> &str {
+    const ENDINGS: [&str; 10] =
+        ["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy", ".local"];
+    while let Some(shorter) = ENDINGS.iter().find_map(|it| path.strip_suffix(it)) {
+        path = shorter;
+    }
+    path
+}
+
+/// Wider than [`paths::is_env_file`], which raises findings: here a doubt costs only a file unread.
+fn may_be_env_file(path: &str) -> bool {
+    let name = paths::name(path);
+    let rest = name.strip_prefix(".env").filter(|it| !it.starts_with(char::is_alphabetic));
+    let is_template = |word: &str| paths::ENV_TEMPLATES.contains(&word.trim_end_matches('s'));
+    (rest.is_some() || paths::extension(name) == "env")
+        && !name.split(['.', '-', '_']).any(is_template)
 }

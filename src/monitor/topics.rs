@@ -204,7 +204,7 @@ fn notes(index: &Summary) -> StyledLine {
 fn queue(queue: &[Queued]) -> Option<StyledLine> {
     let held = queue.iter().filter_map(|item| {
         let why = shorten(item.held.as_deref()?.lines().next()?, 80);
-        Some(format!("{} {} is held ({why})", item.lane.name(), item.key))
+        Some(format!("{} {} is held ({why})", item.lane.name(), item.label()))
     });
     let held = listed(held);
     let style = if held.is_empty() { PLAIN } else { WARN };

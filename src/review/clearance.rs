@@ -7,14 +7,16 @@ use super::diff_range::DiffRange;
 use crate::context::Context;
 use crate::digest;
 use crate::finding::{Report, Verdict};
-use crate::git::Oid;
+use crate::git::{Delta, Oid, Side};
 use crate::journal::Journal;
-use crate::journal::findings::FindingState;
+use crate::journal::findings::{FindingState, Stored};
 
 pub struct Clearances<'a> {
     journal: &'a Journal,
     /// A digest of all that a verdict depends on, other than the change.
     terms: String,
+    /// A blocking finding that any review has opened overrules a clearance.
+    blockers: Vec<Stored>,
 }
 
 impl<'a> Clearances<'a> {
@@ -25,15 +27,21 @@ impl<'a> Clearances<'a> {
         let fixed = [env!("CARGO_PKG_VERSION").to_owned(), serde_json::to_string(&settings)?];
         let dismissed =
             journal.findings(FindingState::Dismissed)?.into_iter().map(|it| it.finding.id);
-        Ok(Self { journal, terms: digest::of(fixed.into_iter().chain(dismissed)) })
+        let mut blockers = journal.findings(FindingState::Open)?;
+        blockers.retain(|it| it.finding.blocking && it.seen.commit.is_some());
+        Ok(Self { journal, terms: digest::of(fixed.into_iter().chain(dismissed)), blockers })
     }
 
-    /// `change_key` is the extent's [`DiffRange::key`].
-    pub fn has(&self, diff_range: &DiffRange, change_key: &str) -> Result<bool> {
-        Ok(self.journal.reviewed(&self.key(diff_range, change_key))?.is_some())
+    pub fn has(&self, diff_range: &DiffRange, deltas: &[Delta]) -> Result<bool> {
+        let is_about_it = |it: &Stored| {
+            it.seen.commit.clone().is_some_and(|commit| diff_range.after == Side::Tree(commit))
+                || deltas.iter().any(|delta| delta.path() == it.finding.path)
+        };
+        let key = self.key(diff_range, &diff_range.key(deltas));
+        Ok(!self.blockers.iter().any(is_about_it) && self.journal.reviewed(&key)?.is_some())
     }
 
-    /// Clears a change if its review earns that.
+    /// Clears a change if its review earns that. `change_key` is its [`DiffRange::key`].
     pub fn note(&self, diff_range: &DiffRange, change_key: &str, report: &Report) -> Result<()> {
         if report.verdict() == Verdict::Block || !report.is_complete() {
             return Ok(());

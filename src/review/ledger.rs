@@ -36,8 +36,24 @@ pub fn record(
 ) -> Result<Vec<Finding>> {
     journal.atomically(|| {
         log(journal, trigger, report, seen.commit.as_ref())?;
-        journal.save_findings(&report.findings, seen)
+        save(journal, report, seen)
     })
+}
+
+/// Opens a review's findings, and returns those that were not open before.
+///
+/// That a linter could not check a commit rests on no file, so only a whole review closes it.
+fn save(journal: &Journal, report: &Report, seen: &Observation) -> Result<Vec<Finding>> {
+    if seen.commit.is_some() && report.is_complete() {
+        for Stored { finding, seen: then, .. } in journal.findings(FindingState::Open)? {
+            let is_same_change = (&then.base, &then.commit) == (&seen.base, &seen.commit);
+            if is_same_change && super::linters::says_it_could_not_run(&finding) {
+                journal.set_finding_state(&finding.id, FindingState::Fixed)?;
+                About::Blocking.settle(journal, &BTreeSet::from([finding.id]))?;
+            }
+        }
+    }
+    journal.save_findings(&report.findings, seen)
 }
 
 /// Journals that a review took place, without opening its findings.

@@ -16,6 +16,8 @@ pub struct Run {
     pub default_branch: Option<String>,
     /// Whether the run is for a push, as opposed to a schedule or a button.
     pub is_push: bool,
+    /// Whether `base` is only where the branch left its target, which may have moved on.
+    pub base_is_fork: bool,
 }
 
 /// `None` outside CI. `variable` reads the environment.
@@ -46,6 +48,7 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
                 .or(variable("GITHUB_REF_NAME")),
             default_branch: field("/repository/default_branch"),
             is_push: field("/before").is_some(),
+            base_is_fork: false,
         }));
     }
     let bases = [
@@ -62,6 +65,8 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
             .find_map(variable),
         default_branch: variable("CI_DEFAULT_BRANCH"),
         is_push: variable("CI_PIPELINE_SOURCE").is_none_or(|source| source == "push"),
+        base_is_fork: commit(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")).is_none()
+            && variable("CI_MERGE_REQUEST_DIFF_BASE_SHA").is_some(),
     }))
 }
 

@@ -138,6 +138,13 @@ fn base_in_ci(cx: &Context, run: &ci::Run, head: &Oid) -> Result<Option<Oid>> {
     {
         return Ok(Some(cx.repo.commit(first.as_str())?.id));
     }
+    // The target's policy is the one that it has now.
+    if let (true, Some(fork), Some(target)) = (run.base_is_fork, &run.base, &run.target)
+        && let Some(tip) = cx.repo.resolve(&format!("refs/remotes/origin/{target}"))?
+        && cx.repo.merge_base(&tip, head)?.as_ref() == Some(fork)
+    {
+        return Ok(Some(tip));
+    }
     if let Some(base) = &run.base {
         // After a forced push the old tip is in no clone, however deep.
         if cx.repo.is_shallow() || !run.is_push || cx.repo.find_commit(base.as_str())?.is_some() {

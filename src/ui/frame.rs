@@ -72,8 +72,12 @@ fn entry(page: &mut Page, finding: &Finding) {
     }
 }
 
-/// What a hook's review did not check. For a complete review, nothing.
+/// What a hook's review did not check, and its remarks if it blocks.
 pub fn gaps(page: &mut Page, report: &Report) {
+    // They may say why something blocks, as when a linter could not run on the base.
+    for remark in report.remarks.iter().filter(|_| report.findings.iter().any(|it| it.blocking)) {
+        page.parts(&[(DIM, "jarvis: "), (PLAIN, remark)]);
+    }
     if report.is_complete() {
         return;
     }
@@ -85,7 +89,7 @@ pub fn gaps(page: &mut Page, report: &Report) {
     if !skipped.is_empty() {
         page.parts(&[
             (DIM, "jarvis: "),
-            (PLAIN, "named in SKIP, so not checked: "),
+            (PLAIN, "named in SKIP, and so not passed: "),
             (PLAIN, &skipped.join(", ")),
         ]);
     }

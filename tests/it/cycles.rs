@@ -44,7 +44,7 @@ fn resolve(path: &str, from: &Module, all: &BTreeMap<Module, String>) -> Option<
 #[test]
 fn no_modules_import_each_other() {
     let prose = Regex::new(r"(?s)//[^\n]*|#\[cfg\(test\)\]\nmod tests \{.*").unwrap();
-    let named =
+    let reference =
         Regex::new(r"\buse ((?:crate|super)::[^;]*);|\b((?:crate|super)(?:::\w+)+)").unwrap();
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let modules: BTreeMap<Module, String> = sources()
@@ -62,7 +62,7 @@ fn no_modules_import_each_other() {
     // An import counts between the two siblings that hold its ends.
     let mut imports: BTreeSet<(String, String)> = BTreeSet::new();
     for (from, text) in &modules {
-        let paths = named
+        let paths = reference
             .captures_iter(text)
             .flat_map(|it| expand(it.get(1).or(it.get(2)).unwrap().as_str()));
         for to in paths.filter_map(|path| resolve(&path, from, &modules)) {

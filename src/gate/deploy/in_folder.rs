@@ -41,6 +41,7 @@ impl Attempt<'_> {
             folder.begin(Changed::Service)?;
             if self.took(steps.restart()?) && self.took(steps.health()?) {
                 folder.finish(Some(&self.record.commit))?;
+                self.keep_from_pruning();
                 return self.succeed();
             }
         }
@@ -57,6 +58,15 @@ impl Attempt<'_> {
         notes.insert(0, "nothing was restarted".into());
         notes.extend(self.note_restored(restored, "restored"));
         self.finish(DeployState::BuildFailed, &notes)
+    }
+
+    /// The branch may be rewritten, and a rollback still needs this commit. Without the ref it is
+    /// safe for as long as the reflog has it, so a failure here does not fail the deploy.
+    fn keep_from_pruning(&self) {
+        let (repo, name) = (&self.cx.repo, format!("refs/jarvis/deployed/{}", self.record.branch));
+        let _ = repo
+            .resolve(&name)
+            .and_then(|old| repo.move_ref(&name, old.as_ref(), Some(&self.record.commit)));
     }
 
     /// For a deploy that was killed, when the tip that followed it may not be deployed.
@@ -109,6 +119,10 @@ impl Attempt<'_> {
         let restarts = folder.unfinished() == Some(Changed::Service);
         let has_rollback = restarts && settings.rollback.is_some();
         let mut restored = None;
+        notes.extend(
+            (good.is_none() && !has_rollback)
+                .then(|| "there is no earlier good deploy to restore".to_owned()),
+        );
         if let Some(good) = &good {
             self.record.last_good = Some(good.clone());
             // The failure may lie in the new commands, and the old tree was made for the old ones.

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 /// Options that make any tool write, with or without `=VALUE`.
-const WRITING: [&str; 14] = [
+const WRITING: [&str; 16] = [
     "--fix",
     "--fix-only",
     "--fix-type",
+    "--fix-suggestions",
+    "--fix-dangerously",
     "--write",
     "--apply",
     "--apply-unsafe",
@@ -30,7 +32,10 @@ const WRITING_FOR: [(&[&str], &[&str]); 7] = [
     (&["pre-commit"], &["run"]),
 ];
 /// Tools that write unless one of [`CHECKING`] is given. The second word is a subcommand.
-const FORMATTERS: [&[&str]; 12] = [
+const FORMATTERS: [&[&str]; 15] = [
+    &["lint-staged"],
+    &["nano-staged"],
+    &["pretty-quick"],
     &["black"],
     &["isort"],
     &["rustfmt"],
@@ -80,7 +85,15 @@ fn is_fixing(command: &str) -> bool {
         words(command).filter(|it| !it.ends_with("=false")).map(plain).collect();
     let has = |name: &str| words.iter().any(|word| word == name);
     let any = |names: &[&str]| names.iter().any(|name| has(name));
+    // As in `prettier -lw`.
+    let is_bundled = |option: &&str| {
+        let mut bundles =
+            words.iter().filter_map(|it| it.strip_prefix('-')).filter(|it| it.len() <= 3);
+        option.len() == 2 && bundles.any(|it| !it.starts_with('-') && it.contains(&option[1..]))
+    };
     any(&WRITING)
-        || WRITING_FOR.iter().any(|(tools, options)| any(tools) && any(options))
+        || WRITING_FOR
+            .iter()
+            .any(|(tools, options)| any(tools) && (any(options) || options.iter().any(is_bundled)))
         || (FORMATTERS.iter().any(|tool| tool.iter().all(|word| has(word))) && !any(&CHECKING))
 }

@@ -163,7 +163,13 @@ pub fn deliver(cx: &Context, item: &Queued) -> Result<Progress> {
         Delivery::Unaddressed(notice) => (None, notice),
     };
     let Some(message) = Message::of(cx, &notice)? else { return Ok(Progress::Done) };
-    let route = Route::of(&notice, &cx.config()?.notify);
+    // An error elsewhere in the config must not silence the alert about it. With nothing left of
+    // `[notify]`, the error may be there, and the notice waits.
+    let config = cx.config_or_default();
+    if serde_json::to_value(&config.notify)? == serde_json::to_value(Notify::default())? {
+        config.check()?;
+    }
+    let route = Route::of(&notice, &config.notify);
     let Some(channel) = channel else { return address(cx, item, &notice, &route) };
     let presenting = cx.journal()?.pause()?.filter(|pause| pause.presenter);
     if let Some(pause) = presenting.filter(|_| !matches!(notice, Notice::Coordination(_))) {

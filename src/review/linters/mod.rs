@@ -22,13 +22,14 @@ use self::comparison::Parent;
 use self::copy::Copy;
 use self::failure::Failure;
 use self::output::{Diagnostic, Output};
-pub use self::recheck::still_reported;
+pub use self::recheck::{says_it_could_not_run, still_reported};
 use self::result::{Ran, Unable};
 pub use self::tools::{allow_setup, tools_stamp};
 use super::diff_range::DiffRange;
 use super::rules::Hit;
 use crate::config::review::{Linter, LinterScope};
 use crate::context::Context;
+use crate::finding::Place;
 use crate::git::{Side, Tree};
 
 /// One linter, and the changed paths that call for it.
@@ -105,6 +106,8 @@ struct News {
     diagnostics: Vec<Diagnostic>,
     failure: Option<Failure>,
     remarks: Vec<String>,
+    /// The places of diagnostics that may be old, since the base was too broken to show them.
+    of_unknown_age: Vec<Place>,
 }
 
 struct Session<'a> {
@@ -133,7 +136,8 @@ impl<'a> Session<'a> {
     fn news(&self, job: &Job<'_>, output: Output) -> Result<News> {
         let by_lines = job.linter.scope == LinterScope::Lines;
         let (mut is_new, mut remarks) = (vec![true; output.diagnostics.len()], Vec::new());
-        let mut failure = Failure::of(&output);
+        let (mut failure, mut of_unknown_age) = (Failure::of(&output), Vec::new());
+        let was_stopped = |it: &Output| it.diagnostics.iter().any(Diagnostic::stops_the_tool);
         for parent in &self.parents {
             let comparison = parent.compare(&self.now.tree)?;
             let mut could_be_old = false;
@@ -156,6 +160,12 @@ impl<'a> Session<'a> {
                     if !by_lines {
                         comparison.strike_old(&output.diagnostics, &before, &mut is_new)?;
                     }
+                    if !by_lines && was_stopped(&before) && !was_stopped(&output) {
+                        for (it, _) in output.diagnostics.iter().zip(&is_new).filter(|it| *it.1) {
+                            of_unknown_age
+                                .extend((!comparison.wrote(&it.place)?).then(|| it.place.clone()));
+                        }
+                    }
                     if let Some(known) = &mut failure {
                         known.strike_old(&comparison, &before, lacks_files)?;
                     }
@@ -173,7 +183,10 @@ impl<'a> Session<'a> {
         if failure.take_if(|it| !it.is_new(is_explained)).is_some() && !had_diagnostics {
             remarks.push(format!("{}: it fails, and fails in the same way on the base.", job.id));
         }
-        Ok(News { diagnostics, failure, remarks })
+        if !of_unknown_age.is_empty() {
+            remarks.push(format!("{}: it stopped early on the base, so what it reports on unchanged lines may be old, and does not block.", job.id));
+        }
+        Ok(News { diagnostics, failure, remarks, of_unknown_age })
     }
 
     fn hits(&self, job: &Job<'_>, news: News) -> Result<Linted> {
@@ -189,7 +202,8 @@ impl<'a> Session<'a> {
                     .and_then(|text| text.lines().next().map(str::to_owned)),
             };
             let hit = Hit::file(&place.path, message);
-            hits.push(Hit { line: place.line, severity, related, anchor, ..hit });
+            let blocks = news.of_unknown_age.contains(&place).then_some(false);
+            hits.push(Hit { line: place.line, blocks, severity, related, anchor, ..hit });
         }
         hits.extend(news.failure.map(|failure| failure.hit(self.cx, job)));
         Ok(Linted { hits, error: None, remarks: news.remarks })

@@ -13,7 +13,7 @@ use super::selection::{self, is_file, is_linted};
 use super::{Job, News, Session};
 use crate::config::review::Linter;
 use crate::context::Context;
-use crate::finding::Finding;
+use crate::finding::{Finding, Source};
 use crate::git::{Delta, Oid};
 use crate::journal::findings::Observation;
 use crate::paths;
@@ -77,6 +77,10 @@ pub fn still_reported(
         session.recheck(id, findings, &mut result)?;
     }
     Ok(result)
+}
+
+pub fn says_it_could_not_run(finding: &Finding) -> bool {
+    finding.source == Source::Linter && finding.message.starts_with(CANNOT_RUN)
 }
 
 /// Whether it is about the linter's run as a whole, and no diagnostic.

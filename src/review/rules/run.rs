@@ -38,7 +38,7 @@ pub fn run(rules: &[&'static Rule], change: &Change) -> Vec<Result<Vec<Hit>>> {
         let rule = rules[at];
         ensure!(selection.has(rule), "this change was already reviewed without it, {FAULT}");
         if let Some(cause) = selection.crash_of(rule) {
-            bail!("it crashed ({cause}), {FAULT}; SKIP={} goes without it", rule.id);
+            bail!("it crashed ({cause}), {FAULT}; SKIP={} skips it", rule.id);
         }
         hits.expect("a rule without a result has crashed")
     };

@@ -198,7 +198,7 @@ fn allow(state: &mut Loop) -> Result<()> {
     let blockers: Vec<String> = progress.last_blockers().iter().map(|it| it.id.clone()).collect();
     if blockers.is_empty() && !progress.unchanged {
         let cause = format!("the loop {} has no violation or blocker to allow", state.name);
-        return Err(problem(cause, "`jarvis loop status` shows where it stands"));
+        return Err(problem(cause, "`jarvis loop status` shows its state"));
     }
     if progress.unchanged {
         progress.unchanged_accepted = true;

@@ -163,7 +163,7 @@ mod tests {
             (format!("budget_usd = nan\n{PASS}"), "budget_usd"),
             (format!("must_not = [{{ why = \"x\" }}]\n{PASS}"), "forbids nothing"),
             (measure.to_owned(), "no threshold"),
-            (format!("{measure}at_least = 2\nat_most = 1\n"), "no range"),
+            (format!("{measure}at_least = 2\nat_most = 1\n"), "do not form a range"),
             (format!("{measure}at_least = 2\npattern = \"(\"\n"), "pattern"),
             ("[[judge]]\nname = \"j\"\nquestion = \"?\"\nat_least = 80\n".into(), "out of 10"),
             (format!("{PASS}```\n```toml\n"), "2 fenced toml blocks"),

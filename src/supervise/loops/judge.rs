@@ -54,7 +54,7 @@ impl Given {
         let cause = if !(0.0..=10.0).contains(&self.score) {
             "a score is from 0 to 10"
         } else if self.grounds.trim().is_empty() || self.action.trim().is_empty() {
-            "a score needs --grounds and --action"
+            "a score needs grounds and an action"
         } else {
             return Ok(());
         };
@@ -106,7 +106,7 @@ pub(super) fn ask(
         );
         let flaws = [
             (!(0.0..=10.0).contains(&reply.score), "is not between 0 and 10"),
-            (grounds.is_empty(), "quotes no line that is in the files"),
+            (grounds.is_empty(), "has no grounds (it quotes no line that is in the files)"),
             (reply.action.trim().is_empty(), "comes with no action"),
         ];
         if let Some((_, flaw)) = flaws.iter().find(|(holds, _)| *holds) {

@@ -183,23 +183,22 @@ fn options(state: &Loop) -> Vec<Choice> {
     match state.halt() {
         None => Vec::new(),
         Some(Halt::Passed) => {
-            let merge = choice(format!("jarvis merge {branch}"), "merge it");
+            let merge = choice(format!("jarvis merge {branch}"), "take it");
             vec![look, merge, feedback("start another round")]
         }
         Some(Halt::Answered) => vec![feedback("ask for a change")],
-        Some(Halt::Cancelled) => vec![look, order("run", "resume it")],
+        Some(Halt::Cancelled) => vec![look, order("run", "take it up again")],
         Some(Halt::Fence) => vec![
             choice(format!("git diff {branch} {}", branch::held_ref(name)), "see what is held"),
-            order("allow", "allow this one violation, and continue"),
+            order("allow", "allow this one violation, and go on"),
             feedback("drop that work, and say what to do instead"),
             cancel,
         ],
         Some(Halt::NeedsScore) => {
-            let score =
-                order("score JUDGE N --grounds TEXT --action TEXT", "score it, and continue");
+            let score = order("score JUDGE N --grounds TEXT --action TEXT", "score it, and go on");
             vec![look, score, feedback("ask for more work"), cancel]
         }
-        Some(Halt::AgentAsks) => vec![feedback("answer, and continue"), cancel],
+        Some(Halt::AgentAsks) => vec![feedback("answer, and go on"), cancel],
         Some(_) if state.progress.unchanged => vec![
             order("allow", "accept that nothing needs to change"),
             order("run", "have the agent try again"),
@@ -209,19 +208,19 @@ fn options(state: &Loop) -> Vec<Choice> {
         Some(_) if !state.progress.last_blockers().is_empty() => vec![
             look,
             order("allow", "overrule the review's blockers"),
-            order("run", "continue"),
-            feedback("continue with advice"),
+            order("run", "go on"),
+            feedback("go on with advice"),
             cancel,
         ],
         Some(Halt::IterationLimit | Halt::BudgetLimit) => {
             vec![
                 look,
-                order("run", "continue, with the same limits again"),
-                feedback("continue with advice"),
+                order("run", "go on for as much again"),
+                feedback("go on with advice"),
                 cancel,
             ]
         }
-        Some(_) => vec![look, order("run", "continue"), feedback("continue with advice"), cancel],
+        Some(_) => vec![look, order("run", "go on"), feedback("go on with advice"), cancel],
     }
 }
 

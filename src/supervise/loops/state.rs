@@ -133,6 +133,7 @@ pub struct Attempt {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logged {
     pub iteration: u32,
+    #[serde(rename = "ruling")]
     pub decision: Decision,
     #[serde(flatten)]
     pub violation: Violation,

@@ -79,7 +79,7 @@ fn cancelling_lets_the_iteration_finish_and_lists_the_items() {
         [[item]]\nname = 'double'\naction = 'Fix double'\nneeds = ['add']\n";
     let repo = project(&format!("{}; {FIX_ADD}", gate_post("work")), &format!("{TESTS}{items}"));
     let child = run_until(&repo, "work");
-    repo.jarvis("loop run").exits(2).says("already at work");
+    repo.jarvis("loop run").exits(2).says("already running");
     repo.jarvis("loop cancel").ok().says("once its current iteration has finished");
     release(&repo, "work");
     let report = Ran::from(child.wait_with_output().unwrap()).exits(1).json();

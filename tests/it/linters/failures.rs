@@ -95,3 +95,79 @@ fn each_commit_that_an_unapproved_linter_would_cover_says_so() {
     repo.write("notes.md", "Not covered.\n");
     assert_eq!(review(&repo)["verdict"], "pass");
 }
+
+#[test]
+fn a_scripts_next_command_is_heard_after_a_tools_total() {
+    for complaint in ["ERROR: header missing in 1 files", "  missing header: a.txt"] {
+        let run = format!(
+            "run = 'checker; echo Found $(grep -c use a.txt) errors.; printf \"%12s x\\n\" Finished; grep -q boom a.txt && echo \"{complaint}\"; exit 1'"
+        );
+        let repo = project(&run, &[("a.txt", "use old\nuse older\n")]);
+        repo.write("a.txt", "use old\n");
+        assert_eq!(reported(&repo), NOTHING);
+        repo.write("a.txt", "use old\nboom\n");
+        assert_eq!(reported(&repo), ["a.txt"], "{complaint}");
+    }
+}
+
+#[test]
+fn a_linter_that_asks_git_for_the_files_sees_the_staged_ones() {
+    let repo =
+        project("run = 'git ls-files -z \"*.txt\" | xargs -0 checker'", &[("a.txt", "fine\n")]);
+    repo.write("new.txt", "use nothing\n");
+    assert_eq!(reported(&repo), ["new.txt:1"]);
+    repo.git("mv new.txt other.md").ok();
+    repo.git("mv a.txt b.txt").ok();
+    assert_eq!(reported(&repo), NOTHING);
+}
+
+#[test]
+fn repairing_a_syntax_error_is_not_blocked_by_what_it_hid() {
+    let run = "run = '! grep -Hn broken *.txt | sed \"s/$/  [syntax]/\" | grep . && checker'\nblock = true";
+    let repo = project(run, &[("a.txt", "use old\n"), ("b.txt", "broken\n")]);
+    repo.write("b.txt", "fine\n");
+    assert_eq!(reported(&repo), ["a.txt:1"]);
+    repo.jarvis("review --staged").ok().says("stopped early on the base");
+    repo.write("b.txt", "use new\n");
+    assert_eq!(review(&repo)["verdict"], "block");
+}
+
+#[test]
+fn a_formatters_first_edit_stands_for_the_whole_file() {
+    let run =
+        "run = '! grep -Hnm1 ugly \"$@\" | sed \"s/ugly/ File would be reformatted/\" | grep .'";
+    let repo = project(run, &[("a.txt", "ugly\n1\n2\n3\nugly\n"), ("b.txt", "fine\n")]);
+    repo.write("a.txt", "fine\n1\n2\n3\nugly\n");
+    repo.write("b.txt", "ugly\n");
+    assert_eq!(reported(&repo), ["b.txt"]);
+}
+
+#[test]
+fn a_file_that_eslint_ignores_is_no_finding() {
+    let run = "run = 'printf \"a.txt\\n  0:0  warning  File ignored by default.\\n\"'";
+    let repo = project(run, &[]);
+    repo.write("a.txt", "one\n");
+    assert_eq!(reported(&repo), NOTHING);
+}
+
+#[test]
+fn that_a_linter_could_not_run_closes_once_it_has() {
+    let repo = project("run = 'test -e ~/installed || exit 127'\nblock = true", &[]);
+    repo.jarvis("install-hooks").ok();
+    repo.sh("echo one > a.txt; git add -A; SKIP=lint git commit -qm Add; jarvis wait").ok();
+    assert_eq!(repo.list("findings").len(), 1);
+    repo.sh("touch ~/installed; jarvis wait").ok();
+    assert!(repo.list("findings").is_empty());
+    repo.jarvis("alerts").omits("blocking finding");
+}
+
+#[test]
+fn a_later_blocking_review_overrules_the_pass_that_a_push_would_reuse() {
+    let repo = project("run = '! test -e ~/strict || checker'\nblock = true", &[]);
+    repo.sh("git init -q --bare ../remote && git push -q ../remote main && jarvis install-hooks --pre-push")
+        .ok();
+    repo.write("a.txt", "use nothing\n");
+    repo.commit("Add").ok();
+    repo.sh("jarvis wait; touch ~/strict; rm -r .git/jarvis/linted; jarvis review HEAD").exits(1);
+    repo.git("push -q ../remote main").fails().says("a.txt:1");
+}

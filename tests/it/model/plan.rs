@@ -69,7 +69,7 @@ fn a_review_reports_progress_and_unearned_ticks_and_ticks_nothing() {
     repo.write("stats.py", MEAN);
     (repo.jarvis("review").ok())
         .says("item 1 (Add the mean) is advanced by this change, and looks complete")
-        .says("item 2 (Add the median) is ticked, but the code does not back it; missing: there is no median")
+        .says("item 2 (Add the median) is ticked, but the code does not show it; missing: there is no median")
         .says("item 3 (Add the mode) is advanced by this change; missing: no line was quoted")
         .omits("plan close");
     assert_eq!(repo.read(".jarvis/checklist.md"), checklist);

@@ -50,7 +50,7 @@ fn probes_run_side_by_side() {
 fn an_unapproved_service_is_neither_probed_nor_called_well() {
     let repo = Sandbox::new();
     repo.write("jarvis.toml", format!("{SHOP}fix = 'echo >> ../probes'\n"));
-    repo.jarvis("health --fix").says("awaits approval").says("jarvis trust services.shop");
+    repo.jarvis("health --fix").says("is not approved").says("jarvis trust services.shop");
     assert_eq!(lines(&repo, "../probes"), 0);
 }
 

@@ -59,6 +59,8 @@ fn guessed(file: &str, content: &str) -> Vec<String> {
 fn a_script_that_fixes_is_never_guessed() {
     for (scripts, expected) in [
         (json!({ "lint": "biome check --write .", "test": "jest -u" }), &[][..]),
+        (json!({ "lint": "prettier -lw .", "test": "lint-staged" }), &[]),
+        (json!({ "lint": "oxlint --fix-suggestions" }), &[]),
         (json!({ "lint": "eslint . --fix", "lint:check": "eslint ." }), &["npm run lint:check"]),
         (json!({ "lint": "run-s lint:*", "lint:style": "prettier -w ." }), &[]),
         (

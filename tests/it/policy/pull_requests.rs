@@ -126,3 +126,17 @@ fn a_gates_output_is_never_a_workflow_command() {
     }
     assert!(repo.json(ONCE)["gate"]["gates"][0]["tail"].as_str().unwrap().starts_with("##[error]"));
 }
+
+#[test]
+fn a_merge_request_meets_the_policy_that_its_target_has_now() {
+    let repo = with_policy("");
+    repo.set("CI_MERGE_REQUEST_DIFF_BASE_SHA", repo.rev("HEAD"));
+    repo.set("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main");
+    repo.git("branch topic").ok();
+    repo.write("jarvis.toml", NO_DRAFTS);
+    repo.commit("No drafts").ok();
+    repo.sh("git update-ref refs/remotes/origin/main HEAD && git switch -q --detach topic").ok();
+    repo.write("a.txt", "DRAFT\n");
+    repo.commit("Draft").ok();
+    repo.jarvis(ONCE).exits(1).says("a.txt:1");
+}

@@ -64,3 +64,35 @@ fn nothing_is_sent_while_the_config_has_an_error() {
     tick(&repo).ok();
     assert_sent(&repo, "OPEN-TEXT");
 }
+
+#[test]
+fn other_spellings_and_backups_of_credential_files_are_private_and_templates_are_not() {
+    let repo = project("");
+    for name in [
+        ".env.distributor",
+        "distribution.env",
+        ".env-prod",
+        ".env_prod",
+        ".env~",
+        "a.tfvars.bak",
+        "tls.key.old",
+    ] {
+        repo.write(name, format!("SETTING={MARKER}\n"));
+    }
+    repo.write(".env.example", "SHOWN=1\n");
+    repo.jarvis("review");
+    let sent = repo.read("../home/sent");
+    assert!(sent.contains("SHOWN") && !sent.contains(MARKER), "{sent}");
+}
+
+#[test]
+fn a_misspelt_exclude_on_another_branch_holds_back_its_commits() {
+    let repo = project("");
+    repo.git("switch -q -c topic").ok();
+    repo.write("jarvis.toml", "[review]\nexclud = ['safe/']\n");
+    repo.write("safe/keys.py", private_code("new"));
+    repo.commit("Add").ok();
+    repo.git("switch -q main").ok();
+    repo.jarvis("review topic").says("exclud");
+    assert_eq!(repo.read("../home/sent"), "");
+}

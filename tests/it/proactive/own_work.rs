@@ -27,7 +27,7 @@ fn at_medium_one_item_a_pass_is_chosen_in_order_of_value() {
     let log = build_log(&repo);
     let choices = log.lines().filter(|line| line.contains("Chose "));
     let reasons =
-        ["blocks the owner", "review was asked", "fails its gates", "high finding", "the menu"];
+        ["blocks the owner", "review was asked", "fails its gates", "high finding", "menu.md"];
     for (choice, reason) in choices.zip(reasons) {
         assert!(choice.contains(reason), "{reason} in {log}");
     }

@@ -183,7 +183,7 @@ fn an_answer_resumes_the_loop_that_asked() {
     repo.jarvis("wait").ok();
     assert_eq!(states(&repo), ["done"; 3]);
     assert!(repo.list("questions").is_empty() && !result(&repo, "users.txt").contains("Waiting"));
-    repo.jarvis("questions answer q1 Use red").exits(2).says("already settled");
+    repo.jarvis("questions answer q1 Use red").exits(2).says("already answered");
     repo.jarvis("questions answer q9 yes").exits(2).says("no question q9");
 }
 
@@ -207,7 +207,7 @@ fn a_task_that_keeps_killing_the_pass_is_set_aside_for_the_rest() {
     repo.advance(600);
     eventually("a pass ends", || repo.jarvis("tasks run").code == Some(0));
     assert_eq!(states(&repo), ["blocked", "done"]);
-    repo.jarvis("tasks").ok().says("10 passes died on it");
+    repo.jarvis("tasks").ok().says("10 passes crashed on it");
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn the_first_commit_is_reviewed() {
 }
 
 #[test]
-fn a_skip_is_journalled_and_the_commit_is_still_pending_its_review() {
+fn a_skip_is_journalled_and_the_commit_is_still_reviewed() {
     let repo = Sandbox::with_hooks();
     repo.write("a.py", leak());
     repo.sh("git add -A && SKIP=other,secret git commit -q -m Leak")

@@ -3,6 +3,7 @@
 mod machine;
 mod merges;
 mod new_base;
+mod policies;
 mod pushes;
 
 use crate::support::Sandbox;

@@ -64,3 +64,34 @@ fn what_either_side_had_alone_is_not_reported() {
         assert_eq!(findings(&repo), [""; 0], "{combine}");
     }
 }
+
+#[test]
+fn a_short_name_is_traced_by_its_calls() {
+    let repo =
+        diverged(("other.txt", "x\n"), ("pay.py", "from util import old\n\nfolder = old()\n"));
+    repo.sh("printf 'def old():\\n    return 1\\n' > util.py; git add -A; git commit -qm Util")
+        .ok();
+    repo.sh("git switch -q main; git checkout topic util.py; git commit -qm Util").ok();
+    repo.sh("git switch -q topic; git rebase -q main; git switch -q main").ok();
+    slip_in(&repo, "util.py", "def new():\n    return 1\n");
+    repo.sh("git switch -q topic; git rebase -q main").ok();
+    let found = findings(&repo);
+    assert!(matches!(&found[..], [it] if it.contains("`old` is still used")), "{found:?}");
+}
+
+#[test]
+fn what_a_rebase_or_merge_broke_blocks_the_push_and_the_merge_until_it_is_fixed() {
+    for combine in ["git rebase -q main", "git merge -q main"] {
+        let repo = diverged(("shop.py", &LIBRARY.replace("old_", "new_")), ("pay.py", CALLER));
+        super::add_remote(&repo);
+        repo.write(
+            ".git/jarvis/config.toml",
+            "review.rules.stale-reference = 'block'\nreview.rules.unknown-member = 'off'\n",
+        );
+        repo.sh(&format!("jarvis install-hooks --pre-push; {combine}; jarvis wait")).ok();
+        repo.git("push -q origin topic").fails().says("old_total");
+        repo.jarvis("merge topic --into main").exits(1).says("old_total");
+        slip_in(&repo, "pay.py", &CALLER.replace("old_", "new_"));
+        repo.git("push -q origin topic").ok();
+    }
+}

@@ -43,9 +43,28 @@ impl Diagnostic {
     fn new(path: String, line: Option<usize>, message: &str) -> Self {
         // A secret is masked before the cut, which could leave too little of it to recognise.
         let message = text::shorten(&redact(message.trim()), LONGEST_MESSAGE).replace('\n', " ");
-        // Some tools give line 0 for the whole file.
-        let place = Place { path, line: line.filter(|line| *line > 0) };
+        // Some tools give line 0 for the whole file, and a formatter gives its first edit.
+        let is_about_file = message.ends_with("File would be reformatted");
+        let place = Place { path, line: line.filter(|line| *line > 0 && !is_about_file) };
         Self { place, message, severity: None, related: Vec::new() }
+    }
+
+    /// Whether the tool could not parse or compile the code, and so left other checks undone.
+    pub fn stops_the_tool(&self) -> bool {
+        const MARKS: [&str; 11] = [
+            "[syntax]",
+            "invalid-syntax",
+            "SyntaxError",
+            "Parsing error",
+            "error[E",
+            "error: expected",
+            "error: unexpected",
+            "error: unknown start",
+            "error: mismatched closing",
+            "unclosed delimiter",
+            "' expected.",
+        ];
+        MARKS.iter().any(|mark| self.message.contains(mark))
     }
 }
 

@@ -22,15 +22,22 @@ static FRAMING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^(?: |\t|[0-9]+ |\.\.\.|# |> |\$ |(?:help|note|info):|\[\*\] |no fixes available",
         r"|for more information|some errors have|errors +files|error: could not compile",
-        r"|warning: build failed|all checks passed|success: no issues)",
-        r"|\b[0-9]+ (?:error|warning|problem|issue|violation|offense|file)s?\b",
+        r"|warning: build failed|all checks passed|success: no issues|[a-z]+ [0-9]+ files?\b)",
     ))
 });
+/// The count with which a tool ends its report.
+static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)\b[0-9]+ (?:error|warning|problem|issue|violation|offense)s?\b")
+});
+/// What may follow a total and is still the tool's own: a table of counts, or Cargo's progress.
+static TRAILER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)^ +[0-9]|^[ a-zA-Z-]{11}[dgh] [!-~]"));
 
 pub(super) fn read(text: &str, locate: Locate<'_>, output: &mut Output) {
     let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
-    let mut heading = None;
+    let (mut heading, mut has_ended) = (None, false);
     for (at, &line) in lines.iter().enumerate() {
+        let known = output.diagnostics.len();
         let next = lines.get(at + 1).copied().unwrap_or_default();
         if line.is_empty() || is_source_line(line) || arrow(next).is_some() {
             continue;
@@ -59,9 +66,15 @@ pub(super) fn read(text: &str, locate: Locate<'_>, output: &mut Output) {
             None
         };
         let Some((path, line, message)) = stated else {
-            read_line(line, locate, output);
+            read_line(line, has_ended, locate, output);
+            has_ended = output.diagnostics.len() == known && (has_ended || TOTAL.is_match(line));
             continue;
         };
+        has_ended = false;
+        // eslint says so of a file that it is given and told to leave alone.
+        if message.starts_with("warning File ignored") {
+            continue;
+        }
         if let Some(path) = locate(path) {
             output.diagnostics.push(Diagnostic::new(path, line, &message));
         } else {
@@ -70,8 +83,9 @@ pub(super) fn read(text: &str, locate: Locate<'_>, output: &mut Output) {
     }
 }
 
-/// A diagnostic that is one line, or else a line to keep as it is.
-fn read_line(line: &str, locate: Locate<'_>, output: &mut Output) {
+/// A diagnostic that is one line, or else a line to keep as it is. Once a report `has_ended`, an
+/// indented line belongs to no diagnostic, and comes from the next command of a script.
+fn read_line(line: &str, has_ended: bool, locate: Locate<'_>, output: &mut Output) {
     // `go vet` puts its name before a type error.
     let bare = line.trim_start().trim_start_matches("vet: ");
     let bracketed = BRACKETED.captures(bare).and_then(|found| {
@@ -92,6 +106,10 @@ fn read_line(line: &str, locate: Locate<'_>, output: &mut Output) {
         Some(diagnostic) => output.diagnostics.push(diagnostic),
         None if has_place && !line.starts_with([' ', '\t']) => {
             output.unplaced.push(line.to_owned());
+        }
+        None if TOTAL.is_match(line) => {}
+        None if has_ended && line.starts_with([' ', '\t']) && !TRAILER.is_match(line) => {
+            output.unread.push(line.to_owned());
         }
         None if FRAMING.is_match(line) => {}
         None => output.unread.push(line.to_owned()),

@@ -9,7 +9,7 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::{self, DefinitionKind, Language, Model, Namespace, Node, Project};
+use crate::lang::{self, Definition, DefinitionKind, Language, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
@@ -38,7 +38,12 @@ pub const RULE: Rule = Rule {
 const MOST_NAMES: usize = 100;
 
 fn needles(change: &Change) -> Vec<String> {
-    removed(change).iter().map(|home| home.definition.name.clone()).collect()
+    removed(change).iter().map(|home| needle(home.definition)).collect()
+}
+
+/// Three letters are part of too many words, so such a function is traced by its calls alone.
+fn needle(Definition { name, owner, .. }: &Definition) -> String {
+    if name.len() > 3 || owner.is_some() { name.clone() } else { format!("{name}(") }
 }
 
 /// The definitions that left one changed file and came to no other.
@@ -60,6 +65,7 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
                 (None, DefinitionKind::Value) => {
                     name.len() > 3 && (is_distinctive(name) || name.starts_with(char::is_uppercase))
                 }
+                (None, DefinitionKind::Function) => name.len() > 2 && name != "main",
                 (None, _) => name.len() > 3 && name != "main",
             };
             if traceable && !is_entry && seen.insert(name) {
@@ -94,7 +100,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 /// Code first, and one line a file before any second. `None` if a definition is left.
 fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str, usize)>>> {
     let name = home.definition.name.as_str();
-    let Some(files) = project.mentions_by_file(name)? else { return Ok(None) };
+    let Some(files) = project.mentions_by_file(&needle(home.definition))? else { return Ok(None) };
     if files.values().flatten().any(|found| declares(home.language, found, name)) {
         return Ok(None);
     }
@@ -110,6 +116,7 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
         } else {
             found
                 .iter()
+                .filter(|_| needle(home.definition) == name)
                 .filter(|it| in_other_text(home, it) || is_extinct && is_documented(it, name))
                 .map(|it| it.line)
                 .collect()

@@ -254,3 +254,14 @@ fn a_folder_needs_no_commands_and_is_filled_by_hand_after_the_installation() {
     assert!(is_live(&shop, "README.md"));
     shop.jarvis("redeploy").ok().says("deployed already");
 }
+
+#[test]
+fn the_last_good_tree_is_restored_even_after_its_commit_was_rewritten_and_pruned() {
+    let shop = deployed("");
+    shop.unseen(
+        "echo two > version; touch no-health; git add -A; git commit -q --amend -m Rewrite",
+    );
+    shop.unseen("git reflog expire --expire=now --all; git gc -q --prune=now");
+    shop.wait();
+    assert_eq!(shop.read("../live/version"), "one\n");
+}

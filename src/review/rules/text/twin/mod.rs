@@ -13,7 +13,7 @@ use crate::review::rules::{Hit, Rule, Step, mentions};
 
 pub const RULE: Rule = Rule {
     id: "twin",
-    summary: "A version or value whose old self stands in a twin",
+    summary: "An old version or value that another file still has",
     explanation: "Finds the project's old version still declared in another file after a bump, a \
         toolchain pin or a constant whose old value the deployment files or the code still set, and a \
         line changed in one file while a near copy of that file beside it keeps the old line. Packages \
