@@ -26,7 +26,7 @@ fn a_score_counts_only_with_real_grounds_and_an_action() {
         ("add() {", "fn invented()", "no grounds"),
         ("None.", "", "no action"),
         ("9", "90", "not between"),
-        ("9", "7", "must be at least 8"),
+        ("9", "7", "needs at least 8"),
     ] {
         use_score(&repo, &GOOD_SCORE.replace(from, to));
         let score = &ends(&repo, "run --fresh", "paused")["scores"][0];
