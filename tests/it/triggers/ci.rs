@@ -145,7 +145,9 @@ fn sarif_validator() -> jsonschema::Validator {
         .filter(|it| !it.contains(": "))
         .find_map(|it| it.strip_suffix("lib.rs:"))
         .unwrap();
-    let schema = std::fs::read_to_string(folder.replace("\\ ", " ") + "schema.json").unwrap();
+    // `tests/not-root` names a copy that its user can read.
+    let path = std::env::var("SARIF_SCHEMA").unwrap_or(folder.replace("\\ ", " ") + "schema.json");
+    let schema = std::fs::read_to_string(path).unwrap();
     // Its pattern for language tags has a stray bracket, which a strict validator will not compile.
     let schema = schema.replace("{2}]?$", "{2}$");
     jsonschema::validator_for(&serde_json::from_str(&schema).unwrap()).unwrap()
