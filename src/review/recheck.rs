@@ -20,11 +20,12 @@ use super::change::Reads;
 use super::diff_range::DiffRange;
 use crate::context::Context;
 use crate::digest;
+use crate::finding::Source;
 use crate::git::WorkStatus;
 use crate::journal::Fact;
 use crate::journal::findings::{FindingState, Observation, Stored};
 
-/// Brings the open findings up to date with the code. With none open it starts no process.
+/// Brings the open findings up to date with the code. With none to watch it starts no process.
 pub fn refresh(cx: &Context) -> Result<()> {
     if watched(cx)?.is_empty() {
         return Ok(());
@@ -201,7 +202,10 @@ impl Recheck<'_> {
             } else {
                 forgotten.insert(id.clone());
             }
-            if is_in_history || committed.contains_key(id) {
+            // A reset or an amend can undo the fix. A linter costs too much to keep asking.
+            let may_block_again =
+                view.holds_commit && finding.blocking && finding.source == Source::Rule;
+            if is_in_history || may_block_again || committed.contains_key(id) {
                 watched.push((id.clone(), FindingState::Fixed));
             }
         }

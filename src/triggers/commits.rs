@@ -93,6 +93,17 @@ fn carry_over(cx: &Context, ids: &[String], commit: &Commit) -> Result<()> {
     })
 }
 
+/// Whether a change that was dropped, and is now back, brings a blocking finding back with it.
+fn has_closed_blocker(cx: &Context, ids: &[String]) -> Result<bool> {
+    for id in ids {
+        let stored = cx.journal()?.finding(id)?;
+        if stored.is_some_and(|it| it.state == FindingState::Fixed && it.finding.blocking) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Reviews a queued commit. Returns its new findings, or `None` if there was nothing left to do.
 pub(super) fn review(cx: &Context, item: &Queued) -> Result<Option<Vec<Finding>>> {
     let (journal, queued) = (cx.journal()?, item.payload::<QueuedCommit>()?);
@@ -122,11 +133,14 @@ fn review_commit(
     if diff_range.merged.is_empty() {
         crate::notes::queue::note_commit(cx, &deltas)?;
     }
-    let (ids, new) = if let Some(ids) = journal.reviewed(&key)? {
-        carry_over(cx, &ids, commit)?;
-        (ids, None)
+    let earlier = journal.reviewed(&key)?;
+    let (ids, new) = if let Some(ids) = &earlier
+        && !has_closed_blocker(cx, ids)?
+    {
+        carry_over(cx, ids, commit)?;
+        (ids.clone(), None)
     } else {
-        let was_seen = journal.reviewed(&partly(&key))?.is_some();
+        let was_seen = earlier.is_some() || journal.reviewed(&partly(&key))?.is_some();
         if queued.maker == Maker::Commit && !was_seen && !deltas.is_empty() {
             let details = json!({ "hook": "pre-commit", "commit": commit.id });
             journal.record(EventType::HookBypassed, Status::Warn, &details)?;

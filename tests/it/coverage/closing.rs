@@ -37,6 +37,32 @@ fn a_syntax_error_fixes_nothing() {
 }
 
 #[test]
+fn a_blocking_finding_returns_when_the_commit_that_fixed_it_is_undone() {
+    for undo in ["reset -q --hard HEAD~", "commit -q --amend --allow-empty --no-edit --no-verify"] {
+        let config = format!("{OWN_RULE}block = true\n");
+        let repo = committed(&[("jarvis.toml", &config), ("a.txt", "eval(1)\n")]);
+        repo.sh("git rm -q a.txt && git commit -qm Fix && jarvis wait").ok();
+        assert!(open(&repo).is_empty());
+        repo.sh(&format!("git checkout -q HEAD~ a.txt && git {undo} && jarvis wait")).ok();
+        assert_eq!(open(&repo), ["no-eval a.txt:1"], "{undo}");
+    }
+}
+
+#[test]
+fn a_blocking_finding_returns_with_the_commit_that_held_it() {
+    let repo = committed(&[("a.py", &leak())]);
+    let commit = repo.rev("HEAD");
+    for restore in ["reset -q --hard", "cherry-pick"] {
+        repo.sh("git reset -q --hard HEAD~ && jarvis wait").ok();
+        assert!(open(&repo).is_empty() && repo.list("alerts").is_empty());
+        repo.sh(&format!("git {restore} {commit}")).ok();
+        repo.jarvis("wait");
+        assert_eq!(open(&repo), ["secret a.py:1"], "{restore}");
+        assert_eq!(repo.list("alerts").len(), 1, "{restore}");
+    }
+}
+
+#[test]
 fn a_missing_blob_closes_nothing() {
     let repo = committed(&[("a.py", &leak())]);
     repo.git("switch -qc topic").ok();
