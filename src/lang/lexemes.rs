@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markup::code_in;
-use super::{Kinds, Marks, Model, Node};
+use super::{Kinds, Language, Marks, Model, Node};
 
 pub struct TokenSpec {
     pub indentation_matters: bool,
@@ -43,6 +43,16 @@ pub enum Lexeme {
     Quoted(Range<usize>),
     /// Text that no grammar has read, such as markup.
     Unread,
+}
+
+/// What starts a comment to the end of the line, also in files that no language module reads.
+pub fn line_comment(language: Option<Language>, extension: &str) -> Option<&'static str> {
+    language.map(|it| it.syntax.line_comment).or(match extension {
+        "yml" | "yaml" | "toml" | "ini" | "cfg" | "ex" | "exs" | "pl" => Some("#"),
+        "kt" | "cs" | "php" | "swift" | "cpp" | "cc" | "scala" | "dart" => Some("//"),
+        "sql" | "lua" | "hs" => Some("--"),
+        _ => None,
+    })
 }
 
 impl Model<'_> {

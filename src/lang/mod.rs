@@ -40,7 +40,7 @@ pub use definitions::{Definition, DefinitionKind};
 pub use edited::Edited;
 pub use flow::Otherwise;
 pub use imports::{Dependency, Import, Imported};
-pub use lexemes::{Lexeme, TokenSpec};
+pub use lexemes::{Lexeme, TokenSpec, line_comment};
 pub use mistakes::{Checker, ParseError};
 pub use modules::Missing;
 pub use names::{Clue, Evidence, Namespace, Unbound};

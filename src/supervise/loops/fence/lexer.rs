@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::lang::{Language, TokenSpec};
+use crate::lang::{self, Language, TokenSpec};
 use crate::words::is_word_char;
 
 pub struct Lexer {
@@ -16,14 +16,8 @@ pub struct Lexer {
 impl Lexer {
     pub fn of(path: &str, language: Option<Language>) -> Self {
         let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-        let by_extension = match extension {
-            "yml" | "yaml" | "toml" | "ini" | "cfg" | "ex" | "exs" | "pl" => Some("#"),
-            "kt" | "cs" | "php" | "swift" | "cpp" | "cc" | "scala" | "dart" => Some("//"),
-            "sql" | "lua" | "hs" => Some("--"),
-            _ => None,
-        };
         Self {
-            line_comment: language.map(|it| it.syntax.line_comment).or(by_extension),
+            line_comment: lang::line_comment(language, extension),
             spec: language.map_or(&TokenSpec::BASE, |it| &it.tokens),
             indentation_matters: matches!(extension, "yml" | "yaml"),
         }
