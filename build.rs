@@ -26,8 +26,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn list_languages() -> Result<(), Box<dyn std::error::Error>> {
     let (path, mut list) = ("src/lang/languages/mod.rs", String::new());
     println!("cargo::rerun-if-changed={path}");
-    for module in fs::read_to_string(path)?.lines().filter_map(declared_module) {
-        writeln!(list, "&{module}::SPEC,")?;
+    for line in fs::read_to_string(path)?.lines() {
+        if line.starts_with("#[cfg(feature") {
+            writeln!(list, "{line}")?;
+        } else if let Some(module) = declared_module(line) {
+            writeln!(list, "&{module}::SPEC,")?;
+        }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("languages.rs"), format!("&[\n{list}]"))?)
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::digest;
+use crate::fix::Fix;
 use crate::outcome::Exit;
 
 /// The most findings of one rule or linter that a review shows.
@@ -76,6 +77,9 @@ pub struct Finding {
     /// The line in question, as [`excerpt`] gives it.
     pub excerpt: Option<String>,
     pub source: Source,
+    /// What `jarvis fix` would do about it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
     /// The branch that it is on, where it is listed while another one is checked out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
@@ -187,6 +191,14 @@ impl std::fmt::Display for Skipped {
     }
 }
 
+/// A file that one rule could not judge, though the review read it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GaveUp {
+    pub rule: String,
+    pub path: String,
+    pub reason: String,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     /// How many files were read.
@@ -195,6 +207,8 @@ pub struct Coverage {
     /// Rules that `SKIP` turned off.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped_rules: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gave_up: Vec<GaveUp>,
 }
 
 /// The result of one review.
@@ -282,6 +296,7 @@ impl Report {
         self.findings.extend(other.findings.into_iter().filter(|it| known.insert(it.id.clone())));
         self.coverage.reviewed = self.coverage.reviewed.max(other.coverage.reviewed);
         self.coverage.skipped.extend(other.coverage.skipped);
+        self.coverage.gave_up.extend(other.coverage.gave_up);
         self.errors.extend(other.errors);
         self.remarks.extend(other.remarks);
         self.sort();

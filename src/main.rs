@@ -7,6 +7,7 @@ mod context;
 mod digest;
 mod files;
 mod finding;
+mod fix;
 mod frontmatter;
 mod gate;
 mod git;

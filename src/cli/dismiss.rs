@@ -5,9 +5,8 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::finding::Finding;
-use crate::journal::Journal;
 use crate::journal::findings::FindingState;
-use crate::outcome::{Exit, problem};
+use crate::outcome::Exit;
 use crate::review::ledger;
 use crate::ui::{Page, Ui, View};
 
@@ -32,7 +31,7 @@ struct Dismissed {
 
 pub fn run(cx: &Context, ui: Ui, Args { ids, reason, undo }: Args) -> Result<Exit> {
     let journal = cx.journal()?;
-    let findings = ids.iter().map(|id| find(journal, id)).collect::<Result<Vec<_>>>()?;
+    let findings = ids.iter().map(|id| ledger::find(journal, id)).collect::<Result<Vec<_>>>()?;
     let reason = reason.map(|reason| crate::secrets::redact(&reason).into_owned());
     for finding in &findings {
         if undo {
@@ -43,20 +42,6 @@ pub fn run(cx: &Context, ui: Ui, Args { ids, reason, undo }: Args) -> Result<Exi
     }
     ui.show(&Dismissed { dismiss: findings, undone: undo })?;
     Ok(Exit::Passed)
-}
-
-fn find(journal: &Journal, id: &str) -> Result<Finding> {
-    let matching = journal.findings_by_prefix(&id.trim().to_lowercase())?;
-    match &matching[..] {
-        [only] if !id.trim().is_empty() => Ok(only.finding.clone()),
-        [_, _, ..] => Err(problem(
-            format!("{} findings start with \"{id}\"", matching.len()),
-            "type more of the id",
-        )),
-        _ => {
-            Err(problem(format!("there is no finding \"{id}\""), "`jarvis findings` lists the ids"))
-        }
-    }
 }
 
 impl View for Dismissed {

@@ -11,6 +11,7 @@ mod doctor;
 mod on_exit;
 mod events;
 mod findings;
+mod fix;
 mod gate;
 mod health;
 mod help;
@@ -89,6 +90,8 @@ enum Command {
     Review(review::Args),
     /// List the open findings
     Findings(findings::Args),
+    /// Apply the formatters and the fixes that are certain
+    Fix(fix::Args),
     /// Merge a branch, if the result passes its gates
     Merge(merge::Args),
     /// Set jarvis up in this repository
@@ -261,6 +264,7 @@ impl Command {
             Self::Status(args) => status::run(launch, ui, args),
             Self::Review(args) => review::run(launch.context()?, ui, args),
             Self::Findings(args) => findings::run(launch.context()?, ui, args),
+            Self::Fix(args) => fix::run(launch.context()?, ui, args),
             Self::Merge(args) => merge::run(launch.context()?, ui, args),
             Self::Init(args) => init::run(launch.context()?, ui, args),
             Self::InstallHooks(args) => install_hooks::run(launch.context()?, ui, args),

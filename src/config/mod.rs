@@ -1,5 +1,6 @@
 //! `jarvis.toml` and the layers around it, as typed values. Each section has a file of its own.
 
+pub mod commit;
 pub mod explain;
 pub mod gates;
 mod globs;
@@ -46,6 +47,8 @@ pub struct Config {
     pub rules: Vec<review::UserRule>,
     /// Linters whose new diagnostics become findings, by name.
     pub linters: BTreeMap<String, review::Linter>,
+    /// What happens at a commit, besides the review.
+    pub commit: commit::Commit,
     /// The cadence and scope of the timer's review.
     pub watch: watch::Watch,
     /// Commands that judge a tree, by name.

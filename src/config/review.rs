@@ -107,6 +107,11 @@ pub struct Linter {
     /// A shell command. It runs in a copy of the content under review, with the changed files that
     /// `paths` matches as `"$@"`.
     pub run: String,
+    /// A shell command that rewrites the files in `"$@"`, for `jarvis fix`.
+    pub fix: Option<String>,
+    /// Whether `fix` changes only the layout. Formatters run last, and under `[commit] fix`.
+    #[serde(default)]
+    pub formatter: bool,
     /// The folder to run it in. `"$@"` is named from there, and `paths` from the top of the repository.
     #[serde(default)]
     pub dir: Subfolder,

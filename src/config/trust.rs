@@ -67,7 +67,10 @@ pub fn entries(table: &Table) -> Vec<Entry> {
         members.iter().map(move |(name, value)| entry(format!("{section}.{name}"), value))
     });
     let whole = WHOLE.iter().filter_map(|name| Some(entry((*name).to_owned(), table.get(*name)?)));
-    members.chain(whole).collect()
+    // The rest of `[commit]` runs nothing.
+    let fix = table.get("commit").and_then(|it| it.get("fix"));
+    let fix = fix.filter(|it| it.as_bool() == Some(true));
+    members.chain(whole).chain(fix.map(|it| entry("commit.fix".to_owned(), it))).collect()
 }
 
 fn canonical(value: &Value) -> String {

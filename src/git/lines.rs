@@ -39,6 +39,26 @@ pub fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
         .collect()
 }
 
+/// The change to one file as `git diff` prints it.
+pub fn unified_diff(path: &str, old: &[u8], new: &[u8]) -> Result<String> {
+    let path = Some(std::path::Path::new(path));
+    let patch = git2::Patch::from_buffers(old, path, new, path, None)?.to_buf()?;
+    Ok(crate::text::utf8_with_latin1(&patch))
+}
+
+/// Two edited versions of `base` in one. `None` if they conflict.
+pub fn merge_texts(base: &[u8], one: &[u8], other: &[u8]) -> Result<Option<Vec<u8>>> {
+    let [base, one, other] = [base, one, other].map(|bytes| {
+        let mut input = git2::MergeFileInput::new();
+        input.content(bytes);
+        input
+    });
+    // This starts the library, which `merge_file` needs and does not do.
+    drop(git2::Buf::new());
+    let merged = git2::merge_file(&base, &one, &other, None)?;
+    Ok(merged.is_automergeable().then(|| merged.content().to_vec()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -24,6 +24,7 @@ mod outline;
 mod packages;
 mod prelude;
 mod project;
+mod removal;
 mod scopes;
 mod signatures;
 mod spec;

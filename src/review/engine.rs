@@ -9,7 +9,7 @@ use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};
 use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{Coverage, Report, Source};
+use crate::finding::{Coverage, Report, Severity, Source};
 use crate::outcome::nearest;
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,8 @@ pub struct Options {
     pub skip: Vec<String>,
     /// Runs these rules alone, and no linter.
     pub only: Option<Vec<String>>,
+    /// In place of `[review] threshold`.
+    pub threshold: Option<Severity>,
     /// Leaves out the linters, which may be slow.
     pub without_linters: bool,
 }
@@ -38,7 +40,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         on && !skipped
     };
     let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
-    let mut findings = Findings::new(cx, change, &options.risk);
+    let mut findings = Findings::new(cx, change, &options.risk, options.threshold);
     for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change)) {
         let Rule { id, severity, blocks, .. } = **rule;
         findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);

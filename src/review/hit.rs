@@ -1,6 +1,7 @@
 //! What a rule or a linter found, before it becomes a finding.
 
 use crate::finding::{Place, Severity};
+use crate::fix::Fix;
 
 /// What a rule found. The engine adds the id and the excerpt, and applies the user's settings.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,7 @@ pub struct Hit {
     pub severity: Option<Severity>,
     /// In place of the rule's own default.
     pub blocks: Option<bool>,
+    pub fix: Option<Fix>,
 }
 
 impl Hit {
@@ -34,6 +36,10 @@ impl Hit {
 
     pub fn graded(self, severity: Severity) -> Self {
         Self { severity: Some(severity), ..self }
+    }
+
+    pub fn fixed_by(self, fix: impl Into<Option<Fix>>) -> Self {
+        Self { fix: fix.into(), ..self }
     }
 
     pub fn see(mut self, path: &str, line: Option<usize>) -> Self {

@@ -17,6 +17,7 @@ use crate::git::Oid;
 use crate::journal::Journal;
 use crate::journal::events::{EventType, Status};
 use crate::journal::findings::{FindingState, Observation, Shown, Stored};
+use crate::outcome::problem;
 
 /// Where a change was seen. `commit` is its last commit, if it has been committed.
 pub fn observation(cx: &Context, diff_range: &DiffRange, commit: Option<&Oid>) -> Observation {
@@ -24,6 +25,21 @@ pub fn observation(cx: &Context, diff_range: &DiffRange, commit: Option<&Oid>) -
         worktree: cx.repo.worktree_id(),
         base: diff_range.base.clone(),
         commit: commit.cloned(),
+    }
+}
+
+/// The finding whose id starts with what a person typed.
+pub fn find(journal: &Journal, id: &str) -> Result<Finding> {
+    let matching = journal.findings_by_prefix(&id.trim().to_lowercase())?;
+    match &matching[..] {
+        [only] if !id.trim().is_empty() => Ok(only.finding.clone()),
+        [_, _, ..] => Err(problem(
+            format!("{} findings start with \"{id}\"", matching.len()),
+            "type more of the id",
+        )),
+        _ => {
+            Err(problem(format!("there is no finding \"{id}\""), "`jarvis findings` lists the ids"))
+        }
     }
 }
 

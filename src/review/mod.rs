@@ -5,6 +5,7 @@ pub mod clearance;
 pub mod combination;
 pub mod engine;
 pub mod diff_range;
+pub mod fixes;
 mod hit;
 pub mod ledger;
 pub mod linters;

@@ -16,11 +16,14 @@ use crate::review::change::Change;
 use crate::review::clearance::Clearances;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::{ledger, mirror};
-use crate::ui::{self, DIM, Page, frame};
+use crate::review::{fixes, ledger, mirror};
+use crate::ui::{self, DIM, PLAIN, Page, frame};
 
 /// Blocks only for a blocking finding. The journal failing does not change the answer.
 pub(super) fn review(cx: &Context) -> Result<Exit> {
+    if cx.config_or_default().commit.fix {
+        format(cx).unwrap_or_else(|error| ui::warn_of("the formatters were not applied", &error));
+    }
     let (diff_range, deltas) = being_committed(cx)?;
     let key = diff_range.key(&deltas);
     let change = Change::of_deltas(&diff_range, deltas)?;
@@ -39,13 +42,22 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
         page.styled(DIM, line);
     }
     frame::gaps(&mut page, &report);
-    ui::aside(&page);
     if blocked {
-        ui::note(
-            "commit blocked. Fix it and commit again, or run `jarvis dismiss ID` if a finding is wrong",
-        );
+        page.parts(&[(DIM, "jarvis: "), (PLAIN, "commit blocked. The ways out:")]);
+        frame::ways_out(&mut page, &report.findings);
     }
+    ui::aside(&page);
     Ok(if blocked { Exit::Failed } else { Exit::Passed })
+}
+
+/// `[commit] fix`. The review that follows reads the index again.
+fn format(cx: &Context) -> Result<()> {
+    let staged = Change::of(&DiffRange::staged(&cx.repo)?)?;
+    let mut page = Page::default();
+    fixes::format_staged(cx, &staged, &context::skipped_by_user())?
+        .describe(&mut page, "formatted");
+    ui::aside(&page);
+    Ok(())
 }
 
 /// Journals the review, and returns the findings to show: the blocking and the not yet shown.

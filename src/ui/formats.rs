@@ -6,6 +6,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use crate::finding::{Finding, Place, Report, Severity, Skipped};
+use crate::fix::{Action, Replacement};
 use crate::text::{count, printable};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -55,6 +56,7 @@ pub fn sarif(
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": ids.into_iter().map(rule).collect::<Vec<_>>(),
             } },
+            "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
                 "toolExecutionNotifications": notifications,
@@ -81,13 +83,37 @@ fn result(finding: &Finding) -> Value {
         .iter()
         .enumerate()
         .map(|(id, place)| json!({ "id": id, "physicalLocation": location(place) }));
-    json!({
+    let mut result = json!({
         "ruleId": finding.rule,
         "level": level(finding, "note"),
         "message": { "text": finding.message },
         "locations": [{ "physicalLocation": location(&finding.place()) }],
         "relatedLocations": related.collect::<Vec<_>>(),
         "partialFingerprints": { "primaryLocationLineHash": finding.id },
+    });
+    if let Some(fix) = &finding.fix {
+        // SARIF's own form holds only edits of text.
+        result["properties"] = json!({ "fix": fix, "fixCommand": fix.command(&finding.id) });
+        if let Action::Edit { edits } = &fix.action {
+            result["fixes"] = json!([{
+                "description": { "text": fix.description },
+                "artifactChanges": [{
+                    "artifactLocation": location(&finding.place())["artifactLocation"],
+                    "replacements": edits.iter().map(replacement).collect::<Vec<_>>(),
+                }],
+            }]);
+        }
+    }
+    result
+}
+
+fn replacement(Replacement { start, end, text }: &Replacement) -> Value {
+    json!({
+        "deletedRegion": {
+            "startLine": start.line, "startColumn": start.column,
+            "endLine": end.line, "endColumn": end.column,
+        },
+        "insertedContent": { "text": text },
     })
 }
 

@@ -70,6 +70,24 @@ fn entry(page: &mut Page, finding: &Finding) {
         let places: Vec<String> = finding.related.iter().map(ToString::to_string).collect();
         page.parts(&[(DIM, "│   see also "), (PLAIN, &one_line(&places.join(", ")))]);
     }
+    if let Some(fix) = &finding.fix {
+        let (command, effect) = (fix.command(&finding.id), one_line(&fix.description));
+        page.parts(&[(DIM, "│   run "), (PLAIN, &command), (DIM, &format!(" to {effect}"))]);
+    }
+}
+
+/// What a person can do about the findings that block, shown with the first of them.
+pub fn ways_out(page: &mut Page, findings: &[Finding]) {
+    let mut blocking = findings.iter().filter(|it| it.blocking).peekable();
+    let Some(&Finding { id, rule, .. }) = blocking.peek() else { return };
+    let fix = blocking.find_map(|it| Some(it.fix.as_ref()?.command(&it.id)));
+    let fix = fix.map_or_else(|| "edit the code".to_owned(), |it| format!("run `{it}`"));
+    let ways = [
+        ("fix it", format!("{fix}, then try again")),
+        ("dismiss it", format!("`jarvis dismiss {id}`; with --shared, for the whole team")),
+        ("allow it", format!("a comment `jarvis:allow {rule}` on the line or above it")),
+    ];
+    page.table(ways.map(|(way, how)| [(STRONG, format!("  {way}")), (PLAIN, how)]));
 }
 
 /// What a hook's review did not check, and its remarks if it blocks.

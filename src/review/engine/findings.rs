@@ -31,14 +31,21 @@ pub(super) struct Findings<'a> {
     cx: &'a Context,
     change: &'a Change,
     risk: &'a Globs,
+    threshold: Severity,
     /// How often each id has been asked for, so that equal lines get different ones.
     ids: HashMap<String, usize>,
     report: Report,
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(cx: &'a Context, change: &'a Change, risk: &'a Globs) -> Self {
-        Self { cx, change, risk, ids: HashMap::new(), report: Report::default() }
+    pub fn new(
+        cx: &'a Context,
+        change: &'a Change,
+        risk: &'a Globs,
+        threshold: Option<Severity>,
+    ) -> Self {
+        let threshold = threshold.unwrap_or(cx.config_or_default().review.threshold);
+        Self { cx, change, risk, threshold, ids: HashMap::new(), report: Report::default() }
     }
 
     pub fn add(&mut self, author: &Author<'_>, hits: Result<Vec<Hit>>) {
@@ -90,7 +97,7 @@ impl<'a> Findings<'a> {
             let blocks = hit.blocks.unwrap_or(author.blocks);
             let blocks = level.map_or(blocks, |level| *level == Level::Block);
             (hit.severity, hit.blocks) = (Some(severity), Some(blocks));
-            (blocks || severity >= settings.threshold)
+            (blocks || severity >= self.threshold)
                 && !settings.exclude.matches(&hit.path)
                 && !ignored.is_some_and(|paths| paths.matches(&hit.path))
         });
@@ -124,6 +131,7 @@ impl<'a> Findings<'a> {
                 .collect(),
             excerpt: line.map(|line| excerpt(&hit.path, line)),
             source: author.source,
+            fix: hit.fix.clone(),
             ..Finding::default()
         })
     }

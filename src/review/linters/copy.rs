@@ -158,7 +158,7 @@ impl Copy {
     }
 
     /// A folder on the way may be a symlink in the tree under review.
-    fn is_inside(&self, name: &str) -> bool {
+    pub fn is_inside(&self, name: &str) -> bool {
         let mut folders = paths::ancestors(name).filter(|folder| !folder.is_empty());
         !folders.any(|folder| self.folder().join(folder).is_symlink())
     }

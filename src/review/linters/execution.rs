@@ -1,5 +1,6 @@
 //! One run of a linter on one version: from the cache, or in the copy with whichever tools it finds.
 
+use std::cell::RefMut;
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -38,8 +39,21 @@ impl Session<'_> {
     }
 
     pub(super) fn run(&self, job: &Job<'_>, version: &Version, may_set_up: bool) -> Ran {
+        let ran = self.with_tools(may_set_up, |tools| self.execute(job, version, tools));
+        if ran.is_ok() {
+            Key::new(self.cx, job, version, |_| true)?.keep(&ran);
+        }
+        ran
+    }
+
+    /// Tries the work tree's tools, and then those that `[checkout] setup` installs.
+    pub(super) fn with_tools(
+        &self,
+        may_set_up: bool,
+        mut execute: impl FnMut(&Tools) -> Ran,
+    ) -> Ran {
         let has_setup = !self.cx.config_or_default().checkout.setup.is_empty();
-        let mut ran = self.execute(job, version, &Tools::of_work_tree(self.cx));
+        let mut ran = execute(&Tools::of_work_tree(self.cx));
         if has_setup && lacks_something(&ran) {
             if may_set_up && !self.is_set_up.get() {
                 // Without the copy's lock, so that no commit waits for an installer.
@@ -48,25 +62,25 @@ impl Session<'_> {
                 self.is_set_up.set(true);
             }
             if let Some(installed) = Tools::installed(self.cx)? {
-                ran = self.execute(job, version, &installed);
+                ran = execute(&installed);
             } else if let Err(unable) = &mut ran {
                 unable.cause += "; install it, or run `jarvis review --staged` to have \
                     `[checkout] setup` install it, which no hook does";
             }
         }
-        if ran.is_ok() {
-            Key::new(self.cx, job, version, |_| true)?.keep(&ran);
-        }
         ran
     }
 
-    fn execute(&self, job: &Job<'_>, version: &Version, tools: &Tools) -> Ran {
-        let mut copy = self.copy.borrow_mut();
-        let copy = match &mut *copy {
-            Some(copy) => copy,
-            empty => empty.insert(Copy::open(self.cx)?),
-        };
+    /// The copy, with the files of `version` in it.
+    pub(super) fn hold(&self, version: &Version) -> Result<RefMut<'_, Copy>> {
+        let copy = self.copy.take().map_or_else(|| Copy::open(self.cx), Ok)?;
+        let mut copy = RefMut::map(self.copy.borrow_mut(), |it| it.insert(copy));
         copy.hold(self, version)?;
+        Ok(copy)
+    }
+
+    pub(super) fn execute(&self, job: &Job<'_>, version: &Version, tools: &Tools) -> Ran {
+        let mut copy = self.hold(version)?;
         let (linter, entries) = (job.linter, version.tree.entries()?);
         copy.link(tools.root(), &tools.links(self.cx, linter, entries), entries)?;
         let (folder, roots) = (linter.dir.inside(copy.folder())?, copy.roots());

@@ -8,6 +8,7 @@ mod comparison;
 mod copy;
 mod execution;
 mod failure;
+mod fixing;
 mod output;
 mod recheck;
 mod result;
@@ -21,6 +22,7 @@ use anyhow::Result;
 use self::comparison::Parent;
 use self::copy::Copy;
 use self::failure::Failure;
+pub use self::fixing::{Contents, Fixer, Rewritten};
 use self::output::{Diagnostic, Output};
 pub use self::recheck::{says_it_could_not_run, still_reported};
 use self::result::{Ran, Unable};
@@ -30,6 +32,7 @@ use super::rules::Hit;
 use crate::config::review::{Linter, LinterScope};
 use crate::context::Context;
 use crate::finding::Place;
+use crate::fix::{Action, Fix};
 use crate::git::{Side, Tree};
 
 /// One linter, and the changed paths that call for it.
@@ -206,6 +209,14 @@ impl<'a> Session<'a> {
             hits.push(Hit { line: place.line, blocks, severity, related, anchor, ..hit });
         }
         hits.extend(news.failure.map(|failure| failure.hit(self.cx, job)));
+        for hit in hits.iter_mut().filter(|_| job.linter.fix.is_some()) {
+            let description = if job.linter.formatter {
+                "format the file".to_owned()
+            } else {
+                format!("run the fixes that {} has", job.id)
+            };
+            hit.fix = Some(Fix::certain(description, Action::Linter));
+        }
         Ok(Linted { hits, error: None, remarks: news.remarks })
     }
 }

@@ -17,6 +17,7 @@ pub use search::mentions;
 use super::change::Change;
 pub use super::hit::Hit;
 use crate::finding::Severity;
+use crate::fix::{Action, Fix};
 
 /// Each rule with the text of its `tests/rules/ID/example.sketch`. `build.rs` writes the list from
 /// the `pub mod` lines of `text/mod.rs` and `code/mod.rs`.
@@ -63,6 +64,8 @@ impl Hit {
         }
         let add = crate::text::shell_quote(target);
         let message = format!("{} It is on disk but not staged: git add {add}", hit.message);
+        let fix = Fix::certain(format!("stage {target}"), Action::Add { path: target.to_owned() });
+        let hit = hit.fixed_by(fix.on_request());
         Self { message, severity: Some(Severity::High), blocks: Some(true), ..hit }
     }
 }

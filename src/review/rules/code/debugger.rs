@@ -2,6 +2,7 @@
 
 use super::edit::Edit;
 use crate::finding::Severity;
+use crate::fix::{Fix, Replacement};
 use crate::lang::Node;
 use crate::review::rules::{Hit, Rule, Step};
 
@@ -24,7 +25,12 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     let report = |line: usize, name: &str| {
         edit.hit(line, format!("`{name}` is left in. It {}.", spec.breakpoint_effect))
     };
-    let in_code = |node: Node| Some(report(node.line(), (spec.breakpoint)(node)?));
+    let in_code = |node: Node| {
+        let hit = report(node.line(), (spec.breakpoint)(node)?);
+        let deletions = node.breakpoint_removal().unwrap_or_default().into_iter();
+        let edits = deletions.map(|bytes| Replacement::in_text(edit.model.text, bytes, ""));
+        Some(hit.fixed_by(Fix::by_edits("remove the line", edits)))
+    };
     let mut hits: Vec<Hit> = edit.introduced().filter_map(in_code).collect();
     if let Some((name, opening)) = edit.language.markup.as_ref().and_then(|it| it.breakpoint) {
         let tags =

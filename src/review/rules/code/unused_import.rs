@@ -2,6 +2,7 @@
 
 use super::edit::Edit;
 use crate::finding::Severity;
+use crate::fix::{Fix, Replacement};
 use crate::lang::{Edited, Import, Imported, Model};
 use crate::review::rules::{Hit, Rule, Step};
 use crate::words::{has_word, places};
@@ -20,7 +21,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
-    let mut hits = Vec::new();
+    let (mut hits, mut unused) = (Vec::new(), Vec::new());
     for import in edit.model.imports() {
         for name in import.names.iter().filter(|it| !it.local.is_empty()) {
             let local = name.local.as_str();
@@ -36,7 +37,12 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
                 _ => continue,
             };
             hits.push(edit.hit(name.line, format!("`{local}` {message}.")).about(local));
+            unused.push(name);
         }
+    }
+    for (hit, bytes) in hits.iter_mut().zip(edit.model.import_removals(&unused)) {
+        let deletion = bytes.map(|bytes| Replacement::in_text(edit.model.text, bytes, ""));
+        hit.fix = Fix::by_edits("remove the import", deletion);
     }
     hits
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 
 use super::references::markdown::{self, Anchors, Form, Link};
-use super::references::{SameNamed, is_built, published, resolves, tail};
+use super::references::{SameNamed, is_built, published, relink, resolves, tail};
 use crate::finding::Severity;
+use crate::fix::Fix;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
@@ -185,7 +186,13 @@ impl Checker<'_> {
             return self.judge_route(from, link, &path);
         }
         let message = format!("This links to {path}, which is not in the tree.");
-        let hit = Hit::absent(self.change, from, link.line, &path, message);
+        let mut hit = Hit::absent(self.change, from, link.line, &path, message);
+        if hit.fix.is_none() && self.change.files.iter().any(|it| it.lost_path().is_some()) {
+            let text = self.change.file(from).map_or("", ChangedFile::new_text);
+            let line = text.lines().nth(link.line - 1).unwrap_or_default();
+            let edits = relink::edits(self.change, from, link.line, line);
+            hit.fix = Fix::by_edits("update the link", edits);
+        }
         Ok(Some(match self.namesakes.of(&path)?[..] {
             [elsewhere] => hit.see(elsewhere, None),
             _ => hit,

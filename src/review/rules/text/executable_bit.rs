@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::finding::Severity;
+use crate::fix::{Action, Fix};
 use crate::git::Mode;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
@@ -36,18 +37,24 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         if !is_script || file.new.as_ref().is_none_or(|it| it.entry.mode != Mode::File) {
             continue;
         }
-        let concern = match &file.old {
+        let fix = Fix::certain("make it executable", Action::MakeExecutable);
+        let (concern, fix) = match &file.old {
             Some(old) if old.entry.mode == Mode::Executable => {
-                "This script lost its executable bit"
+                ("This script lost its executable bit", fix)
             }
-            None if is_meant_to_run(change, file)? => "This script is not executable",
+            None if is_meant_to_run(change, file)? => {
+                ("This script is not executable", fix.on_request())
+            }
             _ => continue,
         };
         let path = shell_quote(&file.path);
-        hits.push(Hit::file(
-            &file.path,
-            format!("{concern}: chmod +x {path} && git add --chmod=+x {path}"),
-        ));
+        hits.push(
+            Hit::file(
+                &file.path,
+                format!("{concern}: chmod +x {path} && git add --chmod=+x {path}"),
+            )
+            .fixed_by(fix),
+        );
     }
     Ok(hits)
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::references::{
-    self, SameNamed, ends_with, is_ignored, readings, resolves, tail, word_at,
+    self, SameNamed, ends_with, is_ignored, readings, relink, resolves, tail, word_at,
 };
 use crate::finding::Severity;
+use crate::fix::Fix;
 use crate::git::Match;
 use crate::paths;
 use crate::review::change::Change;
@@ -99,6 +100,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let message = format!("This still names {}, which this change {fate}.", lost.path);
         for in_file in stale.chunk_by(|a, b| a.path == b.path) {
             let hit = Hit::at(&in_file[0].path, in_file[0].line, &message).about(lost.path);
+            let edits =
+                in_file.iter().flat_map(|it| relink::edits(change, &it.path, it.line, &it.text));
+            let hit = hit.fixed_by(Fix::by_edits("update the link", edits));
             hits.push(in_file[1..].iter().fold(hit, |hit, it| hit.see(&it.path, Some(it.line))));
         }
     }

@@ -1,6 +1,7 @@
 //! Common misspellings of English words.
 
 use crate::finding::Severity;
+use crate::fix::{Fix, Replacement};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
@@ -78,9 +79,10 @@ fn typos(change: &Change) -> Vec<Hit> {
             let words = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| it.len() > 4);
             for (word, (wrong, right)) in words.filter_map(|word| Some((word, slip_in(word)?))) {
                 if !seen.contains(&wrong) && !file.old_text().contains(word) {
-                    let message =
-                        format!("\"{word}\" is probably \"{right}{}\".", &word[wrong.len()..]);
+                    let right = format!("{right}{}", &word[wrong.len()..]);
+                    let message = format!("\"{word}\" is probably \"{right}\".");
                     let hit = Hit::at(&file.path, number, message).about(wrong);
+                    let hit = hit.fixed_by(respelling(file, word, &right));
                     let is_aside = paths::is_test(&file.path)
                         || (!paths::is_prose(&file.path) && super::references::is_comment(line));
                     hits.push(if is_aside { hit.graded(Severity::Low) } else { hit });
@@ -91,6 +93,21 @@ fn typos(change: &Change) -> Vec<Hit> {
         }
     }
     hits
+}
+
+/// Corrects the word on each new line, in the case that it was typed in.
+fn respelling(file: &ChangedFile, word: &str, right: &str) -> Option<Fix> {
+    let right = match word.bytes().take_while(u8::is_ascii_uppercase).count() {
+        0 => right.to_owned(),
+        1 => right[..1].to_uppercase() + &right[1..],
+        _ => right.to_uppercase(),
+    };
+    let edits = file.added_lines().flat_map(|(number, line)| {
+        let starts = crate::words::places(line, word).map(|(before, _)| before.len());
+        let right = &right;
+        starts.map(move |at| Replacement::in_line(number, line, at..at + word.len(), right))
+    });
+    Fix::by_edits(format!("write \"{right}\""), edits).map(Fix::on_request)
 }
 
 fn slip_in(word: &str) -> Option<(&'static str, &'static str)> {

@@ -3,9 +3,12 @@
 use anyhow::Result;
 
 use crate::finding::Severity;
+use crate::fix::{Fix, Replacement};
+use crate::lang::{Lexeme, Model};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::listed;
 
 pub const RULE: Rule = Rule {
     id: "whitespace",
@@ -84,14 +87,40 @@ fn trailing(file: &ChangedFile) -> Option<Hit> {
     let (line, _) = file.added_lines().find(|(_, line)| trails(line))?;
     let is_odd =
         !matches!(extension, "patch" | "diff" | "svg") && !file.old_text().lines().any(trails);
-    is_odd.then(|| Hit::at(&file.path, line, "This line ends in whitespace.").about("trailing"))
+    is_odd.then(|| {
+        let hit = Hit::at(&file.path, line, "This line ends in whitespace.").about("trailing");
+        hit.fixed_by(trimming(file, file.added_lines().filter(|(_, line)| trails(line))))
+    })
+}
+
+/// Only where the space means nothing: not in a string, in a table of data or after a backslash.
+fn trimming<'a>(file: &ChangedFile, lines: impl Iterator<Item = (usize, &'a str)>) -> Option<Fix> {
+    let (path, text) = (&file.path, file.new_text());
+    let is_free_form = paths::is_code(path)
+        || paths::is_prose(path)
+        || listed("yml yaml toml json ini cfg xml html css scss sql", paths::extension(path));
+    let lexemes = Model::whole(path, text).map(|it| it.lexemes()).unwrap_or_default();
+    let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let is_quoted = |number: usize| {
+        let end = ends.get(number - 1).copied().unwrap_or(text.len());
+        let around = lexemes.get(lexemes.partition_point(|(bytes, _)| bytes.end < end));
+        around.is_some_and(|(bytes, it)| bytes.start < end && matches!(it, Lexeme::Quoted(_)))
+    };
+    let edits = lines.filter_map(|(number, line)| {
+        let kept = line.trim_end_matches([' ', '\t']);
+        (is_free_form && !kept.ends_with('\\') && !is_quoted(number))
+            .then(|| Replacement::in_line(number, line, kept.len()..line.len(), ""))
+    });
+    Fix::by_edits("trim it", edits)
 }
 
 fn last_line(file: &ChangedFile) -> Option<Hit> {
     let is_cut = |text: &str| !text.is_empty() && !text.ends_with('\n');
     let is_typed = paths::is_code(&file.path) || paths::is_prose(&file.path);
     (is_typed && is_cut(file.new_text()) && !is_cut(file.old_text())).then(|| {
-        let line = file.new_text().lines().count();
-        Hit::at(&file.path, line, "The last line has no line break.").about("last line")
+        let text = file.new_text();
+        let hit = Hit::at(&file.path, text.lines().count(), "The last line has no line break.");
+        let edit = Replacement::in_text(text, text.len()..text.len(), "\n");
+        hit.about("last line").fixed_by(Fix::by_edits("add one", [edit]))
     })
 }

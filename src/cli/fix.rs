@@ -1,0 +1,72 @@
+//! `jarvis fix`.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::outcome::Exit;
+use crate::review::fixes::{self, Outcome, Request};
+use crate::text::count;
+use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, Ui, View};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The findings to fix [default: every fix that is certain]
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Treat every file as changed
+    #[arg(long)]
+    all: bool,
+    /// Print the diff, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Put back what the last fix changed
+    #[arg(long, conflicts_with_all = ["ids", "all", "dry_run"])]
+    undo: bool,
+}
+
+#[derive(Serialize)]
+struct Done {
+    #[serde(flatten)]
+    outcome: Outcome,
+    undone: bool,
+}
+
+pub fn run(cx: &Context, ui: Ui, Args { ids, all, dry_run, undo }: Args) -> Result<Exit> {
+    cx.repo.work_tree()?;
+    let request = Request { ids, all, dry_run };
+    let outcome = if undo { fixes::undo(cx) } else { fixes::fix(cx, &request) }?;
+    let exit = match (outcome.left_alone.is_empty(), outcome.errors.is_empty()) {
+        (true, true) => Exit::Passed,
+        (false, _) => Exit::Failed,
+        (true, false) => Exit::Undecided,
+    };
+    ui.show(&Done { outcome, undone: undo })?;
+    Ok(exit)
+}
+
+impl View for Done {
+    fn render(&self, page: &mut Page) {
+        let Outcome { fixed, left_alone, errors, diff, .. } = &self.outcome;
+        for line in diff.iter().flat_map(|diff| diff.lines()) {
+            let style = match line.chars().next() {
+                Some('+') => GOOD,
+                Some('-') => BAD,
+                _ => PLAIN,
+            };
+            page.styled(style, line);
+        }
+        let verb = match diff {
+            Some(_) => "would fix",
+            None if self.undone => "restored",
+            None => "fixed",
+        };
+        self.outcome.describe(page, verb);
+        if fixed.is_empty() && left_alone.is_empty() && errors.is_empty() {
+            page.line(if self.undone { "no fix to undo" } else { "nothing to fix" });
+        } else if !fixed.is_empty() && diff.is_none() && !self.undone {
+            let files = count(fixed.len(), "file");
+            page.styled(DIM, format!("{files} changed; `jarvis fix --undo` takes it back"));
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Which bytes to delete so that a statement or an imported name is gone, and nothing else changes.
+
+use std::ops::Range;
+
+use super::{Import, Imported, Model, Node};
+use crate::words::places;
+
+impl<'a> Node<'a> {
+    /// For a breakpoint that has its lines to itself, with the import that only it needs.
+    pub fn breakpoint_removal(self) -> Option<Vec<Range<usize>>> {
+        let (model, statement) = (self.model(), self.as_statement());
+        // An argument may do something, as in `dbg!(queue.pop());`.
+        let arguments = self.text().split_once('(').map_or("", |(_, rest)| rest);
+        // Without its semicolon, the last expression of a block may be the block's value.
+        let is_value = !arguments.trim_end_matches([')', ';']).is_empty()
+            && !statement.text().ends_with(';')
+            && statement.following().next().is_none();
+        if arguments.contains(['(', '=', '?', '!', '{']) || is_value || !statement.is_listed() {
+            return None;
+        }
+        let loads_debugger = |it: &Node| it.line() == statement.line() && it.is_import();
+        let first = statement.preceding().take_while(loads_debugger).last().unwrap_or(statement);
+        let lines = first.lines_through(statement, ';').filter(|_| first.can_go())?;
+        let module = self.text().split('.').next().unwrap_or_default();
+        let import = model.imported_names().find(|it| it.local == module);
+        let import = import.filter(|_| places(model.text, module).count() == 2);
+        let import = import.and_then(|name| model.import_removals(&[name]).pop()?);
+        // What else is imported on the breakpoint's line may be needed.
+        let is_own = first == statement || import.is_some() || !first.binds_a_name();
+        let is_own =
+            is_own || places(first.text(), module).count() == 1 && !first.text().contains(',');
+        is_own.then(|| [lines].into_iter().chain(import).collect())
+    }
+
+    /// Whether it is one of a list of statements, and not the body of an `if` without brackets.
+    fn is_listed(self) -> bool {
+        self.is_statement() || self.parent().is_root()
+    }
+
+    fn own_imports(self) -> impl Iterator<Item = &'a Import> {
+        let model = self.model();
+        model.imports().iter().filter(move |it| self.holds(it.node(model)))
+    }
+
+    fn is_import(self) -> bool {
+        self.own_imports().any(|it| it.node(self.model()).as_statement() == self)
+    }
+
+    fn binds_a_name(self) -> bool {
+        self.own_imports().any(|it| !it.names.is_empty())
+    }
+
+    /// A block that is known by its indentation must keep a statement, whichever others go too.
+    fn can_go(self) -> bool {
+        let breakpoint = self.language().debugging.breakpoint;
+        let stays = |it: Self| !it.is_import() && it.first().and_then(breakpoint).is_none();
+        let above = self.model().text[..self.bytes().start].trim_end();
+        let above = above.rsplit('\n').next().unwrap_or_default().trim_start();
+        // An attribute or a doc comment would pass to the next item.
+        let is_annotated = above.starts_with("///")
+            || self.preceding().next().is_some_and(|it| it.text().starts_with("#["));
+        !is_annotated
+            && (!self.language().tokens.indentation_matters
+                || self.parent().is_root()
+                || self.preceding().next().is_some()
+                || self.following().any(stays))
+    }
+
+    /// The whole lines from this node to `last`, if they hold nothing else but `sign` and a comment.
+    fn lines_through(self, last: Self, sign: char) -> Option<Range<usize>> {
+        let text = self.model().text;
+        let (start, end) = (self.bytes().start, last.bytes().start + last.text().trim_end().len());
+        let before = text[..start].rsplit('\n').next().unwrap_or_default();
+        let after = text[end..].split_inclusive('\n').next().unwrap_or_default();
+        let rest = after.trim().trim_start_matches(sign).trim_start();
+        let is_alone = before.trim().is_empty()
+            && (rest.is_empty() || rest.starts_with(self.language().syntax.line_comment));
+        is_alone.then(|| start - before.len()..end + after.len())
+    }
+
+    /// The children that commas set apart.
+    fn elements(self) -> Vec<Self> {
+        let parts: Vec<Self> = self.parts().filter(|it| !it.is_comment()).collect();
+        let is_comma = |at: usize| parts.get(at).is_some_and(|it| it.kind() == ",");
+        let listed = (0..parts.len()).filter(|at| is_comma(at + 1) || is_comma(at.wrapping_sub(1)));
+        listed
+            .map(|at| parts[at])
+            .filter(|it| it.text().len() > 1 || it.kind() != it.text())
+            .collect()
+    }
+}
+
+impl Model<'_> {
+    /// For each of these names, what removes it. The deletions are right alone and together.
+    ///
+    /// Names that make up a whole statement share the deletion of that statement.
+    pub fn import_removals(&self, unused: &[&Imported]) -> Vec<Option<Range<usize>>> {
+        if unused.is_empty() {
+            return Vec::new();
+        }
+        let is_unused = |name: &Imported| unused.iter().any(|it| std::ptr::eq(*it, name));
+        let mut names = Names { going: Vec::new(), staying: Vec::new() };
+        let mut places = vec![None; unused.len()];
+        for import in self.imports() {
+            let statement = self.statement_of(import);
+            for name in &import.names {
+                let spells = |it: &Node| it.text() == name.local && it.line() == name.line;
+                let Some(node) = statement.descendants().filter(spells).last() else { continue };
+                if is_unused(name) { &mut names.going } else { &mut names.staying }.push(node);
+                if let Some(at) = unused.iter().position(|it| std::ptr::eq(*it, name)) {
+                    places[at] = Some((node, statement));
+                }
+            }
+        }
+        let removals: Vec<_> = places
+            .into_iter()
+            .map(|place| place.and_then(|(node, statement)| names.removal(node, statement)))
+            .collect();
+        if self.removes_only(unused, &removals) { removals } else { vec![None; unused.len()] }
+    }
+
+    /// The import with whatever only wraps it, such as the declaration around a `require`.
+    fn statement_of(&self, import: &Import) -> Node<'_> {
+        let mut node = import.node(self);
+        while !node.is_root()
+            && !node.is_listed()
+            && (node.parent().children().count() == 1 || node.parent().bytes() == import.span)
+        {
+            node = node.parent();
+        }
+        node
+    }
+
+    /// Reads the result again, so that no quirk of a grammar can cost a name that is in use.
+    fn removes_only(&self, unused: &[&Imported], removals: &[Option<Range<usize>>]) -> bool {
+        let edits = removals.iter().flatten().map(|bytes| (bytes.clone(), String::new()));
+        let Some(text) = crate::fix::splice(self.text, edits.collect()) else { return false };
+        let lines: Vec<Range<usize>> = std::iter::once(1..usize::MAX).collect();
+        let (Some(before), Some(after)) =
+            (Model::around(self.path, self.text, &lines), Model::around(self.path, &text, &lines))
+        else {
+            return false;
+        };
+        let mut expected: Vec<&str> = before.imported_names().map(|it| it.local.as_str()).collect();
+        for (name, _) in unused.iter().zip(removals).filter(|(_, removal)| removal.is_some()) {
+            expected.iter().position(|it| *it == name.local).map(|at| expected.remove(at));
+        }
+        let mut left: Vec<&str> = after.imported_names().map(|it| it.local.as_str()).collect();
+        expected.sort_unstable();
+        left.sort_unstable();
+        left == expected && (before.has_errors() || !after.has_errors())
+    }
+}
+
+/// Where a file's imported names are spelt.
+struct Names<'a> {
+    going: Vec<Node<'a>>,
+    staying: Vec<Node<'a>>,
+}
+
+impl<'a> Names<'a> {
+    fn goes(&self, node: Node<'a>) -> bool {
+        let holds = |names: &[Node]| names.iter().any(|it| node.holds(*it));
+        // A list may also hold what binds no name, such as a wildcard.
+        holds(&self.going)
+            && !holds(&self.staying)
+            && node
+                .descendants()
+                .flat_map(Node::elements)
+                .all(|it| self.going.iter().any(|name| it.holds(*name)))
+    }
+
+    fn removal(&self, name: Node<'a>, statement: Node<'a>) -> Option<Range<usize>> {
+        let within = name.ancestors().take_while(|it| statement.holds(*it) && self.goes(*it));
+        let node = within.last().unwrap_or(name);
+        if node == statement {
+            return node.lines_through(node, ';').filter(|_| node.can_go());
+        }
+        let elements = node.parent().elements();
+        let at = elements.iter().position(|it| *it == node)?;
+        let has_comma = node.model().text[node.bytes().end..].starts_with(',');
+        if let Some(lines) = node.lines_through(node, ',').filter(|_| has_comma) {
+            return Some(lines);
+        }
+        let bytes = if elements[at + 1..].iter().all(|it| self.goes(*it)) {
+            elements.get(at.checked_sub(1)?)?.bytes().end..node.bytes().end
+        } else {
+            node.bytes().start..elements[at + 1].bytes().start
+        };
+        let is_comment = |it: Node| it.is_comment() && bytes.contains(&it.bytes().start);
+        (!node.parent().parts().any(is_comment)).then_some(bytes)
+    }
+}

@@ -1,0 +1,1 @@
+//! `jarvis fix` and `[commit] fix`.

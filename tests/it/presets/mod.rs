@@ -1,0 +1,1 @@
+//! The project's own tools: presets, and what `init` finds.
