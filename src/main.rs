@@ -4,6 +4,7 @@ mod cli;
 mod clock;
 mod config;
 mod context;
+mod data;
 mod digest;
 mod files;
 mod finding;

@@ -58,6 +58,16 @@ pub fn is_placeholder(value: &str) -> bool {
         || is_made_up(value)
 }
 
+/// Whether a value starts with what dotenvx, SOPS or Jasypt writes in place of a secret.
+pub fn is_ciphertext(value: &str) -> bool {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let encoded = |opening| value.strip_prefix(opening).map_or(0, |it| run_of(it, is_base64).len());
+    encoded("encrypted:") >= 64
+        || encoded("ENC(") >= 24
+        || value.starts_with("ENC[AES256_GCM,data:")
+        || value.starts_with("ENC[PKCS7,")
+}
+
 pub(super) fn find(line: &str) -> impl Iterator<Item = Secret> {
     memchr::memchr2_iter(b'=', b':', line.as_bytes()).filter_map(|at| {
         let rest = &line[at + 1..];
@@ -83,7 +93,8 @@ pub(super) fn find(line: &str) -> impl Iterator<Item = Secret> {
             && !is_code
             && !value.contains("://")
             && is_random(value)
-            && !is_placeholder(value);
+            && !is_placeholder(value)
+            && !is_ciphertext(value);
         found.then(|| Secret {
             kind: "a random value with the name of a secret",
             span: start..start + value.len(),

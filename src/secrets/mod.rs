@@ -11,7 +11,7 @@ mod urls;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use assignments::{is_placeholder, is_secret_name};
+pub use assignments::{is_ciphertext, is_placeholder, is_secret_name};
 pub use keys::{PRIVATE_KEY, private_keys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

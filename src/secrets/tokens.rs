@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Certainty::{self, Certain, Likely};
-use super::randomness::{is_made_up, is_recited};
+use super::randomness::{is_made_up, is_random, is_recited};
 use super::{Secret, run_of};
 
 /// The characters that may follow a prefix.
@@ -31,8 +31,12 @@ struct Format(&'static str, &'static [&'static str], Alphabet, RangeInclusive<us
 #[rustfmt::skip]
 const FORMATS: &[Format] = &[
     Format("an AWS access key", &["AKIA", "ASIA"], Capitals, 16..=16, Certain),
+    Format("an Amazon Bedrock key", &["ABSK"], BASE64, 109..=280, Certain),
+    Format("an Amazon Bedrock key", &["bedrock-api-key-"], BASE64, 100..=LONG, Certain),
     Format("an Azure storage key", &["AccountKey="], BASE64, 86..=88, Likely),
     Format("a Google API key", &["AIza"], URL_SAFE, 35..=35, Likely),
+    Format("a Google API key", &["AQ.Ab8"], URL_SAFE, 47..=255, Certain),
+    Format("a Google API key", &["AQ."], URL_SAFE, 50..=255, Likely),
     Format("a Google OAuth secret", &["GOCSPX-"], URL_SAFE, 28..=28, Certain),
     Format("a Google access token", &["ya29."], DOTTED, 50..=LONG, Likely),
     Format("a DigitalOcean token", &["dop_v1_", "doo_v1_", "dor_v1_"], Hex, 64..=64, Certain),
@@ -106,7 +110,8 @@ pub(super) fn find(line: &str) -> Vec<Secret> {
             continue;
         }
         let unbroken = bytes[at..at + SHORTEST].iter().all(|it| With("-_./+=:").holds(*it));
-        let secret = unbroken.then(|| prefixed(line, at).or_else(|| telegram(line, at))).flatten();
+        let forms = [prefixed, telegram, github_app, dotenvx];
+        let secret = unbroken.then(|| forms.iter().find_map(|form| form(line, at))).flatten();
         at = secret.as_ref().map_or_else(
             || at + run_of(&line[at..], |it| it.is_ascii_alphanumeric()).len(),
             |secret| secret.span.end,
@@ -144,6 +149,7 @@ fn is_plausible(prefix: &str, before: &str, body: &str) -> bool {
         && lead.iter().all(|it| With("+/").holds(*it));
     let particular = match prefix {
         "eyJ" => body.contains(".eyJ") && body.matches('.').count() == 2,
+        "AQ." => is_random(body),
         // A signed link shows the key's id on purpose.
         "AKIA" | "ASIA" => !before.ends_with("Credential=") && !before.ends_with("AWSAccessKeyId="),
         _ => true,
@@ -162,6 +168,34 @@ fn telegram(line: &str, at: usize) -> Option<Secret> {
         kind: "a Telegram bot token",
         span,
         certainty: Certain,
+    })
+}
+
+/// `ghs_`, the app's number, `_` and a JSON Web Token.
+fn github_app(line: &str, at: usize) -> Option<Secret> {
+    let body = run_of(line[at..].strip_prefix("ghs_")?, |byte| DOTTED.holds(byte));
+    let body = body.trim_end_matches('.');
+    let (_app, token) = body.split_once("_eyJ")?;
+    let signature = token.split('.').nth(2).filter(|it| it.len() >= 40 && !is_made_up(it))?;
+    Some(Secret {
+        kind: "a GitHub token",
+        span: at..at + "ghs_".len() + body.len(),
+        certainty: if is_recited(signature) { Likely } else { Certain },
+    })
+}
+
+/// The key to an encrypted `.env`. It is bare hex, so only its name tells.
+fn dotenvx(line: &str, at: usize) -> Option<Secret> {
+    let rest = line[at..].strip_prefix("DOTENV_PRIVATE_KEY")?;
+    let rest = rest.trim_start_matches(crate::words::is_word_char);
+    let rest = rest.trim_start_matches([' ', '=', ':', '"', '\'']);
+    // Several keys may be given, with commas between.
+    let keys = run_of(rest, |byte| Hex.holds(byte) || byte == b',').trim_end_matches(',');
+    let start = line.len() - rest.len();
+    (keys.split(',').all(|it| it.len() == 64) && !is_made_up(keys)).then(|| Secret {
+        kind: "a dotenvx private key",
+        span: start..start + keys.len(),
+        certainty: if keys.contains("0123456789") { Likely } else { Certain },
     })
 }
 

@@ -46,3 +46,16 @@ fn the_password_in_an_env_file_is_not_printed() {
         [(".env", "PORT=80\nDB_PASSWORD=tulip-harbor\n"), (".env.example", "DB_PASSWORD=tulip\n")];
     staged(&[], &files).jarvis("review --staged").exits(1).omits("tulip-harbor");
 }
+
+#[test]
+fn the_private_key_of_dotenvx_blocks_in_any_file_and_its_public_key_does_not() {
+    let key = "9f3a7c1e5b8d2046".repeat(4);
+    let files = [
+        (".env.keys", &*format!("DOTENV_PRIVATE_KEY_PRODUCTION={key}\n")),
+        ("compose.yml", &format!("a: 1\nDOTENV_PRIVATE_KEY: \"{key},{key}\"\n")),
+        ("public.yml", &format!("DOTENV_PUBLIC_KEY: 03{key}\n")),
+    ];
+    let repo = staged(&[], &files);
+    assert_eq!(in_staged(&repo, "secret"), [".env.keys:1!", "compose.yml:2!"]);
+    repo.jarvis("review --staged").exits(1).omits(&key[..16]);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::data::{Format, Node};
+use super::data::{Format, Node, template};
 use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::ChangedFile;
@@ -27,15 +27,14 @@ struct Repeat {
 }
 
 fn repeats(file: &ChangedFile) -> Vec<Hit> {
-    let format = Format::of(&file.path).filter(|_| !paths::is_fixture(&file.path));
+    let format = Format::of_edit(&file.path, file.old_text(), file.new_text())
+        .filter(|_| !paths::is_fixture(&file.path));
     let Some(format) = format.filter(|_| file.added_lines().next().is_some()) else {
         return Vec::new();
     };
     let all_in = |text: &str| {
         let mut found = Vec::new();
-        // Branches of a template may each set the same key.
-        let is_template = text.contains("{{-") || text.contains("{% ") || text.contains("<% ");
-        if let Some(root) = format.parse(text).ok().filter(|_| !is_template) {
+        if let Some(root) = format.parse(text).ok().filter(|_| !template::has_branches(text)) {
             collect(&root, &mut found);
         }
         found

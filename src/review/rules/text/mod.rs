@@ -23,5 +23,6 @@ pub mod large_file;
 pub mod executable_bit;
 pub mod case_collision;
 
-mod data;
 mod references;
+
+use crate::data;

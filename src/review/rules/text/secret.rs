@@ -19,9 +19,9 @@ pub const RULE: Rule = Rule {
     explanation: "Finds providers' tokens, private keys, passwords in URLs, .env files that hold \
         credentials, and random values given to names such as api_key. It reads generated, vendored \
         and very large files too. Tokens whose form proves what they are block, as do .env files and \
-        private keys outside tests; the other kinds warn. Placeholders and hashes are left alone, as \
-        is a line marked gitleaks:allow or pragma: allowlist secret. Take the value out; if it was \
-        ever pushed, revoke it.",
+        private keys outside tests; the other kinds warn. Placeholders, hashes and values that \
+        dotenvx or SOPS encrypted are left alone, as is a line marked gitleaks:allow or \
+        pragma: allowlist secret. Take the value out; if it was ever pushed, revoke it.",
     severity: Severity::High,
     blocks: true,
     trips_on_drafts: false,
@@ -162,21 +162,34 @@ fn env_file(file: &ChangedFile) -> Option<Hit> {
         return None;
     }
     let credential = file.fresh_lines().find_map(|(number, line)| {
-        let (name, value) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#'))?;
-        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-        let is_real = value.len() >= 6 && !secrets::is_placeholder(value) && !is_allowed(line);
-        (secrets::is_secret_name(name.trim()) && is_real).then_some((number, name.trim()))
+        let (name, value) = setting(line)?;
+        let is_real =
+            value.len() >= 6 && !secrets::is_placeholder(value) && !secrets::is_ciphertext(value);
+        (secrets::is_secret_name(name) && is_real && !is_allowed(line)).then_some((number, name))
     });
+    // Such a file is meant to be committed, so nobody looks for a plain value in it.
+    let mut settings = file.new_text().lines().chain(file.old_text().lines()).filter_map(setting);
+    let is_encrypted = settings.any(|(_, value)| secrets::is_ciphertext(value));
     let is_personal =
         file.old.is_none() && (paths::name(path) == ".env" || paths::extension(path) == "local");
     let hit = if let Some((number, name)) = credential {
-        let message = format!("This environment file gives {name} a value. Keep it out of git.");
+        let message = if is_encrypted {
+            format!("This encrypted file gives {name} a plain value. Encrypt it first.")
+        } else {
+            format!("This environment file gives {name} a value. Keep it out of git.")
+        };
         Hit::at(path, number, message).about(name)
-    } else if is_personal {
+    } else if is_personal && !is_encrypted {
         let message = "This environment file is where credentials end up. It is usually ignored.";
         Hit::file(path, message).graded(Severity::Medium)
     } else {
         return None;
     };
-    Some(Hit { blocks: Some(is_personal && credential.is_some()), ..hit })
+    Some(Hit { blocks: Some((is_personal || is_encrypted) && credential.is_some()), ..hit })
+}
+
+/// The name and value on a line of an environment file.
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#'))?;
+    Some((name.trim(), value.split(" #").next()?.trim().trim_matches(['"', '\''])))
 }

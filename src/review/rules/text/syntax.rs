@@ -1,7 +1,7 @@
 //! Files that parsed before the change and no longer do.
 
 use super::conflict_marker::is_conflicted;
-use super::data::{self, Failure, Format};
+use super::data::{self, Failure, Format, template};
 use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
@@ -29,7 +29,7 @@ fn errors(change: &Change, file: &ChangedFile) -> Vec<Hit> {
     if file.hunks.is_empty() || paths::is_fixture(&file.path) {
         return Vec::new();
     }
-    match Format::of(&file.path) {
+    match Format::of_edit(&file.path, file.old_text(), file.new_text()) {
         Some(format) => in_data(change, file, format).into_iter().collect(),
         None => Vec::new(),
     }
@@ -50,7 +50,7 @@ fn in_data(change: &Change, file: &ChangedFile, format: Format) -> Option<Hit> {
         && ["invalid", "broken", "bad", "malformed", "error", "fail"]
             .iter()
             .any(|it| path.contains(it));
-    if on_purpose || is_template(path, text, line) {
+    if on_purpose || template::explains(format, path, text, line) {
         return None;
     }
     let reason =
@@ -66,19 +66,4 @@ fn in_data(change: &Change, file: &ChangedFile, format: Format) -> Option<Hit> {
         Some(edit) => hit.see(path, Some(edit)),
         None => hit,
     })
-}
-
-/// Whether another program fills the file in before anything parses it.
-fn is_template(path: &str, text: &str, failing_line: usize) -> bool {
-    const OPENINGS: [&str; 5] = ["{{", "{%", "<%", "{#", "<?php"];
-    let has_tag = |line: &str| {
-        let line = line.replace("${{", "");
-        OPENINGS.iter().any(|it| line.contains(it))
-    };
-    let starts_with_tag = |line: &str| OPENINGS.iter().any(|it| line.trim_start().starts_with(it));
-    let failing = text.lines().nth(failing_line - 1).unwrap_or_default();
-    has_tag(failing)
-        || [": ${", ": @", "= ${"].iter().any(|it| failing.replace("${{", "").contains(it))
-        || text.lines().any(starts_with_tag)
-        || (path.contains("template") && has_tag(text))
 }

@@ -28,6 +28,7 @@ fn read(text: &str) -> Option<Manifest> {
         open_ended: dependencies.iter().any(|it| it.optional) || text.contains("_dependencies"),
         dependencies,
         members: root["workspace"]["members"].texts().map(str::to_owned).collect(),
+        ..Manifest::default()
     })
 }
 

@@ -1,6 +1,10 @@
 //! `go.mod` against `go.sum`.
 
+use anyhow::Result;
+
 use super::{Dependency, Manifest, Tool};
+use crate::paths;
+use crate::review::change::Change;
 
 pub(super) const TOOL: Tool = Tool {
     manifest: "go.mod",
@@ -10,22 +14,50 @@ pub(super) const TOOL: Tool = Tool {
     compare: |manifest, lock, _| Some(compare(manifest, lock)),
 };
 
-fn read(text: &str) -> Manifest {
-    let (mut dependencies, mut replaced, mut block) = (Vec::new(), Vec::new(), None);
+/// The words of each line with its number, led by the directive of its block if it is in one.
+fn directives(text: &str) -> Vec<(usize, Vec<&str>)> {
+    let (mut all, mut block) = (Vec::new(), None);
     for (number, line) in (1..).zip(text.lines()) {
         let code = line.split("//").next().unwrap_or_default();
-        let words: Vec<&str> = block.into_iter().chain(code.split_whitespace()).collect();
+        let words = code.split_whitespace().map(|it| it.trim_matches('"'));
+        let words: Vec<&str> = block.into_iter().chain(words).collect();
         match words[..] {
             [.., ")"] => block = None,
             [directive, "("] => block = Some(directive),
-            ["require", module, version] => {
-                dependencies.push(Dependency::new(module.trim_matches('"'), version, number));
-            }
-            ["replace", module, ..] => replaced.push(module),
-            _ => {}
+            _ => all.push((number, words)),
         }
     }
-    dependencies.retain(|it| !replaced.contains(&it.name.as_str()));
+    all
+}
+
+/// The first argument of each directive of this name.
+fn arguments(text: &str, directive: &str) -> Vec<String> {
+    let named = directives(text).into_iter().filter(|(_, it)| it.first() == Some(&directive));
+    named.filter_map(|(_, words)| words.get(1).map(|it| (*it).to_owned())).collect()
+}
+
+/// The modules that the nearest `go.work` supplies, which need no sum.
+pub(super) fn siblings(change: &Change, manifest: &str) -> Result<Vec<String>> {
+    for root in paths::ancestors(manifest) {
+        let Some(work) = change.text(&paths::child(root, "go.work"))? else { continue };
+        let mut modules = arguments(&work, "replace");
+        for folder in arguments(&work, "use").iter().filter_map(|it| paths::join(root, it)) {
+            let text = change.text(&paths::child(&folder, TOOL.manifest))?;
+            modules.extend(arguments(&text.unwrap_or_default(), "module"));
+        }
+        return Ok(modules);
+    }
+    Ok(Vec::new())
+}
+
+fn read(text: &str) -> Manifest {
+    let (mut dependencies, replaced) = (Vec::new(), arguments(text, "replace"));
+    for (number, words) in directives(text) {
+        if let ["require", module, version] = words[..] {
+            dependencies.push(Dependency::new(module, version, number));
+        }
+    }
+    dependencies.retain(|it| !replaced.contains(&it.name));
     Manifest { dependencies, ..Manifest::default() }
 }
 

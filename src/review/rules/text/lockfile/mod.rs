@@ -2,16 +2,20 @@
 
 mod bundler;
 mod cargo;
+mod composer;
 mod go;
+mod manifest;
 mod node;
+mod pnpm;
 mod python;
+mod swift;
 mod yarn;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::config::Globs;
+use self::manifest::{Dependency, Gap, Manifest, in_range, satisfies};
 use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::{Change, Hides};
@@ -21,9 +25,10 @@ pub const RULE: Rule = Rule {
     id: "lockfile",
     summary: "A lockfile that disagrees with its manifest",
     explanation: "Compares the dependencies of a manifest, and the project's own version where the \
-        lockfile records it, with what is locked: Cargo, npm, pnpm, Yarn, uv, Poetry, Go and Bundler, \
-        workspaces included. An edit that needs no new lockfile is left alone, as is a disagreement \
-        that was there before. Run the package manager and stage the lockfile.",
+        lockfile records it, with what is locked: Cargo, npm, pnpm, Yarn, uv, Poetry, Go, Bundler, \
+        Composer and SwiftPM, with their workspaces and pnpm's catalogs. An edit that needs no new \
+        lockfile is left alone, as is a disagreement that was there before. \
+        Run the package manager and stage the lockfile.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -41,157 +46,118 @@ struct Tool {
     compare: fn(&Manifest, &str, &str) -> Option<Vec<Gap>>,
 }
 
-const TOOLS: [Tool; 8] = [
+const TOOLS: [Tool; 12] = [
     cargo::TOOL,
     node::NPM,
-    node::PNPM,
+    pnpm::TOOL,
+    pnpm::WORKSPACE,
     yarn::TOOL,
     python::UV,
     python::POETRY,
     go::TOOL,
     bundler::TOOL,
+    composer::TOOL,
+    swift::PACKAGE,
+    swift::XCODE,
 ];
-
-#[derive(Debug, Default)]
-struct Manifest {
-    name: String,
-    /// The project's own version, with its line.
-    version: Option<(String, usize)>,
-    dependencies: Vec<Dependency>,
-    /// The patterns of its workspace's folders.
-    members: Vec<String>,
-    /// Whether it has dependencies that only running it would show.
-    open_ended: bool,
-}
-
-#[derive(Debug)]
-struct Dependency {
-    name: String,
-    /// Empty where any version will do.
-    wanted: String,
-    line: usize,
-    /// Whether the lockfile may rightly lack it.
-    optional: bool,
-}
-
-/// One disagreement, worded to follow the lockfile's name.
-struct Gap {
-    line: Option<usize>,
-    text: String,
-}
-
-impl Dependency {
-    fn new(name: &str, wanted: &str, line: usize) -> Self {
-        Self { name: name.to_owned(), wanted: wanted.to_owned(), line, optional: false }
-    }
-
-    /// Whether it is locked as wanted, given all that is locked under its name.
-    fn gap(&self, locked: &[&str], fits: impl Fn(&str) -> bool) -> Option<Gap> {
-        let Self { name, wanted, line, optional } = self;
-        let or_any = |version| if str::is_empty(version) { "any version" } else { version };
-        let text = match locked.first() {
-            None if *optional => return None,
-            None => format!("lacks {name} {wanted}").trim_end().to_owned(),
-            Some(_) if locked.iter().any(|it| fits(it)) => return None,
-            Some(found) => format!("has {name} at {}, not {}", or_any(found), or_any(wanted)),
-        };
-        Some(Gap { line: Some(*line), text })
-    }
-}
-
-impl Manifest {
-    fn version_gap(&self, locked: Option<&str>) -> Option<Gap> {
-        let ((version, line), locked) = self.version.as_ref().zip(locked)?;
-        let text = format!("has this project at {locked}, not {version}");
-        (version != locked).then_some(Gap { line: Some(*line), text })
-    }
-
-    /// What the lockfile has as direct dependencies and the manifest does not.
-    fn leftovers<'a>(&self, locked: impl IntoIterator<Item = &'a str>) -> Vec<Gap> {
-        let declared = |name: &str| self.dependencies.iter().any(|it| it.name == name);
-        let left = locked.into_iter().filter(|name| !self.open_ended && !declared(name));
-        left.map(|name| Gap { line: None, text: format!("still has {name}") }).collect()
-    }
-
-    /// All that a lockfile depends on.
-    fn essence(&self) -> (&str, Option<&str>, BTreeSet<(&str, &str)>) {
-        let dependencies = self.dependencies.iter().map(|it| (&*it.name, &*it.wanted));
-        (&self.name, self.version.as_ref().map(|(version, _)| &**version), dependencies.collect())
-    }
-}
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
     for tool in &TOOLS {
         let touched = change.files.iter().filter(|file| {
-            [tool.manifest, tool.lockfile].contains(&paths::name(&file.path))
-                && !paths::is_fixture(&file.path)
-                && !paths::is_vendored(&file.path)
+            [tool.manifest, paths::name(tool.lockfile)].contains(&paths::name(&file.path))
         });
-        let folders: BTreeSet<&str> = touched.map(|file| paths::folder(&file.path)).collect();
+        let folder_of = |path| {
+            let own = str::strip_suffix(path, tool.lockfile);
+            own.map_or(paths::folder(path), |it| it.trim_end_matches('/'))
+        };
+        let mut folders: BTreeSet<&str> = touched.map(|file| folder_of(&file.path)).collect();
+        let joined = if tool.is(&pnpm::TOOL) { pnpm::joined(change)? } else { Vec::new() };
+        folders.extend(&joined);
         for folder in folders {
-            hits.extend(tool.judge(change, folder)?);
+            let path = paths::child(folder, tool.manifest);
+            if !paths::is_fixture(&path) && !paths::is_vendored(&path) {
+                hits.extend(tool.judge(change, &path, joined.contains(&folder))?);
+            }
         }
     }
     Ok(hits)
 }
 
 impl Tool {
-    fn judge(&self, change: &Change, folder: &str) -> Result<Option<Hit>> {
-        let path = paths::child(folder, self.manifest);
-        let Some(lock_path) = self.lockfile_for(change, &path)? else { return Ok(None) };
-        let Some(manifest) = change.text(&path)?.and_then(|it| (self.read)(&it)) else {
+    fn is(&self, other: &Self) -> bool {
+        (self.manifest, self.lockfile) == (other.manifest, other.lockfile)
+    }
+
+    /// `has_joined` is for a manifest that the change brought into a workspace.
+    fn judge(&self, change: &Change, path: &str, has_joined: bool) -> Result<Option<Hit>> {
+        let Some(root) = self.root_of(change, path)? else { return Ok(None) };
+        let lock_path = paths::child(root, self.lockfile);
+        let member = paths::folder(path)[root.len()..].trim_start_matches('/');
+        let Some(manifest) = change.text(path)?.and_then(|it| (self.read)(&it)) else {
             return Ok(None);
         };
-        let old = change.old_text(&path)?.and_then(|it| (self.read)(&it));
-        let relocked = change.file(&lock_path).is_some();
-        if !relocked && old.as_ref().is_some_and(|old| old.essence() == manifest.essence()) {
+        // A lockfile knows a member by its folder, so one that moved is new to it.
+        let has_moved = !member.is_empty()
+            && change.file(path).is_some_and(|it| it.lost_path().is_some())
+            && change.file(&lock_path).is_none_or(|it| it.lost_path().is_none());
+        let old = change.old_text(path)?.filter(|_| !has_moved && !has_joined);
+        let old = old.and_then(|it| (self.read)(&it));
+        let is_same = old.as_ref().is_some_and(|old| old.essence() == manifest.essence());
+        if is_same && change.file(&lock_path).is_none() {
             return Ok(None);
         }
-        let member = folder[paths::folder(&lock_path).len()..].trim_start_matches('/');
-        let gaps_of = |manifest: &Manifest, lock: Option<String>| {
-            lock.map_or(Some(Vec::new()), |lock| (self.compare)(manifest, &lock, member))
+        let gaps_of = |manifest: &Manifest, lock: Option<&str>| {
+            lock.map_or(Some(Vec::new()), |lock| (self.compare)(manifest, lock, member))
         };
-        let mut gaps = gaps_of(&manifest, change.text(&lock_path)?).unwrap_or_else(|| {
+        let lock = change.text(&lock_path)?;
+        let mut gaps = gaps_of(&manifest, lock.as_deref()).unwrap_or_else(|| {
             let reason = format!("not compared with {lock_path}, which jarvis cannot interpret");
-            change.cut_short_for(Hides::Rules(&["lockfile"]), &path, reason);
+            change.cut_short_for(Hides::Rules(&["lockfile"]), path, reason);
             Vec::new()
         });
-        if let Some(old) = old.filter(|_| !gaps.is_empty() || self.hashes_manifest()) {
-            let known = gaps_of(&old, change.old_text(&lock_path)?).unwrap_or_default();
+        if self.is(&go::TOOL) && !gaps.is_empty() {
+            let siblings = go::siblings(change, path)?;
+            let own = manifest.dependencies.iter().filter(|it| siblings.contains(&it.name));
+            let lines: Vec<_> = own.map(|it| Some(it.line)).collect();
+            gaps.retain(|gap| !lines.contains(&gap.line));
+        }
+        // These refuse a lockfile after any edit to the dependencies, even one that it satisfies.
+        let is_hashed = self.is(&python::POETRY) || self.is(&composer::TOOL);
+        if let Some(old) = old.filter(|_| !gaps.is_empty() || is_hashed) {
+            let old_lock = change.old_text(&lock_path)?;
+            let known = gaps_of(&old, old_lock.as_deref()).unwrap_or_default();
+            // An edit that ends a disagreement may be the one that the hash was made from.
+            let mends = known.len() > gaps.len();
             gaps.retain(|gap| known.iter().all(|it| it.text != gap.text));
-            if self.hashes_manifest() && !relocked && old.essence().2 != manifest.essence().2 {
+            let has_old_hash = old_lock.as_deref().map(hash) == lock.as_deref().map(hash);
+            if is_hashed && !is_same && has_old_hash && !mends && gaps.is_empty() {
                 let text = "was made from other dependencies".to_owned();
-                gaps.extend(gaps.is_empty().then_some(Gap { line: None, text }));
+                gaps.push(Gap { line: None, text });
             }
         }
-        Ok(self.hit(&path, &lock_path, &gaps))
+        Ok(self.hit(path, &lock_path, &gaps))
     }
 
-    /// Poetry refuses a lockfile after any edit to the dependencies, even one that it satisfies.
-    fn hashes_manifest(&self) -> bool {
-        self.lockfile == python::POETRY.lockfile
-    }
-
-    /// The lockfile beside a manifest, or that of the workspace which counts it as a member.
-    fn lockfile_for(&self, change: &Change, manifest: &str) -> Result<Option<String>> {
-        let own = paths::folder(manifest);
+    /// The folder of a manifest's lockfile: its own, or that of a workspace that it is a member of.
+    fn root_of<'a>(&self, change: &Change, manifest: &'a str) -> Result<Option<&'a str>> {
+        if self.is(&swift::XCODE) && swift::is_in_workspace(change, manifest)? {
+            return Ok(None);
+        }
         for folder in paths::ancestors(manifest) {
-            let lockfile = paths::child(folder, self.lockfile);
-            if !change.has(&lockfile)? {
+            if !change.has(&paths::child(folder, self.lockfile))? {
                 continue;
             }
-            // pnpm's lockfile lists the members itself.
-            if folder == own || self.lockfile == node::PNPM.lockfile {
-                return Ok(Some(lockfile));
-            }
-            let root = change.text(&paths::child(folder, self.manifest))?;
-            let members = root.and_then(|it| (self.read)(&it)).unwrap_or_default().members;
-            let members = members
-                .iter()
-                .map(|it| format!("/{}/{}", it.trim_matches(['.', '/']), self.manifest));
             let inside = manifest[folder.len()..].trim_start_matches('/');
-            return Ok(Globs::new(members).is_ok_and(|it| it.matches(inside)).then_some(lockfile));
+            let belongs = if inside == self.manifest {
+                true
+            } else if self.is(&pnpm::TOOL) {
+                pnpm::has_member(change, folder, inside)?
+            } else {
+                let root = change.text(&paths::child(folder, self.manifest))?;
+                root.and_then(|it| (self.read)(&it)).is_some_and(|it| it.has_member(inside))
+            };
+            return Ok(belongs.then_some(folder));
         }
         Ok(None)
     }
@@ -211,12 +177,9 @@ impl Tool {
     }
 }
 
-/// Whether a version meets a range in Cargo's notation. What cannot be read is taken to.
-fn satisfies(version: &str, range: &str) -> bool {
-    match (semver::Version::parse(version), semver::VersionReq::parse(range)) {
-        (Ok(version), Ok(range)) => range.matches(&version),
-        _ => true,
-    }
+/// The line with a lockfile's hash of its manifest, or else all of it.
+fn hash(lock: &str) -> &str {
+    lock.lines().find(|line| line.contains("content-hash")).unwrap_or(lock)
 }
 
 #[cfg(test)]
@@ -228,7 +191,7 @@ mod tests {
 
         #[test]
         fn no_text_crashes_a_reader(
-            text in "(gem |require |replace |DEPENDENCIES|  |\n|[\"'@(),:=#!]|é|a|v1.0|=>){0,30}",
+            text in "(gem |\\.package\\(|url:|from:|require |replace |DEPENDENCIES|  |\n|[\"'@(),:=#!]|é|a|v1.0|=>){0,30}",
         ) {
             for tool in &TOOLS {
                 (tool.compare)(&(tool.read)(&text).unwrap_or_default(), &text, "");

@@ -1,7 +1,7 @@
-//! `package.json` against the lockfiles of npm and pnpm.
+//! `package.json` against the lockfile of npm.
 
-use super::super::data::{self, Format, Node};
-use super::{Dependency, Gap, Manifest, Tool, satisfies};
+use super::super::data::{self, Node};
+use super::{Dependency, Gap, Manifest, Tool, in_range};
 
 pub(super) const NPM: Tool = Tool {
     manifest: "package.json",
@@ -10,11 +10,10 @@ pub(super) const NPM: Tool = Tool {
     read,
     compare: compare_npm,
 };
-pub(super) const PNPM: Tool =
-    Tool { lockfile: "pnpm-lock.yaml", remedy: "pnpm install", compare: compare_pnpm, ..NPM };
 
 const PEERS: &str = "peerDependencies";
-const SECTIONS: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", PEERS];
+/// An optional dependency takes the place of another of its name, so those come first.
+const SECTIONS: [&str; 4] = ["optionalDependencies", "dependencies", "devDependencies", PEERS];
 
 fn read(text: &str) -> Option<Manifest> {
     let root = data::parse(NPM.manifest, text)?;
@@ -24,9 +23,14 @@ fn read(text: &str) -> Option<Manifest> {
             // A peer is locked only where it is installed, and not always by the same range.
             let optional = section == PEERS;
             let wanted = spec.text().filter(|_| !optional).unwrap_or_default();
-            if dependencies.iter().all(|it| it.name != name) {
-                dependencies
-                    .push(Dependency { optional, ..Dependency::new(name, wanted, spec.line) });
+            match dependencies.iter_mut().find(|it| it.name == name) {
+                None => dependencies
+                    .push(Dependency { optional, ..Dependency::new(name, wanted, spec.line) }),
+                // The tools differ on which of two ranges counts.
+                Some(first) if section == "devDependencies" && first.wanted != wanted => {
+                    first.wanted.clear();
+                }
+                Some(_) => {}
             }
         }
     }
@@ -36,8 +40,15 @@ fn read(text: &str) -> Option<Manifest> {
         version: root["version"].text().map(|it| (it.to_owned(), root["version"].line)),
         dependencies,
         members: members.map(str::to_owned).collect(),
-        open_ended: false,
+        forced: root["resolutions"].entries().map(|(it, _)| last_package(it).to_owned()).collect(),
+        ..Manifest::default()
     })
+}
+
+/// The package that a path such as `**/a/@scope/b` ends in.
+fn last_package(path: &str) -> &str {
+    let scoped = path.rfind('@').map(|at| &path[at..]).filter(|it| it.matches('/').count() == 1);
+    scoped.unwrap_or_else(|| crate::paths::name(path))
 }
 
 fn compare_npm(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
@@ -57,31 +68,13 @@ fn compare_npm(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>
     member.is_empty().then(|| gaps.collect())
 }
 
-fn compare_pnpm(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
-    let documents = Format::Yaml.parse(lock).ok()?;
-    let lock = documents.items().last().unwrap_or(&documents);
-    let own = match lock.get("importers") {
-        Some(importers) => importers.get(if member.is_empty() { "." } else { member })?,
-        None => member.is_empty().then_some(lock)?,
-    };
-    let mut locked = ranges(own, |it| it["specifier"].text());
-    locked.extend(own["specifiers"].entries().filter_map(|(name, it)| Some((name, it.text()?))));
-    // An override is recorded in place of the range that it replaces.
-    for dependency in &manifest.dependencies {
-        if lock["overrides"].entries().any(|(key, _)| key.contains(&dependency.name)) {
-            locked.push((&dependency.name, &dependency.wanted));
-        }
-    }
-    Some(compare_ranges(manifest, &locked))
-}
-
-fn ranges(own: &Node, range: fn(&Node) -> Option<&str>) -> Vec<(&str, &str)> {
+pub(super) fn ranges(own: &Node, range: fn(&Node) -> Option<&str>) -> Vec<(&str, &str)> {
     let entries = SECTIONS.iter().flat_map(|section| own[section].entries());
     entries.filter_map(|(name, it)| Some((name, range(it)?))).collect()
 }
 
 /// For a lockfile that repeats the manifest's ranges word for word.
-fn compare_ranges(manifest: &Manifest, locked: &[(&str, &str)]) -> Vec<Gap> {
+pub(super) fn compare_ranges(manifest: &Manifest, locked: &[(&str, &str)]) -> Vec<Gap> {
     let gaps = manifest.dependencies.iter().filter_map(|dependency| {
         let named = locked.iter().filter(|(name, _)| *name == dependency.name);
         let ranges: Vec<&str> = named.map(|(_, range)| *range).collect();
@@ -91,15 +84,4 @@ fn compare_ranges(manifest: &Manifest, locked: &[(&str, &str)]) -> Vec<Gap> {
         })
     });
     gaps.chain(manifest.leftovers(locked.iter().map(|(name, _)| *name))).collect()
-}
-
-/// npm writes alternatives with `||` and conjunctions with a space, and a bare version is exact.
-pub(super) fn in_range(version: &str, range: &str) -> bool {
-    range.split("||").any(|alternative| {
-        let bounds = alternative.split([' ', ',']).filter(|it| !it.is_empty()).map(|bound| {
-            let is_bare = bound.starts_with(|c: char| c.is_ascii_digit());
-            format!("{}{bound}", if is_bare { "=" } else { "" })
-        });
-        satisfies(version, &bounds.collect::<Vec<_>>().join(","))
-    })
 }

@@ -1,8 +1,7 @@
 //! `pyproject.toml` against the lockfiles of uv and Poetry.
 
 use super::super::data::{Format, Node};
-use super::node::in_range;
-use super::{Dependency, Gap, Manifest, Tool};
+use super::{Dependency, Gap, Manifest, Tool, in_range};
 
 pub(super) const UV: Tool = Tool {
     manifest: "pyproject.toml",
@@ -25,10 +24,12 @@ fn read(root: &Node) -> Manifest {
         project["optional-dependencies"].children().chain(root["dependency-groups"].children());
     let lists = [&project["dependencies"], &uv["dev-dependencies"]].into_iter().chain(groups);
     let name = normal_name(project["name"].text().unwrap_or_default());
-    let mut dependencies: Vec<_> = lists.flat_map(Node::items).filter_map(requirement).collect();
+    let pythons = pythons(root);
+    let items = lists.flat_map(Node::items);
+    let mut dependencies: Vec<_> = items.filter_map(|it| requirement(it, &pythons)).collect();
     for dependency in &mut dependencies {
         // An extra may name the project itself, and a source takes the place of a version.
-        dependency.optional = dependency.name == name;
+        dependency.optional |= dependency.name == name;
         if uv["sources"].entries().any(|(key, _)| normal_name(key) == dependency.name) {
             dependency.wanted.clear();
         }
@@ -42,6 +43,7 @@ fn read(root: &Node) -> Manifest {
         dependencies,
         members: uv["workspace"]["members"].texts().map(str::to_owned).collect(),
         open_ended: project["dynamic"].texts().any(|it| it.ends_with("dependencies")),
+        ..Manifest::default()
     }
 }
 
@@ -51,22 +53,70 @@ fn read_poetry(text: &str) -> Option<Manifest> {
     let groups = poetry["group"].children().map(|group| &group["dependencies"]);
     let tables = [&poetry["dependencies"], &poetry["dev-dependencies"]].into_iter().chain(groups);
     let mut dependencies = read(&root).dependencies;
+    let pythons = pythons(&root);
+    let applies = |spec: &Node| {
+        pythons.iter().any(|python| {
+            spec["python"].text().is_none_or(|range| allows(range, python))
+                && spec["markers"].text().is_none_or(|marker| may_hold(marker, python))
+        })
+    };
     dependencies.extend(tables.flat_map(Node::entries).map(|(name, spec)| {
         let wanted = spec.text().or(spec["version"].text()).unwrap_or_default();
+        let choices =
+            if spec.items().is_empty() { std::slice::from_ref(spec) } else { spec.items() };
         Dependency {
-            optional: name == "python",
+            optional: name == "python" || !choices.iter().any(applies),
             ..Dependency::new(&normal_name(name), wanted, spec.line)
         }
     }));
     Some(Manifest { dependencies, ..Manifest::default() })
 }
 
+/// The first and a late release of each Python that the project supports.
+fn pythons(root: &Node) -> Vec<String> {
+    let ranges =
+        [&root["project"]["requires-python"], &root["tool"]["poetry"]["dependencies"]["python"]];
+    let series = (0..30).map(|minor| format!("3.{minor}")).chain(["2.7".to_owned()]);
+    let releases = series.flat_map(|it| [format!("{it}.0"), format!("{it}.99")]);
+    let supported =
+        |it: &String| ranges.iter().filter_map(|it| it.text()).all(|range| allows(range, it));
+    // A range may name one release.
+    let named = ranges.iter().filter_map(|it| it.text()).map(|it| it.trim_matches(['=', ' ']));
+    let named = named.filter(|it| semver::Version::parse(it).is_ok()).map(str::to_owned);
+    releases.chain(named).filter(supported).collect()
+}
+
+fn allows(range: &str, python: &str) -> bool {
+    let range = range.replace("== ", "=").replace("==", "=").replace("~=", ">=");
+    in_range(python, &range.replace("= ", "=").replace("< ", "<").replace("> ", ">"))
+}
+
+/// Whether a marker holds on some platform with this Python.
+fn may_hold(marker: &str, python: &str) -> bool {
+    let holds = |condition: &str| {
+        let condition = condition.replace([' ', '"', '\'', '(', ')'], "");
+        let mut names = ["python_version", "python_full_version"].iter();
+        names.find_map(|it| condition.strip_prefix(it)).is_none_or(|range| allows(range, python))
+    };
+    // Alternatives in brackets are taken to hold.
+    let flat: String = marker
+        .split(['(', ')'])
+        .enumerate()
+        .map(|(at, piece)| if at % 2 == 1 && piece.contains(" or ") { "true" } else { piece })
+        .collect();
+    flat.split(" or ").any(|all| all.split(" and ").all(holds))
+}
+
 /// `name[extras] >=1,<2 ; marker`, or `name @ url`.
-fn requirement(node: &Node) -> Option<Dependency> {
+fn requirement(node: &Node, pythons: &[String]) -> Option<Dependency> {
     let text = node.text()?.split([';', '@']).next()?.trim();
     let end = text.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(text.len());
     let bounds = text[end..].rsplit(']').next()?;
-    Some(Dependency::new(&normal_name(&text[..end]), &normal_bounds(bounds), node.line))
+    let marker = node.text()?.split_once(';').map(|(_, marker)| marker);
+    Some(Dependency {
+        optional: marker.is_some_and(|it| !pythons.iter().any(|python| may_hold(it, python))),
+        ..Dependency::new(&normal_name(&text[..end]), &normal_bounds(bounds), node.line)
+    })
 }
 
 fn normal_name(name: &str) -> String {
@@ -118,7 +168,7 @@ fn compare_poetry(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<
     let packages: Vec<(String, &str)> = packages
         .filter_map(|it| Some((normal_name(it["name"].text()?), it["version"].text()?)))
         .collect();
-    let gaps = manifest.dependencies.iter().filter_map(|dependency| {
+    let gaps = manifest.dependencies.iter().filter(|it| !it.optional).filter_map(|dependency| {
         let named = packages.iter().filter(|(name, _)| *name == dependency.name);
         let versions: Vec<&str> = named.map(|(_, version)| *version).collect();
         dependency

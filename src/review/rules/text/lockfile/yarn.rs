@@ -10,17 +10,19 @@ pub(super) const TOOL: Tool =
 
 #[expect(clippy::unnecessary_wraps, reason = "every tool's comparison has this signature")]
 fn compare(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
-    let (mut entries, mut required) = (Vec::new(), HashSet::new());
+    let is_classic = !lock.contains("\n__metadata:");
+    if !is_classic && lock.contains("@workspace:") {
+        return Some(compare_workspace(manifest, lock, member));
+    }
+    let (mut entries, mut needed) = (Vec::new(), HashSet::new());
     for line in lock.lines().filter(|line| !line.starts_with('#')) {
         if let Some(heading) = line.strip_suffix(':').filter(|_| !line.starts_with(' ')) {
             entries.extend(heading.split(", ").filter_map(|it| split_descriptor(bare(it))));
-        } else if let Some((name, range)) =
-            line.strip_prefix("    ").and_then(|it| it.split_once(' '))
+        } else if let Some((name, _)) = line.strip_prefix("    ").and_then(|it| it.split_once(' '))
         {
-            required.insert((bare(name.trim_end_matches(':')), plain_range(range)));
+            needed.insert(bare(name.trim_end_matches(':')));
         }
     }
-    let is_classic = !lock.contains("\n__metadata:");
     let in_workspace = !member.is_empty() || !manifest.members.is_empty();
     let family = |name: &str| name.split(['/', '-']).next().map(str::to_owned);
     let mut gaps = Vec::new();
@@ -31,19 +33,39 @@ fn compare(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
         let may_be_sibling = in_workspace
             && (wanted == "*" || name.starts_with('@') || family(name) == family(&manifest.name));
         let is_local = wanted.contains(':') || (is_classic && ranges.is_empty() && may_be_sibling);
-        // The later format lists each package's own ranges, whatever `resolutions` made of them.
-        let is_listed = !is_classic && required.contains(&(name, wanted));
-        if !is_local && !is_listed {
-            gaps.extend(dependency.gap(&ranges, |range| range == wanted));
+        if !is_local {
+            gaps.extend(dependency.gap(&ranges, |range| wanted.is_empty() || range == wanted));
         }
     }
     if is_classic && !in_workspace {
-        let needed: HashSet<&str> = required.iter().map(|(name, _)| *name).collect();
+        needed.extend(manifest.forced.iter().map(String::as_str));
         gaps.extend(
             manifest.leftovers(entries.iter().map(|it| it.0).filter(|it| !needed.contains(it))),
         );
     }
     Some(gaps)
+}
+
+/// The later format repeats each member's own ranges, whatever `resolutions` made of them.
+fn compare_workspace(manifest: &Manifest, lock: &str, member: &str) -> Vec<Gap> {
+    let folder = if member.is_empty() { "." } else { member };
+    let Some((_, entry)) = lock.split_once(&format!("@workspace:{folder}\"\n")) else {
+        return vec![Gap { line: None, text: format!("lacks the workspace {folder}") }];
+    };
+    let lines = entry.lines().take_while(|it| it.starts_with(' '));
+    let lines = lines.skip_while(|it| *it != "  dependencies:").skip(1);
+    let locked: Vec<(&str, &str)> = lines
+        .map_while(|line| line.strip_prefix("    ")?.split_once(": "))
+        .map(|(name, range)| (bare(name), plain_range(range)))
+        .collect();
+    let gaps = manifest.dependencies.iter().filter(|it| !it.optional).filter_map(|dependency| {
+        let named = locked.iter().filter(|(name, _)| *name == dependency.name);
+        let ranges: Vec<&str> = named.map(|(_, range)| *range).collect();
+        let wanted = plain_range(&dependency.wanted);
+        let is_free = wanted.is_empty() || wanted.contains([':', '/']);
+        dependency.gap(&ranges, |range| is_free || range == wanted)
+    });
+    gaps.chain(manifest.leftovers(locked.iter().map(|(name, _)| *name))).collect()
 }
 
 fn bare(text: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::super::data::{self, Node};
+use super::super::data::{self, Format, Node};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile, Hides};
 
@@ -59,6 +59,7 @@ fn lost_names(file: &ChangedFile) -> Option<(KeyKind, Vec<String>)> {
             }),
         ),
         _ if name.contains(".env") => (KeyKind::Unset, by_line(file, env_set)),
+        _ if matches!(Format::of(path), Some(Format::Xml | Format::Plist)) => return None,
         _ if is_first_language(path) => {
             (KeyKind::Translation, by_key(file, |root| root.get("en").unwrap_or(root))?)
         }

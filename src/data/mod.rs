@@ -1,11 +1,20 @@
 //! Data files of every format as one kind of tree, whose nodes know their lines.
 
+mod cursor;
 mod json;
+mod plist;
+pub mod template;
+pub mod xml;
 mod yaml;
 
 use toml::de::{DeTable, DeValue};
 
+pub use self::cursor::Cursor;
 use crate::paths;
+use crate::words::listed;
+
+const XML_EXTENSIONS: &str = "xml xsd xsl xslt svg csproj vbproj fsproj vcxproj projitems slnx nuspec \
+    resx resw xaml axaml stringsdict entitlements storyboard xib xcscheme xcworkspacedata qrc";
 
 /// The deepest nesting that is read.
 pub const DEEPEST: usize = 200;
@@ -18,12 +27,20 @@ pub enum Format {
     Xml,
     /// `name=value` lines.
     Properties,
+    /// The old form of Apple's property lists, as in `.strings` and `project.pbxproj`.
+    Plist,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Failure {
     Invalid { line: usize, cause: String },
     TooDeep,
+}
+
+impl Failure {
+    pub fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self::Invalid { line, cause: cause.into() }
+    }
 }
 
 #[derive(Debug)]
@@ -49,17 +66,36 @@ impl Format {
     pub fn of(path: &str) -> Option<Self> {
         let name = paths::name(path);
         Some(match paths::extension(path) {
-            "json" | "jsonc" | "webmanifest" | "ipynb" | "geojson" => {
-                Self::Json(json::Dialect::of(path))
-            }
+            "json" | "jsonc" | "webmanifest" | "ipynb" | "geojson" | "xcstrings" | "slnf"
+            | "arb" => Self::Json(json::Dialect::of(path)),
             "yml" | "yaml" => Self::Yaml,
             "toml" => Self::Toml,
-            "xml" | "xsd" | "xsl" | "xslt" | "svg" | "csproj" | "resx" | "xaml" => Self::Xml,
+            extension if listed(XML_EXTENSIONS, extension) => Self::Xml,
+            "strings" | "pbxproj" => Self::Plist,
+            _ if name == "Package.resolved" => Self::Json(json::Dialect::Strict),
             "properties" | "env" => Self::Properties,
             _ if name == ".env" || name.starts_with(".env.") => Self::Properties,
             _ if matches!(name, "Cargo.lock" | "uv.lock" | "poetry.lock" | "Pipfile") => Self::Toml,
             _ => return None,
         })
+    }
+
+    /// By its name, or else by what it held before an edit and still opens with.
+    pub fn of_edit(path: &str, old: &str, new: &str) -> Option<Self> {
+        let format = match Self::of(path) {
+            // A `.strings` file may be written as XML.
+            Some(Self::Plist) if new.starts_with('<') => Self::Xml,
+            Some(format) => format,
+            None if listed("plist props targets config manifest ui", paths::extension(path)) => {
+                (new.starts_with("<?xml") || new.starts_with("<Project")).then_some(Self::Xml)?
+            }
+            None if paths::extension(path).is_empty() && new.starts_with('{') => {
+                let json = Self::Json(json::Dialect::Relaxed);
+                json.parse(old).ok()?.entries().next().map(|_| json)?
+            }
+            None => return None,
+        };
+        Some(format)
     }
 
     pub fn name(self) -> &'static str {
@@ -69,17 +105,19 @@ impl Format {
             Self::Toml => "TOML",
             Self::Xml => "XML",
             Self::Properties => "properties",
+            Self::Plist => "property list syntax",
         }
     }
 
-    /// Several documents in one text give a list. XML is only checked, and gives an empty one.
+    /// Several documents in one text give a list.
     pub fn parse(self, text: &str) -> Result<Node, Failure> {
         match self {
             _ if text.trim().is_empty() => Ok(Node::of_documents(Vec::new())),
             Self::Json(dialect) => json::parse(text, dialect),
             Self::Yaml => yaml::parse(text),
             Self::Toml => parse_toml(text),
-            Self::Xml => check_xml(text).map(|()| Node::of_documents(Vec::new())),
+            Self::Xml => xml::parse(text),
+            Self::Plist => plist::parse(text),
             Self::Properties => Ok(parse_properties(text)),
         }
     }
@@ -180,38 +218,6 @@ fn parse_toml(text: &str) -> Result<Node, Failure> {
     }
 }
 
-fn check_xml(text: &str) -> Result<(), Failure> {
-    use roxmltree::Error::{
-        NoRootNode, UnclosedRootNode, UnknownEntityReference, UnknownNamespace,
-    };
-    // The parser recurses, so the depth is bounded first.
-    let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['!', '?'])) {
-        let is_empty = tag.split_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
-        depth = if tag.starts_with('/') {
-            depth.saturating_sub(1)
-        } else {
-            depth + usize::from(!is_empty)
-        };
-        if depth > DEEPEST {
-            return Err(Failure::TooDeep);
-        }
-    }
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    match roxmltree::Document::parse_with_options(text, options) {
-        // An included fragment, or a DTD elsewhere, may supply what seems to be missing.
-        Ok(_) | Err(UnknownNamespace(..) | NoRootNode) => Ok(()),
-        Err(UnknownEntityReference(..)) if text.contains("<!DOCTYPE") => Ok(()),
-        Err(error) => {
-            let at_end =
-                matches!(error, UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream);
-            let line = if at_end { text.lines().count() } else { error.pos().row as usize };
-            let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-            Err(Failure::Invalid { line, cause })
-        }
-    }
-}
-
 fn parse_properties(text: &str) -> Node {
     let (mut entries, mut continued) = (Vec::new(), false);
     for (line, content) in (1..).zip(text.lines()) {
@@ -254,6 +260,7 @@ mod tests {
             ("a.yml", "- ".repeat(100_000)),
             ("a.toml", format!("a = {}", "[".repeat(100_000))),
             ("a.xml", "<a>".repeat(100_000)),
+            ("a.pbxproj", "{a=".repeat(100_000)),
         ] {
             assert_eq!(
                 Format::of(path).unwrap().parse(&text).err(),
@@ -267,8 +274,8 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn no_text_crashes_a_parser(text in "([\\[\\]{}<>:=,&*\"'#/\\\\ \n-]|a|é|1){0,40}") {
-            for path in ["a.json", "a.yml", "a.toml", "a.xml", ".env"] {
+        fn no_text_crashes_a_parser(text in "([\\[\\]{}<>:=,;()|!%?&*\"'#/\\\\ \n-]|a|é|1){0,40}") {
+            for path in ["a.json", "a.yml", "a.toml", "a.xml", ".env", "a.strings"] {
                 parse(path, &text);
             }
         }
