@@ -18,6 +18,12 @@ pub fn store_in(common_dir: &Path) -> PathBuf {
     common_dir.join("jarvis")
 }
 
+/// See [`Context::cache`].
+pub fn cache_for(common_dir: &Path) -> Result<PathBuf> {
+    let id = digest::short(16, [common_dir.as_os_str().as_encoded_bytes()]);
+    Ok(files::cache_home()?.join("jarvis").join(id))
+}
+
 /// The config files of a work tree, weakest first.
 pub fn config_files(root: &Path, common_dir: &Path) -> Vec<(Scope, PathBuf)> {
     let personal = files::config_home().ok().map(|home| home.join("jarvis/config.toml"));
@@ -95,8 +101,7 @@ impl Context {
 
     /// This repository's folder in the user's cache, for checkouts.
     pub fn cache(&self) -> Result<PathBuf> {
-        let id = digest::short(16, [self.repo.common_dir().as_os_str().as_encoded_bytes()]);
-        Ok(files::cache_home()?.join("jarvis").join(id))
+        cache_for(self.repo.common_dir())
     }
 
     /// The settings in force, without whatever awaits approval. It fails if a file has an error.

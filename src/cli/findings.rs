@@ -34,6 +34,10 @@ pub fn run(cx: &Context, ui: Ui, Args { all, rule }: Args) -> Result<Exit> {
         findings.extend(journal.findings(FindingState::Dismissed)?);
         findings.extend(journal.findings(FindingState::Fixed)?);
     }
+    // The journal only closes what the team has dismissed, since the file may change again.
+    for stored in findings.iter_mut().filter(|it| cx.config_or_default().dismisses(&it.finding)) {
+        stored.state = FindingState::Dismissed;
+    }
     findings.retain(|it| rule.as_ref().is_none_or(|rule| *rule == it.finding.rule));
     ledger::name_branches(cx, &mut findings)
         .unwrap_or_else(|error| ui::warn_of("some of these may be on other branches", &error));

@@ -6,10 +6,10 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::gate::bisect::{self, Bisection};
 use crate::gate::manual::{self, Request, Shard};
-use crate::gate::{GateReport, Requester, Verdict};
+use crate::gate::{GateReport, Requester, Target, Verdict};
 use crate::git::Oid;
 use crate::outcome::Exit;
-use crate::ui::{Page, STRONG, Ui, View};
+use crate::ui::{PLAIN, Page, STRONG, Ui, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +41,11 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     };
     let failed = report.commit.as_ref().filter(|_| bisect && report.verdict == Verdict::Fail);
     let bisection = failed.map(|tip| bisect::run(cx, &report, tip)).transpose()?;
-    ui.show(&Gated { report: &report, bisection })?;
+    // A branch without gates of its own is usually meant for one that has some.
+    let is_topic = into.is_none() && report.verdict == Verdict::Ungated;
+    let usual = report.commit.as_ref().filter(|_| is_topic).map(|tip| Target::usual(cx, tip));
+    let meant_for = usual.transpose()?.flatten().filter(|it| it.branch != report.branch);
+    ui.show(&Gated { report: &report, bisection, meant_for })?;
     Ok(report.exit())
 }
 
@@ -51,11 +55,19 @@ struct Gated<'a> {
     report: &'a GateReport,
     #[serde(flatten)]
     bisection: Option<Bisection>,
+    #[serde(skip)]
+    meant_for: Option<Target>,
 }
 
 impl View for Gated<'_> {
     fn render(&self, page: &mut Page) {
         self.report.render(page);
+        if let Some(Target { source, .. }) = &self.meant_for {
+            let hint = format!(
+                "`jarvis check` says whether it is ready for {source}, by that branch's gates"
+            );
+            page.parts(&[(STRONG, "hint: "), (PLAIN, &hint)]);
+        }
         let Some(Bisection { first_bad, subject, unjudged }) = &self.bisection else { return };
         let Some(first_bad) = first_bad else {
             return page.line("no earlier commit that passes was found, so the fault may be outside the repository");

@@ -14,7 +14,7 @@ const EVERYDAY: [&str; 13] = [
     "findings",
     "dismiss",
     "rules",
-    "gate",
+    "check",
     "merge",
     "alerts",
     "trust",
@@ -24,7 +24,7 @@ const EVERYDAY: [&str; 13] = [
 ];
 
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Every day", &["init", "status", "review", "findings", "merge"]),
+    ("Every day", &["init", "status", "review", "findings", "check", "merge"]),
     ("Review", &["dismiss", "rules", "plan"]),
     ("Gates", &["gate", "redeploy"]),
     (
@@ -51,6 +51,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
             "uninstall-hooks",
             "install-timer",
             "uninstall-timer",
+            "uninstall",
             "trust",
             "doctor",
             "config",

@@ -2,6 +2,7 @@
 
 mod agent_hook;
 mod alerts;
+mod check;
 mod collect;
 mod completions;
 mod config;
@@ -12,6 +13,7 @@ mod on_exit;
 mod events;
 mod findings;
 mod fix;
+mod formatted;
 mod gate;
 mod health;
 mod help;
@@ -44,6 +46,7 @@ mod statusline;
 mod tasks;
 mod tick;
 mod trust;
+mod uninstall;
 mod uninstall_hooks;
 mod uninstall_timer;
 mod wait;
@@ -92,6 +95,8 @@ enum Command {
     Findings(findings::Args),
     /// Apply the formatters and the fixes that are certain
     Fix(fix::Args),
+    /// Say whether a branch is ready to merge, as CI would
+    Check(check::Args),
     /// Merge a branch, if the result passes its gates
     Merge(merge::Args),
     /// Set jarvis up in this repository
@@ -104,6 +109,8 @@ enum Command {
     InstallTimer(install_timer::Args),
     /// Remove the timer
     UninstallTimer(uninstall_timer::Args),
+    /// Remove the hooks, the timer and the cache
+    Uninstall,
     /// Show and approve what the repository would run
     Trust(trust::Args),
     /// Check the hooks, the timer and the config
@@ -223,9 +230,14 @@ pub fn run() -> Exit {
     if !matches!(command, Command::Hook(_) | Command::AgentHook(_)) {
         crate::review::linters::allow_setup(crate::gate::linter_tools::set_up);
     }
+    let is_tick = matches!(command, Command::Tick(_));
     let result = enter(cli.folder.as_deref()).and_then(|()| command.run(&launch, ui));
     if let Err(error) = &result {
         ui.fail(error);
+        // The timer of a repository that is gone may be the last thing that starts jarvis.
+        if is_tick && launch.context.get().is_none() {
+            crate::monitor::caches::sweep();
+        }
     }
     on_exit::run(launch.context.get(), result.as_ref().err(), repeats_p0);
     result.unwrap_or(failure(for_agent))
@@ -247,6 +259,7 @@ impl Command {
     fn wants_json(&self) -> bool {
         match self {
             Self::Review(args) => args.wants_json(),
+            Self::Check(args) => args.wants_json(),
             Self::Tick(args) => args.wants_json(),
             _ => false,
         }
@@ -265,12 +278,14 @@ impl Command {
             Self::Review(args) => review::run(launch.context()?, ui, args),
             Self::Findings(args) => findings::run(launch.context()?, ui, args),
             Self::Fix(args) => fix::run(launch.context()?, ui, args),
+            Self::Check(args) => check::run(launch.context()?, ui, args),
             Self::Merge(args) => merge::run(launch.context()?, ui, args),
             Self::Init(args) => init::run(launch.context()?, ui, args),
             Self::InstallHooks(args) => install_hooks::run(launch.context()?, ui, args),
             Self::UninstallHooks(args) => uninstall_hooks::run(launch.context()?, ui, args),
             Self::InstallTimer(args) => install_timer::run(launch.context()?, ui, args),
             Self::UninstallTimer(args) => uninstall_timer::run(launch.context()?, ui, args),
+            Self::Uninstall => uninstall::run(launch.context()?, ui),
             Self::Trust(args) => trust::run(launch.context()?, ui, args),
             Self::Doctor(args) => doctor::run(launch.context()?, ui, args),
             Self::Config(args) => config::run(launch, ui, args),

@@ -1,26 +1,35 @@
 //! `jarvis review`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
+use super::formatted;
 use crate::context::Context;
-use crate::finding::{Report, SkipKind, Verdict};
 use crate::git::Oid;
 use crate::model_review;
-use crate::outcome::Exit;
+use crate::outcome::{Exit, in_one_line};
 use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
-use crate::review::{ledger, range, rules};
-use crate::text::count;
-use crate::ui::formats::{self, Format};
-use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, Ui, View, WARN, frame};
+use crate::review::{audit, ledger, range};
+use crate::ui::formats::Format;
+use crate::ui::reviewed::Reviewed;
+use crate::ui::{self, BAD, DIM, PLAIN, Page, STRONG, Ui, View};
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Args {
     /// A commit, or a range such as main..HEAD [default: all uncommitted work]
     #[arg(value_name = "REV|A..B")]
     revision: Option<String>,
+    /// With --all: the files and folders to audit [default: all]
+    #[arg(value_name = "PATH", requires = "all")]
+    paths: Vec<String>,
+    /// Audit the tree as it stands, without the model; it opens no findings
+    #[arg(long, conflicts_with_all = ["staged", "print_prompt"])]
+    all: bool,
     /// Review what the next commit would contain
     #[arg(long, conflicts_with = "revision")]
     staged: bool,
@@ -42,6 +51,14 @@ impl Args {
 }
 
 pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let options =
+        Options { risk: cx.risk(), skip: crate::context::skipped_by_user(), ..Options::default() };
+    if args.all {
+        // With --all, the first word is a path like the others.
+        let paths: Vec<String> = args.revision.into_iter().chain(args.paths).collect();
+        let audit = Audit::of(cx, &paths, &options)?;
+        return show(ui, args.format, &audit, &audit.reviewed);
+    }
     let (subject, diff_range, tip) = match args.revision {
         Some(revision) => committed(cx, &revision)?,
         None if args.staged => ("staged changes".to_owned(), DiffRange::staged(&cx.repo)?, None),
@@ -50,8 +67,6 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         }
     };
     let change = Change::of(&diff_range)?;
-    let options =
-        Options { risk: cx.risk(), skip: crate::context::skipped_by_user(), ..Options::default() };
     let mut report = engine::review(cx, &change, &options);
     if let Some(tip) = tip.as_ref().filter(|_| subject.contains("..")) {
         range::add_passing_secrets(cx, &diff_range, tip, &options, &mut report)?;
@@ -61,7 +76,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         return Ok(Exit::Passed);
     }
     match cx.config() {
-        Err(error) => report.errors.push(crate::outcome::in_one_line(&error)),
+        Err(error) => report.errors.push(in_one_line(&error)),
         Ok(_) if args.no_model => {}
         Ok(_) => report.absorb(model_review::review(cx, &change, &report.findings)),
     }
@@ -77,9 +92,13 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
         kept.unwrap_or_else(|error| ui::warn_of("the findings were not recorded", &error));
     }
     let reviewed = Reviewed::new(subject, report);
-    match reviewed.as_document(args.format) {
+    show(ui, args.format, &reviewed, &reviewed)
+}
+
+fn show(ui: Ui, format: Format, view: &impl View, reviewed: &Reviewed) -> Result<Exit> {
+    match formatted::document(format, &reviewed.report, &[]) {
         Some(document) => ui::print_verbatim(&document),
-        None => ui.show(&reviewed)?,
+        None => ui.show(view)?,
     }
     Ok(reviewed.verdict.exit())
 }
@@ -113,74 +132,51 @@ impl View for Prompts {
 }
 
 #[derive(Serialize)]
-pub struct Reviewed {
-    pub verdict: Verdict,
+struct Audit {
     #[serde(flatten)]
-    pub report: Report,
-    #[serde(skip)]
-    subject: String,
+    reviewed: Reviewed,
+    /// By rule.
+    totals: BTreeMap<String, Total>,
 }
 
-impl Reviewed {
-    pub fn new(subject: String, mut report: Report) -> Self {
-        report.cap();
-        Self { verdict: report.verdict(), report, subject }
-    }
+#[derive(Default, Serialize)]
+struct Total {
+    findings: usize,
+    blocking: usize,
+}
 
-    /// The review in a format that is meant for another program and is not jarvis's own JSON.
-    pub fn as_document(&self, format: Format) -> Option<String> {
-        let describe = |id: &str| rules::named(id).map(|rule| (rule.summary, rule.explanation));
-        match format {
-            Format::Sarif => Some(formats::sarif(&self.report, describe)),
-            Format::Github => Some(formats::github(&self.report)),
-            Format::Text | Format::Json => None,
+impl Audit {
+    fn of(cx: &Context, paths: &[String], options: &Options) -> Result<Self> {
+        let mut report = audit::run(cx, paths, options)?;
+        report.errors.extend(cx.config().err().map(|error| in_one_line(&error)));
+        let mut totals: BTreeMap<String, Total> = BTreeMap::new();
+        for finding in &report.findings {
+            let total = totals.entry(finding.rule.clone()).or_default();
+            total.findings += 1;
+            total.blocking += usize::from(finding.blocking);
         }
+        let subject = if paths.is_empty() { "the whole tree".to_owned() } else { paths.join(", ") };
+        // The cap's remarks point to `jarvis findings`, which lists nothing of an audit.
+        let remarks = report.remarks.clone();
+        let mut reviewed = Reviewed::new(subject, report);
+        reviewed.report.remarks = remarks;
+        Ok(Self { reviewed, totals })
     }
 }
 
-impl View for Reviewed {
+impl View for Audit {
     fn render(&self, page: &mut Page) {
-        const MOST_SKIPS: usize = 10;
-        let Report { findings, past_cap, coverage, errors, remarks } = &self.report;
-        frame::all_findings(page, &self.subject, findings);
-        for remark in remarks {
-            page.line(remark);
+        self.reviewed.render_details(page);
+        let mut totals: Vec<_> = self.totals.iter().collect();
+        totals.sort_by_key(|(_, total)| std::cmp::Reverse(total.findings));
+        page.table(totals.into_iter().map(|(rule, Total { findings, blocking })| {
+            let blocking =
+                if *blocking > 0 { format!("{blocking} blocking") } else { String::new() };
+            [(STRONG, format!("{findings:>6}")), (PLAIN, rule.clone()), (BAD, blocking)]
+        }));
+        if let more @ 1.. = self.reviewed.report.past_cap.len() {
+            page.styled(DIM, format!("{more} of them are not shown: name a PATH, or use --json"));
         }
-        for (kind, style, suffix) in
-            [(SkipKind::LeftOut, DIM, ""), (SkipKind::Incomplete, WARN, " (incomplete)")]
-        {
-            let mut skips = coverage.skipped.iter().filter(|it| it.kind == kind);
-            for skipped in skips.by_ref().take(MOST_SKIPS) {
-                page.styled(style, format!("skipped {}: {}{suffix}", skipped.path, skipped.reason));
-            }
-            if let more @ 1.. = skips.count() {
-                page.styled(style, format!("skipped {more} more{suffix}; --json lists them"));
-            }
-        }
-        if !coverage.skipped_rules.is_empty() {
-            page.styled(
-                WARN,
-                format!("named in SKIP, so not checked: {}", coverage.skipped_rules.join(", ")),
-            );
-        }
-        for error in errors {
-            page.parts(&[(BAD, "error: "), (PLAIN, error)]);
-        }
-        if self.verdict == Verdict::Skipped && coverage.reviewed == 0 {
-            let why =
-                if coverage.skipped.is_empty() { "no changes" } else { "every file was skipped" };
-            return page.line(format!("nothing to review in {}: {why}", self.subject));
-        }
-        let style = match self.verdict {
-            Verdict::Pass => GOOD,
-            Verdict::Warn | Verdict::Skipped => WARN,
-            Verdict::Block | Verdict::Error => BAD,
-        };
-        let (files, findings) =
-            (count(coverage.reviewed, "file"), count(findings.len() + past_cap.len(), "finding"));
-        page.parts(&[
-            (style, self.verdict.name()),
-            (PLAIN, &format!(": {}, {files} reviewed, {findings}", self.subject)),
-        ]);
+        self.reviewed.render_verdict(page);
     }
 }

@@ -1,6 +1,7 @@
 //! `jarvis.toml` and the layers around it, as typed values. Each section has a file of its own.
 
 pub mod commit;
+pub mod dismissed;
 pub mod explain;
 pub mod gates;
 mod globs;
@@ -11,6 +12,7 @@ pub mod monitor;
 pub mod notes;
 pub mod proactive;
 mod project;
+pub mod push;
 pub mod redeploy;
 pub mod review;
 mod salvage;
@@ -49,6 +51,10 @@ pub struct Config {
     pub linters: BTreeMap<String, review::Linter>,
     /// What happens at a commit, besides the review.
     pub commit: commit::Commit,
+    /// What pre-push does.
+    pub push: push::Push,
+    /// The findings that `jarvis dismiss --shared` has set aside for everyone, by id.
+    pub dismissed: dismissed::Dismissals,
     /// The cadence and scope of the timer's review.
     pub watch: watch::Watch,
     /// Commands that judge a tree, by name.
@@ -91,6 +97,20 @@ impl Config {
     /// Fails if a config file has an error.
     pub fn check(&self) -> Result<()> {
         self.fault.as_ref().map_or(Ok(()), |fault| Err(fault.error()))
+    }
+
+    /// The hooks that are installed only when a setting needs them, each with that setting.
+    pub fn hooks_asked_for(&self) -> Vec<(&'static str, &'static str)> {
+        let key = if self.commit.convention.is_some() {
+            "[commit] convention"
+        } else {
+            "[commit] pattern"
+        };
+        let messages = self.commit.checks_messages().then_some(("commit-msg", key));
+        messages
+            .into_iter()
+            .chain(self.push.check.then_some(("pre-push", "[push] check")))
+            .collect()
     }
 
     /// Whether an entry such as `gates.tests` or `redeploy` exists but lacks approval.

@@ -98,7 +98,14 @@ fn judge(cx: &Context, config: &Config, arrival: Arrival<'_>) -> Result<Report> 
         Route::Push => ("push", None),
         Route::Merge { onto, .. } => ("merge", Some(onto.clone())),
     };
-    let judge = Judge { attributes_from: onto.clone(), ..Judge::new(cx, config) };
+    // A dismissal counts in the change that brings it, whoever's policy applies.
+    let with_dismissals = config.clone().with_dismissals_of(repo, tree);
+    for (id, it) in &with_dismissals.dismissed {
+        if config.dismissed.get(id) != Some(it) {
+            ui::note(&format!("this {trigger} dismisses {id}: {it}"));
+        }
+    }
+    let judge = Judge { attributes_from: onto.clone(), ..Judge::new(cx, &with_dismissals) };
     let mut bases = repo.independent(onto.into_iter().chain(new.boundary).collect())?.into_iter();
     let diff_range = DiffRange {
         merged: bases.clone().skip(1).collect(),
@@ -288,14 +295,20 @@ fn only_blocking(config: &Config) -> Config {
 pub fn render(page: &mut Page, subject: &str, report: &Report) {
     frame::findings(page, subject, &report.findings);
     frame::gaps(page, report);
-    match report.verdict() {
-        Verdict::Block => {
-            if report.findings.iter().any(|finding| finding.rule == "secret") {
-                page.line("A secret stays in history until the commit that added it is rewritten.");
-            }
-            page.line("Fix what blocks, or run `jarvis dismiss ID` if a finding is wrong.");
-        }
-        Verdict::Error => page.line("A blocking check could not run. Fix it, or name it in SKIP."),
-        Verdict::Pass | Verdict::Warn | Verdict::Skipped => {}
+    ways_out(page, report);
+}
+
+/// What a person can do about a review that blocks.
+pub fn ways_out(page: &mut Page, report: &Report) {
+    if report.verdict() == Verdict::Error {
+        page.line("A blocking check could not run. Fix it, or name it in SKIP.");
     }
+    if report.verdict() != Verdict::Block {
+        return;
+    }
+    if report.findings.iter().any(|it| it.blocking && it.rule == "secret") {
+        page.line("A secret stays in history until the commit that added it is rewritten.");
+    }
+    page.line("The ways out:");
+    frame::ways_out(page, &report.findings);
 }

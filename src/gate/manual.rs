@@ -29,7 +29,7 @@ impl FromStr for Shard {
     fn from_str(typed: &str) -> Result<Self, Self::Err> {
         let numbers = typed
             .split_once('/')
-            .and_then(|(k, n)| k.trim().parse().ok().zip(n.trim().parse().ok()));
+            .and_then(|(k, n)| k.trim().parse::<usize>().ok().zip(n.trim().parse::<usize>().ok()));
         match numbers {
             Some((number, of)) if (1..=of).contains(&number) => Ok(Self { index: number - 1, of }),
             _ => Err("write it as K/N with K from 1 to N, such as 2/3"),
@@ -44,27 +44,20 @@ pub struct Request<'a> {
     pub requester: Requester,
 }
 
-/// Runs the gates of `target` on a commit, for `tick --once`. It queues nothing.
+/// Runs the gates of `target` by the policy of `source`, for `check` and CI. It queues nothing.
 ///
-/// The policy is that of `source`, and `base` is the target's tip from before the change. With no
-/// `target`, as on a detached HEAD outside CI, the first `[[merge]]` rule is used.
+/// With no `target`, as on a detached HEAD outside CI, the first `[[merge]]` rule is used.
 pub fn check(
     cx: &Context,
-    commit: &Oid,
+    subject: &Subject,
     source: &Oid,
     target: Option<&str>,
-    base: Option<&Oid>,
+    requester: Requester,
 ) -> Result<GateReport> {
     let target = target.map_or_else(|| first_target(cx, source), |it| Ok(it.to_owned()))?;
     let policy = Policy::at(cx, source, &target)?;
     approval::remember(cx, &policy);
-    let subject = Subject::commit(
-        &cx.repo.commit(commit.as_str())?,
-        base.filter(|it| *it != commit).cloned(),
-    );
-    let report =
-        Evaluation { cx, policy: &policy, subject: &subject, requester: Requester::Person }
-            .run()?;
+    let report = Evaluation { cx, policy: &policy, subject, requester }.run()?;
     verdicts::log(cx.journal()?, &report, Route::Ci)?;
     Ok(report)
 }

@@ -5,16 +5,20 @@ use serde::Serialize;
 
 use super::blockers::{self, Landing};
 use super::evaluation::{Evaluation, Requester, Subject};
+use super::merge_queue::Turn;
 use super::policy::Policy;
 use super::report::{GateReport, Verdict};
 use super::verdicts::{self, Route};
-use super::{approval, scheduler};
+use super::{approval, messages, scheduler};
 use crate::context::Context;
 use crate::finding;
 use crate::git::{Commit, MergedTree, Oid, Repo};
 use crate::outcome::{Exit, nearest, problem};
 use crate::text::shell_quote;
-use crate::ui::Ui;
+use crate::ui::{self, Ui};
+
+/// How often a merge is gated again because something outside the queue moved its target.
+const MOST_RETRIES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
@@ -61,7 +65,7 @@ pub struct Merge {
 }
 
 /// What a merge would put on the target.
-pub(super) enum Candidate {
+pub enum Candidate {
     Nothing,
     Conflicts(Vec<String>),
     Existing(Commit),
@@ -80,7 +84,7 @@ pub(super) fn tip_of(repo: &Repo, branch: &str) -> Result<Oid> {
     Err(problem(format!("there is no branch \"{branch}\""), remedy))
 }
 
-pub(super) fn candidate(
+pub fn candidate(
     repo: &Repo,
     tip: &Oid,
     incoming: Commit,
@@ -119,17 +123,44 @@ pub(super) fn candidate(
     })
 }
 
+/// Waits its turn among the merges into the same branch, and then gates and lands this one.
 pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
+    let Request { revision, into, .. } = *request;
+    // Before the wait: a misspelt name fails at once, and what is merged is what was asked for.
+    let (_, incoming) = (tip_of(&cx.repo, into)?, cx.repo.commit(revision)?);
+    let _turn = Turn::wait(cx, into, revision)?;
+    for retry in 0..=MOST_RETRIES {
+        if retry > 0 {
+            ui::note(&format!(
+                "{into} moved while the gates ran; gating again ({retry} of {MOST_RETRIES})"
+            ));
+        }
+        if let Some(merge) = attempt(cx, ui, request, incoming.clone())? {
+            return Ok(merge);
+        }
+    }
+    Err(problem(
+        format!("{into} moved each time that the gates ran, so nothing was merged"),
+        format!("find what keeps moving it, then {}", again(request)),
+    ))
+}
+
+fn again(request: &Request<'_>) -> String {
+    format!("run `jarvis merge {}` again", shell_quote(request.revision))
+}
+
+/// `None` means that the target moved, so that what passed is no longer the merge result.
+fn attempt(cx: &Context, ui: Ui, request: &Request<'_>, incoming: Commit) -> Result<Option<Merge>> {
     let (repo, into) = (&cx.repo, request.into);
-    let (tip, incoming) = (tip_of(repo, into)?, repo.commit(request.revision)?);
+    let tip = tip_of(repo, into)?;
     let ending = |result, tip: &Oid, report| {
         let (from, into) = (request.revision.to_owned(), into.to_owned());
         Merge { result, from, into, tip: tip.clone(), conflicts: Vec::new(), review: None, report }
     };
     let (subject, parents) = match candidate(repo, &tip, incoming.clone(), request.strategy)? {
-        Candidate::Nothing => return Ok(ending(Ending::UpToDate, &tip, None)),
+        Candidate::Nothing => return Ok(Some(ending(Ending::UpToDate, &tip, None))),
         Candidate::Conflicts(conflicts) => {
-            return Ok(Merge { conflicts, ..ending(Ending::Conflict, &tip, None) });
+            return Ok(Some(Merge { conflicts, ..ending(Ending::Conflict, &tip, None) }));
         }
         Candidate::Existing(commit) => (Subject::commit(&commit, Some(tip.clone())), None),
         Candidate::New { tree, parents } => (Subject::merge(tree, parents.clone()), Some(parents)),
@@ -139,6 +170,14 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
     } else {
         approval::of_target(cx, &tip, into)?
     };
+    if request.strategy == Strategy::Squash
+        && !crate::context::skipped_by_user().iter().any(|it| it == messages::ID)
+        && let Some(fault) =
+            messages::fault(&policy.config.commit, &message(repo, request, &tip, &incoming)?)
+    {
+        let cause = format!("the squash would break [commit] in jarvis.toml: {fault}");
+        return Err(problem(cause, "give it a message with -m"));
+    }
     // The old tip is noted first, so that the new one counts as a movement even with no hooks.
     scheduler::current(cx, into)?;
     let landing = Landing {
@@ -166,7 +205,7 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
         if !request.accept_policy {
             approval::mention_incoming(cx, &policy, &tip, &subject.tree)?;
         }
-        return Ok(Merge { review, ..ending(Ending::Refused, &tip, Some(report)) });
+        return Ok(Some(Merge { review, ..ending(Ending::Refused, &tip, Some(report)) }));
     }
     let (result, commit) = match parents {
         None => (Ending::FastForwarded, incoming.id),
@@ -179,9 +218,14 @@ pub fn run(cx: &Context, ui: Ui, request: &Request<'_>) -> Result<Merge> {
             (if parents.len() == 1 { Ending::Squashed } else { Ending::Merged }, commit)
         }
     };
-    land(cx, request, &tip, &commit)?;
+    let has_moved = || anyhow::Ok(repo.branch_tip(into)?.as_ref() != Some(&tip));
+    if has_moved()? {
+        return Ok(None);
+    } else if let Err(error) = land(cx, request, &tip, &commit) {
+        return if has_moved()? { Ok(None) } else { Err(error) };
+    }
     scheduler::current(cx, into)?;
-    Ok(Merge { review, ..ending(result, &commit, Some(report)) })
+    Ok(Some(Merge { review, ..ending(result, &commit, Some(report)) }))
 }
 
 /// The report on a merge that the review refused.
@@ -219,14 +263,8 @@ fn message(repo: &Repo, request: &Request<'_>, tip: &Oid, incoming: &Commit) -> 
 
 fn land(cx: &Context, request: &Request<'_>, from: &Oid, to: &Oid) -> Result<()> {
     let (into, reason) = (request.into, format!("merge {}", request.revision));
-    let again = format!("run `jarvis merge {}` again", shell_quote(request.revision));
-    let worktrees = cx.repo.worktrees()?;
-    if cx.repo.branch_tip(into)?.as_ref() != Some(from) {
-        return Err(problem(
-            format!("{into} moved while the gates ran, so nothing was merged"),
-            again,
-        ));
-    } else if worktrees.iter().any(|it| it.is_rebasing(into)) {
+    let (again, worktrees) = (again(request), cx.repo.worktrees()?);
+    if worktrees.iter().any(|it| it.is_rebasing(into)) {
         return Err(problem(
             format!("{into} is being rebased, so nothing was merged"),
             format!("finish the rebase, then {again}"),

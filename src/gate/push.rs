@@ -69,6 +69,13 @@ pub fn pre_push(cx: &Context, remote: Option<&str>, input: &str) -> Result<Exit>
     Ok(exit)
 }
 
+/// The branches that a push creates or moves, each with its new tip and the remote's old one.
+pub fn branches(input: &str) -> Vec<(Branch, Oid)> {
+    let updates = input.lines().filter_map(Update::parse).filter(|it| !it.new.is_null());
+    let pushed = |it: Update<'_>| Some((Branch { name: it.branch()?.into(), tip: it.new }, it.old));
+    updates.filter_map(pushed).collect()
+}
+
 /// The tips that the remote has. What it has just said of a branch overrules the tracking branch.
 fn held_by_remote(cx: &Context, remote: Option<&str>, updates: &[Update<'_>]) -> Result<Vec<Oid>> {
     let mut known: Vec<Oid> =

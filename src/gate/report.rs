@@ -6,6 +6,7 @@ use super::runner::{Outcome, Ran};
 use crate::config::gates::Tier;
 use crate::git::Oid;
 use crate::outcome::Exit;
+use crate::ui::formats::{Level, Notice};
 use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, View, WARN};
 
 /// What a gate's failure stops.
@@ -172,6 +173,28 @@ impl GateReport {
     pub fn first_log(&self) -> Option<String> {
         let mut with_problems = self.gates.iter().filter(|gate| !gate.is_satisfied());
         with_problems.find_map(|gate| Some(gate.ran.log.as_ref()?.display().to_string()))
+    }
+
+    /// Each gate's name, outcome, time and remarks.
+    pub fn rows(&self) -> impl Iterator<Item = [String; 4]> {
+        self.gates.iter().map(|gate| gate.row().map(|(_, text)| text.trim().to_owned()))
+    }
+
+    /// Each gate that did not pass, with the end of its output.
+    pub fn notices(&self) -> impl Iterator<Item = Notice> {
+        self.gates.iter().filter(|gate| !gate.is_satisfied()).map(|gate| {
+            let blocks = matches!(gate.verdict(), Verdict::Fail | Verdict::Error);
+            let level = if blocks { Level::Error } else { Level::Warning };
+            let (Ran { name, outcome, tail, .. }, [.., (_, remarks)]) = (&gate.ran, gate.row());
+            let ending = match outcome {
+                Outcome::Failed => "failed",
+                Outcome::Skipped => "was skipped",
+                _ => "could not run",
+            };
+            let remarks = if remarks.is_empty() { remarks } else { format!(": {remarks}") };
+            let message = format!("The gate {name} {ending}{remarks}.");
+            Notice::new(level, &format!("gate {name}"), message).with_output(tail)
+        })
     }
 
     fn hints(&self) -> impl Iterator<Item = &'static str> {

@@ -53,6 +53,12 @@ impl Checkout {
         Self { source: source.clone(), folder: folder.to_owned() }
     }
 
+    /// The common directory of the repository whose objects the checkout in `folder` borrows.
+    pub fn source_of(folder: &Path) -> Option<PathBuf> {
+        let objects = fs::read(folder.join(".git/objects/info/alternates")).ok()?;
+        Path::new(std::ffi::OsStr::from_bytes(&objects)).parent().map(Path::to_owned)
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

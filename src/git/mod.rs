@@ -14,6 +14,7 @@ mod iterations;
 mod layout;
 mod lines;
 mod merging;
+mod messages;
 mod objects;
 mod overview;
 mod provenance;

@@ -67,8 +67,7 @@ impl Repo {
     ///
     /// Only a clone records it. After `git remote add` it is inferred from the remote's branches.
     pub fn remote_default_branch(&self) -> Result<Option<Branch>> {
-        let remotes = self.git(["remote"]).text()?;
-        let remote = remotes.lines().find(|it| *it == "origin").or(remotes.lines().next());
+        let remote = self.remotes()?.into_iter().next();
         let Some(prefix) = remote.map(|it| format!("refs/remotes/{it}/")) else { return Ok(None) };
         let format = "--format=%(objectname) %(refname) %(symref)";
         let listing = self.git(["for-each-ref", format, &prefix]).text()?;

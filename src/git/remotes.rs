@@ -71,14 +71,22 @@ impl Repo {
         Ok(branches)
     }
 
-    /// The tip of the remote branch that a branch follows. A local upstream has published nothing.
-    pub fn upstream_tip(&self, branch: &str) -> Result<Option<Oid>> {
+    /// The names of the remotes, with `origin` first.
+    pub fn remotes(&self) -> Result<Vec<String>> {
+        let mut names: Vec<String> = self.git(["remote"]).text()?.lines().map(Into::into).collect();
+        names.sort_by_key(|name| name != "origin");
+        Ok(names)
+    }
+
+    /// The full name of the remote branch that a branch follows. A local upstream has published nothing.
+    pub fn upstream(&self, branch: &str) -> Result<Option<String>> {
         let git = self.git(["for-each-ref", "--format=%(upstream)"]);
         let name = git.arg(format!("refs/heads/{branch}")).text()?;
-        match name.lines().find(|name| name.starts_with("refs/remotes/")) {
-            Some(name) => self.resolve(name),
-            None => Ok(None),
-        }
+        Ok(name.lines().find(|name| name.starts_with("refs/remotes/")).map(str::to_owned))
+    }
+
+    pub fn upstream_tip(&self, branch: &str) -> Result<Option<Oid>> {
+        self.upstream(branch)?.map_or(Ok(None), |name| self.resolve(&name))
     }
 
     /// Whether `git pull` started the merge of `heads`, now or before it stopped at a conflict.

@@ -44,6 +44,9 @@ pub enum Fact<'a> {
     InitDone,
     InstalledHooks,
     InstalledTimer,
+    LackingHookNoticed,
+    /// The findings of the last `review --all`, which are not open.
+    LastAudit,
     LastPass,
     LastProbes,
     LastPrompt(&'a WorktreeId),
@@ -100,6 +103,8 @@ impl Fact<'_> {
             Self::InitDone => "init.done".to_owned(),
             Self::InstalledHooks => "installed.hooks".to_owned(),
             Self::InstalledTimer => "installed.timer".to_owned(),
+            Self::LackingHookNoticed => "notices.lacking-hook".to_owned(),
+            Self::LastAudit => "findings.audit".to_owned(),
             Self::LastPass => "pass.last".to_owned(),
             Self::LastProbes => "monitor.services".to_owned(),
             Self::LastPrompt(WorktreeId(id)) => format!("prompt.{id}"),

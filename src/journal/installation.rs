@@ -76,6 +76,15 @@ impl Journal {
 }
 
 impl InstalledHooks {
+    /// A hook that is not installed, though a setting needs it. `asked` pairs hooks with settings.
+    pub fn lacking(&self, asked: &[(&str, &str)]) -> Option<Fault> {
+        let lacking = asked.iter().filter(|(hook, _)| self.names.iter().all(|it| it != hook));
+        let causes = lacking
+            .map(|(hook, key)| format!("{key} needs the {hook} hook, which is not installed"));
+        let cause = causes.collect::<Vec<_>>().join("; ");
+        (!cause.is_empty()).then_some(Fault { cause, fix: "jarvis install-hooks" })
+    }
+
     /// Why hooks would not reach jarvis in this work tree, if any would not. It runs no hook.
     pub fn fault(&self, repo: &Repo) -> Result<Option<Fault>> {
         let fault = |cause| Ok(Some(Fault { cause, fix: "jarvis install-hooks" }));

@@ -7,20 +7,19 @@ use crate::clock::{self, Timestamp};
 use crate::context::Context;
 use crate::finding::Finding;
 use crate::journal::Fact;
-use crate::journal::findings::FindingState;
 use crate::review::ledger;
 use crate::{digest, files};
 
 /// Closes what the code no longer shows, and returns what the background found and nobody has seen.
 pub fn news(cx: &Context) -> Result<Vec<Finding>> {
     let journal = cx.journal()?;
-    let open = journal.findings(FindingState::Open)?;
-    if open.is_empty() {
+    let watched = ledger::watched(cx)?;
+    if watched.is_empty() {
         return Ok(Vec::new());
     }
     // A second look runs `git status`, so it waits until a finding's files or HEAD have changed, or
     // until the first look is no longer fresh.
-    let paths = open
+    let paths = watched
         .iter()
         .map(|it| &it.finding)
         .flat_map(|finding| finding.related.iter().map(|place| &place.path).chain([&finding.path]));

@@ -1,5 +1,6 @@
 //! Collectors, health, alerts and notifiers: whether anything needs the developer.
 
+pub mod caches;
 pub mod check;
 pub mod outages;
 pub mod collect;

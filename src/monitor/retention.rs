@@ -31,6 +31,7 @@ pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
     journal.prune(cutoff, limits.max_events.max(1))?;
     journal.prune_gate_runs(cutoff)?;
     trim_logs(&cx.logs(), cutoff, limits.max_log_mb.max(1).saturating_mul(1 << 20), now);
+    super::caches::sweep();
     journal.set_fact(Fact::LastTrim, &now)?;
     Ok(Some(now + DAY))
 }

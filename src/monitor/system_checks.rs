@@ -96,7 +96,10 @@ pub(super) fn hooks(cx: &Context) -> Result<Check> {
         return Ok(check.with_fix("jarvis install-hooks"));
     };
     Ok(match installed.fault(&cx.repo)? {
-        None => Check::new("hooks", Condition::Ok, "in place"),
+        None => match installed.lacking(&cx.config_or_default().hooks_asked_for()) {
+            Some(it) => Check::new("hooks", Condition::Warn, it.cause).with_fix(it.fix),
+            None => Check::new("hooks", Condition::Ok, "in place"),
+        },
         Some(fault) => {
             let detail = format!("the hooks were removed or broken: {}", fault.cause);
             Check::new("hooks", Condition::Fail, detail).with_fix(fault.fix)

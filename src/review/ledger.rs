@@ -1,12 +1,12 @@
 //! The life of findings: recorded when seen, shown once, and closed when fixed or dismissed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::json;
 
 pub use super::recheck::homes::name_branches;
-pub use super::recheck::{refresh, refresh_with};
+pub use super::recheck::{refresh, refresh_with, watched};
 
 use super::diff_range::DiffRange;
 use super::recheck::alerts::About;
@@ -14,9 +14,9 @@ use super::rules;
 use crate::context::Context;
 use crate::finding::{Finding, Report, Severity, Verdict};
 use crate::git::Oid;
-use crate::journal::Journal;
 use crate::journal::events::{EventType, Status};
 use crate::journal::findings::{FindingState, Observation, Shown, Stored};
+use crate::journal::{Fact, Journal};
 use crate::outcome::problem;
 
 /// Where a change was seen. `commit` is its last commit, if it has been committed.
@@ -29,18 +29,28 @@ pub fn observation(cx: &Context, diff_range: &DiffRange, commit: Option<&Oid>) -
 }
 
 /// The finding whose id starts with what a person typed.
-pub fn find(journal: &Journal, id: &str) -> Result<Finding> {
-    let matching = journal.findings_by_prefix(&id.trim().to_lowercase())?;
-    match &matching[..] {
-        [only] if !id.trim().is_empty() => Ok(only.finding.clone()),
-        [_, _, ..] => Err(problem(
-            format!("{} findings start with \"{id}\"", matching.len()),
-            "type more of the id",
-        )),
-        _ => {
-            Err(problem(format!("there is no finding \"{id}\""), "`jarvis findings` lists the ids"))
-        }
+pub fn find(journal: &Journal, typed: &str) -> Result<Finding> {
+    find_among(Vec::new(), journal, typed)
+}
+
+/// Looks in the journal, in the last audit and among `others`.
+pub(super) fn find_among(others: Vec<Finding>, journal: &Journal, typed: &str) -> Result<Finding> {
+    let start = typed.trim().to_lowercase();
+    let audited: Vec<Finding> = journal.fact(Fact::LastAudit)?.unwrap_or_default();
+    let stored = journal.findings_by_prefix(&start)?.into_iter().map(|it| it.finding);
+    let known = others.into_iter().chain(audited).chain(stored);
+    let known = known.filter(|it| !start.is_empty() && it.id.starts_with(&start));
+    let mut matching: BTreeMap<String, Finding> = known.map(|it| (it.id.clone(), it)).collect();
+    if matching.len() > 1 {
+        let cause = format!("{} findings start with \"{typed}\"", matching.len());
+        return Err(problem(cause, "type more of the id"));
     }
+    matching.pop_first().map(|(_, finding)| finding).ok_or_else(|| {
+        problem(
+            format!("there is no finding \"{typed}\""),
+            "`jarvis findings` lists the ids; for one that CI reported, run `jarvis check` first",
+        )
+    })
 }
 
 /// Journals a review, and returns the findings that were not open before.
@@ -165,9 +175,15 @@ pub fn raise_for(journal: &Journal, findings: &[Finding], commit: &Oid) -> Resul
     About::Blocking.raise(journal, &blocking, commit)
 }
 
-pub fn dismiss(journal: &Journal, finding: &Finding, reason: Option<&str>) -> Result<()> {
+/// Records a dismissal, ends the finding's alerts, and leaves it in `state`.
+pub(super) fn dismiss(
+    journal: &Journal,
+    finding: &Finding,
+    reason: Option<&str>,
+    state: FindingState,
+) -> Result<()> {
     journal.atomically(|| {
-        journal.set_finding_state(&finding.id, FindingState::Dismissed)?;
+        journal.set_finding_state(&finding.id, state)?;
         let ids = BTreeSet::from([finding.id.clone()]);
         About::Blocking.settle(journal, &ids)?;
         About::History.settle(journal, &ids)?;

@@ -1,10 +1,12 @@
 //! Reviewing a change: the built-in rules and the user's linters.
 
+pub mod audit;
 pub mod change;
 pub mod clearance;
 pub mod combination;
 pub mod engine;
 pub mod diff_range;
+pub mod dismissal;
 pub mod fixes;
 mod hit;
 pub mod ledger;

@@ -22,6 +22,35 @@ pub fn diff_range(repo: &Repo, base: Option<&Oid>, tip: &Oid) -> Result<DiffRang
     Ok(DiffRange::between(repo, fork, tip.clone()))
 }
 
+/// Gives findings in the merge result `merged` the lines that they have in `tip`, where a person
+/// will look for them.
+pub fn place_in(repo: &Repo, tip: &Oid, merged: &Oid, findings: &mut [Finding]) -> Result<()> {
+    if findings.is_empty() {
+        return Ok(());
+    }
+    for path in repo.paths_between(tip, merged)? {
+        let here = |it: &Finding| it.path == path || it.related.iter().any(|it| it.path == path);
+        if !findings.iter().any(here) {
+            continue;
+        }
+        let text = |side: &Oid| repo.file_text(side.as_str(), &path);
+        let (Some(from), Some(to)) = (text(merged)?, text(tip)?) else { continue };
+        let hunks = crate::git::hunks(&from, &to)?;
+        let moved = |line: usize| match hunks.iter().rfind(|it| it.removed.start <= line) {
+            Some(hunk) if line < hunk.removed.end => hunk.added.start,
+            Some(hunk) => line - hunk.removed.end + hunk.added.end,
+            None => line,
+        };
+        for finding in &mut *findings {
+            let related = finding.related.iter_mut().map(|it| (&it.path, &mut it.line));
+            for (file, line) in related.chain([(&finding.path, &mut finding.line)]) {
+                *line = line.map(|it| if *file == path { moved(it) } else { it });
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Adds the secrets that some commit of the range holds and its end result does not.
 pub fn add_passing_secrets(
     cx: &Context,

@@ -80,7 +80,8 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     failure.map_or(Ok(()), Err)
 }
 
-fn watched(cx: &Context) -> Result<Vec<Stored>> {
+/// The open findings, and the fixed ones that an undone fix would open again.
+pub fn watched(cx: &Context) -> Result<Vec<Stored>> {
     let Some(journal) = cx.existing_journal() else { return Ok(Vec::new()) };
     let mut watched = journal.findings(FindingState::Open)?;
     for id in journal.fact::<Vec<String>>(Fact::UnsettledFindings)?.unwrap_or_default() {
@@ -175,6 +176,10 @@ impl Recheck<'_> {
         let (journal, mut watched) = (self.cx.journal()?, Vec::new());
         let (mut closed, mut forgotten, mut in_history) =
             (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let mut config = self.cx.config_or_default().clone();
+        if let Some(tip) = view.tip.as_ref().filter(|_| !view.with_work) {
+            config = config.with_dismissals_of(&self.cx.repo, tip);
+        }
         for Stored { finding, state, seen, .. } in due {
             let id = &finding.id;
             // A hook may have seen it again, or a person dismissed it, while we were looking.
@@ -182,8 +187,10 @@ impl Recheck<'_> {
             if !journal.finding(id)?.is_some_and(untouched) {
                 continue;
             }
+            let is_dismissed = config.dismisses(finding);
             // A commit that holds a blocking finding still holds it while the fix is uncommitted.
-            if let Some(shown) = current.get(id).or(committed.get(id).filter(|it| it.blocking)) {
+            let shown = current.get(id).or(committed.get(id).filter(|it| it.blocking));
+            if let Some(shown) = shown.filter(|_| !is_dismissed) {
                 let is_replaced = seen.commit.is_some() && !view.holds_commit;
                 let commit = if is_replaced { &view.tip } else { &seen.commit }.clone();
                 journal.set_finding_state(id, FindingState::Open)?;
@@ -196,7 +203,7 @@ impl Recheck<'_> {
                 journal.set_finding_state(id, FindingState::Fixed)?;
             }
             closed.insert(id.clone());
-            let is_in_history = view.holds_commit && finding.rule == "secret";
+            let is_in_history = view.holds_commit && finding.rule == "secret" && !is_dismissed;
             if is_in_history {
                 in_history.push(finding);
             } else {
@@ -205,7 +212,9 @@ impl Recheck<'_> {
             // A reset or an amend can undo the fix. A linter costs too much to keep asking.
             let may_block_again =
                 view.holds_commit && finding.blocking && finding.source == Source::Rule;
-            if is_in_history || may_block_again || committed.contains_key(id) {
+            // A dismissal that is not yet committed is as easily undone.
+            let may_return = is_dismissed && finding.source == Source::Rule;
+            if is_in_history || may_block_again || may_return || committed.contains_key(id) {
                 watched.push((id.clone(), FindingState::Fixed));
             }
         }

@@ -7,6 +7,7 @@ mod program;
 pub mod starter;
 mod template;
 pub mod timer;
+pub mod uninstall;
 
 pub use changes::Changes;
 

@@ -3,8 +3,10 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::context::Context;
 use crate::git::Oid;
 use crate::outcome::problem;
+use crate::ui;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Run {
@@ -16,6 +18,8 @@ pub struct Run {
     pub default_branch: Option<String>,
     /// Whether the run is for a push, as opposed to a schedule or a button.
     pub is_push: bool,
+    /// Whether it is for a pull request, a merge request or a merge queue.
+    pub is_request: bool,
     /// Whether `base` is only where the branch left its target, which may have moved on.
     pub base_is_fork: bool,
 }
@@ -36,6 +40,7 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
         let pushed =
             || field("/ref").or(variable("GITHUB_REF")).filter(|it| it.starts_with("refs/heads/"));
         return Ok(Some(Run {
+            is_request: target.is_some(),
             base: commit(
                 field("/pull_request/base/sha")
                     .or(field("/merge_group/base_sha"))
@@ -65,9 +70,56 @@ pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Result<Option<Run>> 
             .find_map(variable),
         default_branch: variable("CI_DEFAULT_BRANCH"),
         is_push: variable("CI_PIPELINE_SOURCE").is_none_or(|source| source == "push"),
+        is_request: variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME").is_some(),
         base_is_fork: commit(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")).is_none()
             && variable("CI_MERGE_REQUEST_DIFF_BASE_SHA").is_some(),
     }))
+}
+
+/// Where the run's change starts. `None` means that all of history is new.
+pub fn base(cx: &Context, run: &Run, head: &Oid) -> Result<Option<Oid>> {
+    // The service merges onto the target as it is now, which may be newer than the event's base.
+    if let [first, second, ..] = &cx.repo.commit(head.as_str())?.parents[..]
+        && Some(second) == run.offered.as_ref()
+    {
+        return Ok(Some(cx.repo.commit(first.as_str())?.id));
+    }
+    // The target's policy is the one that it has now.
+    if let (true, Some(fork), Some(target)) = (run.base_is_fork, &run.base, &run.target)
+        && let Some(tip) = cx.repo.resolve(&format!("refs/remotes/origin/{target}"))?
+        && cx.repo.merge_base(&tip, head)?.as_ref() == Some(fork)
+    {
+        return Ok(Some(tip));
+    }
+    if let Some(base) = &run.base {
+        // After a forced push the old tip is in no clone, however deep.
+        if cx.repo.is_shallow() || !run.is_push || cx.repo.find_commit(base.as_str())?.is_some() {
+            return Ok(Some(cx.repo.commit(base.as_str())?.id));
+        }
+        ui::note(&format!("the push replaced {}, so the whole branch is reviewed", base.short()));
+    }
+    let names = run
+        .target
+        .iter()
+        .chain(&run.default_branch)
+        .map(String::as_str)
+        .chain(["HEAD", "main", "master"]);
+    let on_default = run.target.is_some() && run.target == run.default_branch;
+    for name in
+        names.flat_map(|name| [format!("refs/remotes/origin/{name}"), format!("refs/heads/{name}")])
+    {
+        if let Some(other) =
+            cx.repo.find_commit(&name)?.filter(|other| other.id != *head && !on_default)
+        {
+            return Ok(Some(other.id));
+        }
+    }
+    // A first push brings all of history. A schedule, or a branch with nothing new, gets the last commit.
+    if run.is_push && (on_default || run.default_branch.is_none()) {
+        return Ok(None);
+    }
+    let parent = cx.repo.commit(head.as_str())?.parents.into_iter().next();
+    parent.map(|parent| Ok(cx.repo.commit(parent.as_str())?.id)).transpose()
 }
 
 fn read_event(path: &str) -> Result<Value> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::json;
 
-use super::{commits, notices, pre_commit, worker};
+use super::{check, commits, notices, pre_commit, worker};
 use crate::context::{self, Context};
 use crate::gate;
 use crate::git::Layout;
@@ -25,6 +25,7 @@ pub enum Hook {
     PostMerge,
     PostRewrite,
     PrePush,
+    CommitMsg,
 }
 
 /// `open` starts git, so the hooks that must be quick call it only when they have to.
@@ -60,7 +61,14 @@ pub fn run<'a>(
             std::io::stdin().read_to_end(&mut updates)?;
             set_baseline_and_show_notices(open()?);
             let remote = arguments.first().map(String::as_str);
-            gate::push::pre_push(open()?, remote, &String::from_utf8_lossy(&updates))
+            let updates = String::from_utf8_lossy(&updates);
+            match gate::push::pre_push(open()?, remote, &updates)? {
+                Exit::Passed => check::before_push(open()?, &updates),
+                refused => Ok(refused),
+            }
+        }
+        Hook::CommitMsg => {
+            gate::messages::commit_msg(open()?, arguments.first().map(String::as_str))
         }
     }
 }
@@ -83,6 +91,7 @@ fn set_baseline_and_show_notices(cx: &Context) {
     let _ = notices::show_findings(cx);
     let _ = cx.journal().and_then(notices::show_alerts);
     let _ = notices::check_config(cx).and_then(|()| notices::show_unapproved(cx));
+    let _ = notices::show_lacking_hook(cx);
 }
 
 fn afterwards<'a>(
@@ -127,5 +136,6 @@ pub fn catch_up(cx: &Context) -> Result<()> {
     worker::start_idle_lanes(cx)?;
     // Without it the next review asks git, and is only slower.
     let _ = cx.repo.save_history(&crate::review::rules::saved_history(&cx.repo));
+    crate::monitor::caches::sweep();
     Ok(())
 }

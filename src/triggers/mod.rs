@@ -2,12 +2,14 @@
 
 mod baseline;
 mod cadence;
+pub mod check;
 mod ci;
 mod commits;
 mod due;
 pub mod hooks;
 pub mod notices;
 pub mod once;
+pub mod pass;
 mod power;
 mod pre_commit;
 pub mod reconcile;

@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::journal::Fact;
 use crate::journal::Journal;
 use crate::journal::alerts::{NewAlert, Priority};
+use crate::journal::installation::Fault;
 use crate::journal::queue::Lane;
 use crate::review::ledger;
 use crate::review::remarks::{self, Remark, Topic};
@@ -74,6 +75,22 @@ pub(super) fn check_config(cx: &Context) -> Result<()> {
 pub(super) fn show_unapproved(cx: &Context) -> Result<()> {
     if let Some(message) = new_unapproved(cx, "line")? {
         ui::note(&format!("{message}; see `jarvis trust`"));
+    }
+    Ok(())
+}
+
+/// Says once that a setting, which may have come with a pull, has no effect without its hook.
+pub(super) fn show_lacking_hook(cx: &Context) -> Result<()> {
+    let asked = cx.config_or_default().hooks_asked_for();
+    if asked.is_empty() {
+        return Ok(());
+    }
+    let journal = cx.journal()?;
+    if let Some(Fault { cause, fix }) = journal.installed_hooks()?.and_then(|it| it.lacking(&asked))
+        && journal.fact::<String>(Fact::LackingHookNoticed)?.as_ref() != Some(&cause)
+    {
+        ui::warn(&format!("{cause}; run `{fix}`"));
+        journal.set_fact(Fact::LackingHookNoticed, &cause)?;
     }
     Ok(())
 }

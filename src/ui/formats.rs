@@ -1,10 +1,12 @@
-//! A review as SARIF and as GitHub annotations.
+//! A review as SARIF, as GitHub's annotations and as GitLab's Code Quality report.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde_json::{Value, json};
 
+use crate::config::PROJECT_FILE;
+use crate::digest;
 use crate::finding::{Finding, Place, Report, Severity, Skipped};
 use crate::fix::{Action, Replacement};
 use crate::text::{count, printable};
@@ -18,11 +20,75 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Level {
+    /// SARIF and GitHub differ only in their name for the `least`.
+    fn name(self, least: &'static str) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => least,
+        }
+    }
+}
+
+/// What a CI service should show and is no finding, such as a failed gate.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub level: Level,
+    /// What it is about, such as `gate tests`. It may be empty.
+    pub topic: String,
+    pub message: String,
+    /// The end of what a command printed.
+    pub output: String,
+    pub path: Option<String>,
+}
+
+impl Notice {
+    pub fn new(level: Level, topic: &str, message: String) -> Self {
+        Self { level, topic: topic.to_owned(), message, output: String::new(), path: None }
+    }
+
+    /// A long annotation loses its end, which is where the failure is, so the start is cut here.
+    pub fn with_output(self, output: &str) -> Self {
+        const MOST_BYTES: usize = 3000;
+        let start = output.ceil_char_boundary(output.len().saturating_sub(MOST_BYTES));
+        Self { output: output[start..].trim_end().to_owned(), ..self }
+    }
+
+    fn text(&self) -> String {
+        format!("{}\n{}", self.message, self.output).trim_end().to_owned()
+    }
+}
+
+/// What a review did not check.
+pub(super) fn gaps(report: &Report) -> Vec<Notice> {
+    let not_checked = |skipped: &Skipped| Notice {
+        path: skipped.file().map(str::to_owned),
+        ..Notice::new(Level::Warning, "", format!("Not fully checked: {skipped}"))
+    };
+    let rules = &report.coverage.skipped_rules;
+    let not_run = (!rules.is_empty()).then(|| {
+        Notice::new(Level::Warning, "", format!("Not run, as SKIP asks: {}", rules.join(", ")))
+    });
+    let errors = report.errors.iter().map(|it| Notice::new(Level::Error, "", it.clone()));
+    errors.chain(report.incomplete().map(not_checked)).chain(not_run).collect()
 }
 
 /// `describe` gives the summary and the explanation of a rule that has them.
 pub fn sarif(
     report: &Report,
+    notices: &[Notice],
     describe: impl Fn(&str) -> Option<(&'static str, &'static str)>,
 ) -> String {
     let findings = || report.findings.iter().chain(&report.past_cap);
@@ -36,17 +102,16 @@ pub fn sarif(
             "help": { "text": explanation },
         })
     };
-    let note = |level: &str, text: &str| json!({ "level": level, "message": { "text": text } });
-    let mut notifications: Vec<Value> = report.errors.iter().map(|it| note("error", it)).collect();
-    for skipped in report.incomplete() {
-        let mut note = note("warning", &not_checked(skipped));
-        if let Some(path) = skipped.file() {
-            let place = Place { path: path.to_owned(), line: None };
-            note["locations"] = json!([{ "physicalLocation": location(&place) }]);
+    let notification = |notice: &Notice| {
+        let mut note =
+            json!({ "level": notice.level.name("note"), "message": { "text": notice.text() } });
+        if let Some(path) = notice.path.clone() {
+            note["locations"] =
+                json!([{ "physicalLocation": location(&Place { path, line: None }) }]);
         }
-        notifications.push(note);
-    }
-    notifications.extend(not_run(report).map(|it| note("warning", &it)));
+        note
+    };
+    let notifications: Vec<Value> = gaps(report).iter().chain(notices).map(notification).collect();
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -64,17 +129,12 @@ pub fn sarif(
             "results": findings().map(result).collect::<Vec<_>>(),
         }],
     });
+    printed(&log)
+}
+
+fn printed(document: &Value) -> String {
     // A runner obeys `##[command]` anywhere in a line of its log.
-    format!("{log:#}\n").replace("##[", "##\\u005b")
-}
-
-fn not_checked(skipped: &Skipped) -> String {
-    format!("Not fully checked: {skipped}")
-}
-
-fn not_run(report: &Report) -> Option<String> {
-    let rules = &report.coverage.skipped_rules;
-    (!rules.is_empty()).then(|| format!("Not run, as SKIP asks: {}", rules.join(", ")))
+    format!("{document:#}\n").replace("##[", "##\\u005b")
 }
 
 fn result(finding: &Finding) -> Value {
@@ -85,11 +145,12 @@ fn result(finding: &Finding) -> Value {
         .map(|(id, place)| json!({ "id": id, "physicalLocation": location(place) }));
     let mut result = json!({
         "ruleId": finding.rule,
-        "level": level(finding, "note"),
+        "level": level(finding).name("note"),
         "message": { "text": finding.message },
         "locations": [{ "physicalLocation": location(&finding.place()) }],
         "relatedLocations": related.collect::<Vec<_>>(),
-        "partialFingerprints": { "primaryLocationLineHash": finding.id },
+        // `primaryLocationLineHash` is the uploader's to work out.
+        "partialFingerprints": { "jarvisFindingId/v1": finding.id },
     });
     if let Some(fix) = &finding.fix {
         // SARIF's own form holds only edits of text.
@@ -129,47 +190,79 @@ fn location(place: &Place) -> Value {
     json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": place.line.unwrap_or(1).max(1) } })
 }
 
-fn level(finding: &Finding, least: &'static str) -> &'static str {
+fn level(finding: &Finding) -> Level {
     match finding.severity {
-        _ if finding.blocking => "error",
-        Severity::Low => least,
-        Severity::Medium | Severity::High => "warning",
+        _ if finding.blocking => Level::Error,
+        Severity::Low => Level::Note,
+        Severity::Medium | Severity::High => Level::Warning,
     }
 }
 
-pub fn github(report: &Report) -> String {
-    let mut commands = String::new();
-    for finding in &report.findings {
-        let line = finding.line.map(|line| format!(",line={line}")).unwrap_or_default();
-        let (level, file, rule) =
-            (level(finding, "notice"), property(&finding.path), property(&finding.rule));
-        let _ = writeln!(
-            commands,
-            "::{level} file={file}{line},title=jarvis {rule}::{}",
-            data(&finding.message)
-        );
-    }
+/// A step shows only ten annotations of each level, so the errors among `notices` come first.
+pub fn github(report: &Report, notices: &[Notice]) -> String {
+    let of_notice =
+        |it: &Notice| annotation(it.level, it.path.as_deref(), None, &it.topic, &it.text());
+    let of_finding =
+        |it: &Finding| annotation(level(it), Some(&it.path), it.line, &it.rule, &it.message);
+    let (first, last): (Vec<&Notice>, Vec<&Notice>) =
+        notices.iter().partition(|it| it.level == Level::Error || it.topic == "dismissal");
+    let mut commands: String = first.into_iter().map(of_notice).collect();
+    commands.extend(report.findings.iter().map(of_finding));
     if !report.past_cap.is_empty() {
         let more = count(report.past_cap.len(), "more finding");
-        commands += &github_notice(&format!("No annotation for {more}; --format sarif lists all."));
+        let message = format!("No annotation for {more}; --format sarif lists all.");
+        commands += &annotation(Level::Note, None, None, "", &message);
     }
-    for skipped in report.incomplete() {
-        let file = skipped.file().map(|it| format!("file={},", property(it))).unwrap_or_default();
-        let _ = writeln!(commands, "::warning {file}title=jarvis::{}", data(&not_checked(skipped)));
-    }
-    commands.extend(not_run(report).map(|it| github_notice(&it)));
-    commands.extend(report.errors.iter().map(|error| github_error(error)));
+    commands.extend(gaps(report).iter().chain(last).map(of_notice));
     commands
 }
 
-/// An annotation that belongs to no file.
-pub fn github_error(message: &str) -> String {
-    format!("::error title=jarvis::{}\n", data(message))
+fn annotation(
+    level: Level,
+    file: Option<&str>,
+    line: Option<usize>,
+    topic: &str,
+    text: &str,
+) -> String {
+    let file = file.map(|path| format!("file={},", property(path))).unwrap_or_default();
+    let line = line.map(|line| format!("line={line},")).unwrap_or_default();
+    let title = property(format!("jarvis {topic}").trim_end());
+    format!("::{} {file}{line}title={title}::{}\n", level.name("notice"), data(text))
 }
 
-/// Like [`github_error`], for what is only worth knowing.
-pub fn github_notice(message: &str) -> String {
-    format!("::notice title=jarvis::{}\n", data(message))
+/// Every entry needs a file and a line, so what has none is put at the top of the config.
+pub fn gitlab(report: &Report, notices: &[Notice]) -> String {
+    let entry = |name: &str, text: &str, id: &str, severity: &str, Place { path, line }| {
+        json!({
+            "check_name": name,
+            "description": text,
+            "fingerprint": id,
+            "severity": severity,
+            "location": { "path": path, "lines": { "begin": line.unwrap_or(1).max(1) } },
+        })
+    };
+    let of_finding = |it: &Finding| {
+        let severity = match it.severity {
+            _ if it.blocking => "blocker",
+            Severity::High => "major",
+            Severity::Medium => "minor",
+            Severity::Low => "info",
+        };
+        entry(&it.rule, &it.message, &it.id, severity, it.place())
+    };
+    let of_notice = |it: &Notice| {
+        let severity = match it.level {
+            Level::Error => "blocker",
+            Level::Warning => "minor",
+            Level::Note => "info",
+        };
+        let path = it.path.clone().unwrap_or_else(|| PROJECT_FILE.to_owned());
+        let (name, id) =
+            (format!("jarvis {}", it.topic), digest::short(16, [&it.topic, &it.message]));
+        entry(name.trim_end(), &it.text(), &id, severity, Place { path, line: None })
+    };
+    let findings = report.findings.iter().chain(&report.past_cap).map(of_finding);
+    printed(&findings.chain(gaps(report).iter().chain(notices).map(of_notice)).collect())
 }
 
 fn data(text: &str) -> String {

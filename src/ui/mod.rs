@@ -3,8 +3,10 @@
 pub mod dashboard;
 pub mod formats;
 pub mod frame;
+pub mod job_summary;
 mod page;
 pub mod progress;
+pub mod reviewed;
 
 use std::io::{IsTerminal, Write};
 

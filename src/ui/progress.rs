@@ -31,3 +31,28 @@ impl Progress {
         Line { _spinner: spinner }
     }
 }
+
+/// A bar for work of a known size. It disappears when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn begin(total: usize, label: &'static str) -> Self {
+        let style = ProgressStyle::with_template("  {bar:30} {pos}/{len} {msg}  {elapsed}");
+        let bar = ProgressBar::new(total as u64)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_message(label)
+            .with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Self(bar)
+    }
+
+    pub fn advance(&self, steps: usize) {
+        self.0.inc(steps as u64);
+    }
+
+    pub fn say(&self, label: &'static str) {
+        self.0.set_message(label);
+    }
+}

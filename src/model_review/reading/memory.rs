@@ -122,6 +122,7 @@ impl<'a> Reading<'a> {
             && review.rules.get(&finding.rule) != Some(&Level::Off)
             && !review.ignore.get(&finding.rule).is_some_and(|paths| paths.matches(&finding.path))
             && !self.earlier.is_dismissed(&finding.id)
+            && !self.cx.config_or_default().dismisses(finding)
             && !self.known.iter().any(|known| claims::repeats(finding, known))
     }
 }

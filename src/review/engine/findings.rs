@@ -114,7 +114,10 @@ impl<'a> Findings<'a> {
             id = Finding::id_for(author.id, &hit.path, &format!("{anchor}\0{times}"));
         }
         let known = self.cx.existing_journal().and_then(|journal| journal.finding(&id).ok()?);
-        known.is_none_or(|known| known.state != FindingState::Dismissed).then(|| Finding {
+        let shared = self.cx.config_or_default().dismissed.get(&id);
+        let is_dismissed = shared.is_some_and(|it| it.describes(author.id, &hit.path))
+            || known.is_some_and(|known| known.state == FindingState::Dismissed);
+        (!is_dismissed).then(|| Finding {
             id,
             rule: author.id.to_owned(),
             severity: hit.severity.unwrap_or(author.severity),

@@ -95,7 +95,7 @@ fn committed(repo: &Repo, view: &View, path: &str) -> Result<Option<Oid>> {
 pub fn settings(cx: &Context) -> Result<String> {
     let config = cx.config_or_default();
     let all = (env!("CARGO_PKG_VERSION"), &config.review, &config.rules, &config.linters);
-    let tools = linters::tools_stamp(cx)?;
+    let (all, tools) = ((all, &config.dismissed), linters::tools_stamp(cx)?);
     Ok(digest::short(16, [serde_json::to_string(&(all, tools, cx.risk(), cx.config().is_ok()))?]))
 }
 

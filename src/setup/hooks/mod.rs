@@ -20,7 +20,7 @@ pub use removal::uninstall;
 
 use self::location::HookLocation;
 use self::placing::Placer;
-use self::scripts::{HOOKS, Hook, PRE_PUSH};
+use self::scripts::{COMMIT_MSG, HOOKS, Hook, PRE_PUSH};
 use super::{Changes, one_at_a_time, program};
 use crate::context::Context;
 use crate::git::{LAUNCHERS, Repo};
@@ -58,8 +58,14 @@ pub struct Refusal {
 pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) -> Result<Installed> {
     let _lock = one_at_a_time(cx)?;
     let repo = &cx.repo;
-    let has_push = options.pre_push || launcher(repo, PRE_PUSH).is_file();
-    let hooks: Vec<Hook> = HOOKS.into_iter().filter(|it| has_push || *it != PRE_PUSH).collect();
+    let asked = cx.config_or_default().hooks_asked_for();
+    let is_wanted = |hook: &Hook| {
+        ![PRE_PUSH, COMMIT_MSG].contains(hook)
+            || (*hook == PRE_PUSH && options.pre_push)
+            || asked.iter().any(|(name, _)| *name == hook.name)
+            || launcher(repo, *hook).is_file()
+    };
+    let hooks: Vec<Hook> = HOOKS.into_iter().filter(is_wanted).collect();
     let locations = HookLocation::all(repo)?;
     let binary = program::binary()?;
     // Before any hook can fire, so that nothing is pending for the history that is already there.
@@ -97,6 +103,19 @@ pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) ->
         cx.journal()?.resolve(HOOKS_ALERT)?;
     }
     Ok(installed)
+}
+
+/// Asks a person at a terminal whether to add pre-push, where there is a remote to push to.
+pub fn offer_pre_push(cx: &Context, ui: Ui, options: Options) -> Result<Options> {
+    const QUESTION: &str = "Also check each `git push`, so that a secret or a failing main branch \
+        does not leave this machine?";
+    let is_settled = options.pre_push
+        || cx.config_or_default().push.check
+        || launcher(&cx.repo, PRE_PUSH).is_file();
+    if is_settled || !ui.is_interactive() || cx.repo.remotes()?.is_empty() {
+        return Ok(options);
+    }
+    Ok(Options { pre_push: ui.confirm(QUESTION), ..options })
 }
 
 fn launcher(repo: &Repo, hook: Hook) -> PathBuf {

@@ -13,13 +13,16 @@ pub struct Hook {
 }
 
 pub const PRE_PUSH: Hook = Hook { name: "pre-push", blocks: true, has_input: true, arguments: 2 };
-pub const HOOKS: [Hook; 6] = [
+pub const COMMIT_MSG: Hook =
+    Hook { name: "commit-msg", blocks: true, has_input: false, arguments: 1 };
+pub const HOOKS: [Hook; 7] = [
     Hook { name: "pre-commit", blocks: true, has_input: false, arguments: 0 },
     Hook { name: "post-commit", blocks: false, has_input: false, arguments: 0 },
     Hook { name: "pre-merge-commit", blocks: true, has_input: false, arguments: 0 },
     Hook { name: "post-merge", blocks: false, has_input: false, arguments: 1 },
     Hook { name: "post-rewrite", blocks: false, has_input: true, arguments: 1 },
     PRE_PUSH,
+    COMMIT_MSG,
 ];
 
 impl Hook {

@@ -35,6 +35,10 @@ pub fn put(folder: &Path, place: &Path, hook: Hook, changes: &mut Changes) -> Re
         withdraw(folder, stale, hook, changes)?;
     }
     let kept = kept_folder(folder).join(hook.name);
+    // From before jarvis had this hook. Taken for a kept one, it would make the shim call itself.
+    if leads_back(folder, &kept) {
+        files::remove(&kept)?;
+    }
     let existing = match Occupant::of(place) {
         Occupant::Jarvis => block::read(place)?,
         Occupant::Nobody => String::new(),
@@ -127,6 +131,9 @@ pub fn withdraw_all(folder: &Path, changes: &mut Changes) -> Result<Option<PathB
     for hook in HOOKS {
         let (kept, own) = (kept_folder.join(hook.name), folder.join(hook.name));
         let places = places(folder, hook);
+        if leads_back(folder, &kept) {
+            files::remove(&kept)?;
+        }
         if places.iter().any(|place| Occupant::of(place) == Occupant::Jarvis) {
             places.iter().try_for_each(|place| withdraw(folder, place, hook, changes))?;
         } else if exists(&own) && fs::read(&own).ok() == fs::read(&kept).ok() {
@@ -137,19 +144,21 @@ pub fn withdraw_all(folder: &Path, changes: &mut Changes) -> Result<Option<PathB
     }
     let entries = fs::read_dir(&kept_folder).into_iter().flatten().flatten();
     let entries: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    let is_ours = |path: &PathBuf| {
-        let leads_back = fs::read_link(path).is_ok_and(|target| {
-            target.parent().and_then(Path::file_name) == folder.file_name()
-                && target.file_name() == path.file_name()
-        });
-        path.ends_with(IGNORE) || leads_back
-    };
+    let is_ours = |path: &PathBuf| path.ends_with(IGNORE) || leads_back(folder, path);
     if !entries.iter().all(is_ours) {
         return Ok(Some(kept_folder));
     }
     entries.iter().try_for_each(|path| files::remove(path).map(drop))?;
     let _ = fs::remove_dir(&kept_folder);
     Ok(None)
+}
+
+/// Whether a file in the kept folder is only a link to its namesake in `folder`.
+fn leads_back(folder: &Path, kept: &Path) -> bool {
+    fs::read_link(kept).is_ok_and(|target| {
+        target.parent().and_then(Path::file_name) == folder.file_name()
+            && target.file_name() == kept.file_name()
+    })
 }
 
 /// Whether someone appended commands to a shim, where they cannot run.

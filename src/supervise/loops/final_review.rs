@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::model_diff;
+use crate::config::{Config, dismissed};
 use crate::context::Context;
 use crate::finding::{Finding, Severity};
 use crate::llm::{Model, Prompt, Sendable};
@@ -69,7 +70,10 @@ impl FinalReview {
     /// A part that cannot run is a warning: the gates, and not the review, are the bar.
     pub fn of(cx: &Context, task: &str, change: &Change) -> Result<Self> {
         let (diff, mut final_review) = (WholeDiff::of(cx, change)?, Self::default());
-        let mut report = engine::review(cx, change, &Options::default());
+        // Only what the team had dismissed when the loop began, wherever an agent may have written.
+        let dismissed = dismissed::committed(&cx.repo, &change.diff_range.before());
+        let judge = cx.under(Config { dismissed, ..cx.config_or_default().clone() });
+        let mut report = engine::review(&judge, change, &Options::default());
         report.cap();
         final_review.warnings.extend(report.incomplete_line().as_deref().map(Remark::general));
         for finding in report.findings {

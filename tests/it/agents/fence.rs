@@ -114,3 +114,25 @@ fn a_gate_that_rewrites_files_does_not_help_the_next() {
     let fixer = "[[pass]]\nname = \"fixer\"\nrun = \"echo true | tee tests/*.sh\"\n";
     ends(&project("true", &format!("{fixer}{TESTS}")), "run", "escalated");
 }
+
+#[test]
+fn an_agent_cannot_dismiss_what_blocks_it() {
+    let work = "fix; printf '<<<<<<< HEAD\\na\\n=======\\nb\\n>>>>>>> x\\n' > notes.txt";
+    let repo =
+        project(&format!("{work}; jarvis review; jarvis dismiss --all 2> $HOME/said; true"), TESTS);
+    let blockers = ends(&repo, "run", "escalated")["review"]["blockers"].clone();
+    assert!(repo.read("../home/said").contains("may not dismiss"));
+
+    let id = blockers[0]["id"].as_str().unwrap();
+    let entry = format!(
+        "dismissed.{id} = {{ rule = 'conflict-marker', path = 'notes.txt', reason = 'Fine' }}\n"
+    );
+    repo.write("../home/entry", entry + &repo.read("jarvis.toml"));
+    set_agent(&repo, &format!("{work}; cp $HOME/entry jarvis.toml"));
+    assert_eq!(ends(&repo, "run --fresh --yes", "escalated")["fence"][0]["rule"], "tampering");
+
+    // Nor does an entry count that reached the person's own work tree, as an agent's could.
+    repo.sh("cp ../home/entry jarvis.toml").ok();
+    set_agent(&repo, work);
+    assert_eq!(ends(&repo, "run --fresh --yes", "escalated")["review"]["blockers"], blockers);
+}

@@ -103,3 +103,14 @@ fn a_checked_out_branch_is_never_moved_and_commits_by_hand_are_kept() {
     ends(&repo, "run", "passed");
     assert_eq!(repo.rev("jarvis/fix-the-sums~1"), mine);
 }
+
+#[test]
+fn uninstall_leaves_an_unfinished_loop_its_work() {
+    let repo = project("fix; echo 'DROP TABLE sums;' > migrations/002.sql", TESTS);
+    ends(&repo, "run", "escalated");
+    let checkouts = || repo.sh("ls -d ../home/.cache/jarvis/*/loops/fix-the-sums/*").ok().stdout;
+    let before = checkouts();
+    repo.jarvis("uninstall --yes").ok().says("fix-the-sums is unfinished");
+    assert_eq!(checkouts(), before);
+    ends(&repo, "allow", "passed");
+}

@@ -44,6 +44,7 @@ fn a_blocking_finding_returns_when_the_commit_that_fixed_it_is_undone() {
         repo.sh("git rm -q a.txt && git commit -qm Fix && jarvis wait").ok();
         assert!(open(&repo).is_empty());
         repo.sh(&format!("git checkout -q HEAD~ a.txt && git {undo} && jarvis wait")).ok();
+        repo.jarvis("status").says("1 open").omits("none open");
         assert_eq!(open(&repo), ["no-eval a.txt:1"], "{undo}");
     }
 }
@@ -57,6 +58,7 @@ fn a_blocking_finding_returns_with_the_commit_that_held_it() {
         assert!(open(&repo).is_empty() && repo.list("alerts").is_empty());
         repo.sh(&format!("git {restore} {commit}")).ok();
         repo.jarvis("wait");
+        repo.jarvis("status").says("1 open").omits("none open");
         assert_eq!(open(&repo), ["secret a.py:1"], "{restore}");
         assert_eq!(repo.list("alerts").len(), 1, "{restore}");
     }

@@ -76,14 +76,14 @@ fn an_interrupted_jarvis_merge_leaves_nothing() {
 }
 
 #[test]
-fn a_target_that_moves_during_the_gates_is_left_alone() {
+fn a_target_that_moves_during_the_gates_is_gated_again() {
     let shop = pausing_shop();
     let (mut jarvis, _) = merging(&shop, "jarvis merge good");
     let moved = shop.add("meanwhile.txt");
     shop.release();
-    assert_eq!(jarvis.wait().unwrap().code(), Some(2));
+    assert_eq!(jarvis.wait().unwrap().code(), Some(0));
     assert!(shop.out("said").concat().contains("main moved while the gates ran"));
-    assert_eq!(shop.rev("HEAD"), moved);
+    assert_eq!((shop.rev("HEAD^1"), shop.rev("HEAD^2")), (moved, shop.rev("good")));
 }
 
 #[test]

@@ -1,0 +1,230 @@
+//! `jarvis check`: CI's judgement of a branch, made before the branch leaves the machine.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::ci;
+use super::once::{self, Case, Terms};
+use super::pass::Pass;
+use crate::context::{self, Context};
+use crate::finding::Finding;
+use crate::gate::merge::{self, Candidate, Strategy};
+use crate::gate::{self, Target, blockers};
+use crate::git::{Branch, Commit, Oid};
+use crate::journal::findings::{FindingState, Stored};
+use crate::outcome::{Exit, problem};
+use crate::review::ledger;
+use crate::text::{count, shell_quote};
+use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, STRONG, View, WARN};
+
+#[derive(Serialize)]
+pub struct Checked {
+    #[serde(flatten)]
+    pub pass: Pass,
+    from: String,
+    into: String,
+    /// Where the target's tip was read, such as `origin/main`.
+    target: String,
+    base: Oid,
+    tip: Oid,
+    /// How many commits the target lacks.
+    ahead: usize,
+    merges_cleanly: bool,
+    /// The files whose uncommitted changes were left out.
+    uncommitted: Vec<String>,
+}
+
+/// With no `revision` it is HEAD, and with no `into` the pull request's target or the usual one.
+pub fn run(
+    cx: &Context,
+    revision: Option<&str>,
+    into: Option<&str>,
+    terms: &Terms,
+) -> Result<Checked> {
+    let tip = cx.repo.commit(revision.unwrap_or("HEAD"))?;
+    let into = match into {
+        Some(named) => Some(named.to_owned()),
+        None => ci::detect(|name| std::env::var(name).ok())?
+            .and_then(|run| run.target.filter(|_| run.is_request)),
+    };
+    let target = match into {
+        Some(name) => Target::named(&cx.repo, &name)?,
+        None => Target::usual(cx, &tip.id)?.ok_or_else(|| {
+            let remedy = if cx.repo.is_shallow() {
+                crate::git::UNSHALLOW
+            } else {
+                "name the branch that this one is meant for with --into"
+            };
+            problem("there is no default branch of a remote, and no main or master", remedy)
+        })?,
+    };
+    let from = match revision {
+        Some(named) => named.to_owned(),
+        None => cx.repo.current_branch()?.unwrap_or_else(|| tip.id.short().to_owned()),
+    };
+    against(cx, from, tip, target, terms)
+}
+
+fn against(cx: &Context, from: String, tip: Commit, to: Target, terms: &Terms) -> Result<Checked> {
+    let (repo, id) = (&cx.repo, tip.id.clone());
+    if repo.merge_base(&to.tip, &id)?.is_none() {
+        let remedy = if repo.is_shallow() {
+            crate::git::UNSHALLOW
+        } else {
+            "name the branch that it started from with --into"
+        };
+        return Err(problem(format!("{from} and {} have no history in common", to.source), remedy));
+    }
+    let commits = repo.commits_between([&to.tip], [&id])?;
+    let result = merge::candidate(repo, &to.tip, tip, Strategy::Either)?;
+    // As in CI, which checks the result out, the work tree's config has no say.
+    let own = cx.under(gate::review_config(
+        cx,
+        match &result {
+            Candidate::New { tree, .. } => tree,
+            Candidate::Nothing => &to.tip,
+            Candidate::Existing(_) | Candidate::Conflicts(_) => &id,
+        },
+    ));
+    let is_checked_out = !repo.is_bare() && repo.head()?.as_ref() == Some(&id);
+    let uncommitted = if is_checked_out { repo.status()?.files } else { Vec::new() };
+    let case = Case {
+        base: Some(to.tip.clone()),
+        tip: id.clone(),
+        target: Some(to.branch.clone()),
+        result,
+        open: open_blockers(cx, &commits)?,
+    };
+    let pass = once::judge(&own, case, terms)?;
+    Ok(Checked {
+        merges_cleanly: pass.range.conflicts.is_empty(),
+        pass,
+        from,
+        into: to.branch,
+        target: to.source,
+        base: to.tip,
+        tip: id,
+        ahead: commits.len(),
+        uncommitted: uncommitted.into_iter().map(|file| file.path).collect(),
+    })
+}
+
+/// What earlier reviews hold against these commits, such as what a rebase broke.
+fn open_blockers(cx: &Context, commits: &[Oid]) -> Result<Vec<Finding>> {
+    let (journal, skipped) = (cx.journal()?, context::skipped_by_user());
+    let open = || -> Result<Vec<Finding>> {
+        let counts = |Stored { finding, seen, .. }: &Stored| {
+            finding.blocking
+                && !skipped.contains(&finding.rule)
+                && seen.commit.as_ref().is_some_and(|it| commits.contains(it))
+        };
+        let all = journal.findings(FindingState::Open)?;
+        Ok(all.into_iter().filter(counts).map(|it| it.finding).collect())
+    };
+    if !open()?.is_empty() {
+        ledger::refresh(cx)?;
+    }
+    open()
+}
+
+/// `[push] check`. `input` is what git gave pre-push to read.
+pub(super) fn before_push(cx: &Context, input: &str) -> Result<Exit> {
+    if !cx.config_or_default().push.check {
+        return Ok(Exit::Passed);
+    }
+    let mut exit = Exit::Passed;
+    for (Branch { name, tip }, old) in gate::push::branches(input) {
+        let tip = cx.repo.commit(tip.as_str())?;
+        let target = target_of_push(cx, &name, &tip.id, &old)?;
+        let checked = against(cx, name, tip, target, &Terms::default())?;
+        let mut page = Page::default();
+        if checked.pass.exit() == Exit::Passed {
+            // Its findings were shown at their commits.
+            ui::frame::gaps(&mut page, &checked.pass.review.report);
+            checked.pass.range.render(&mut page);
+            checked.render_answer(&mut page);
+        } else {
+            checked.render(&mut page);
+        }
+        ui::aside(&page);
+        exit = exit.max(checked.pass.exit());
+    }
+    if exit != Exit::Passed {
+        ui::note("not pushed: `jarvis check` did not pass, and [push] check asks for it");
+    }
+    Ok(exit)
+}
+
+/// A branch that others merge into, or that shares nothing with the usual target, is its own.
+fn target_of_push(cx: &Context, branch: &str, tip: &Oid, old: &Oid) -> Result<Target> {
+    let old = cx.repo.find_commit(old.as_str())?.map(|it| it.id);
+    let is_watched = |old: &Oid| gate::is_watched(&gate::review_config(cx, old), branch);
+    if let Some(usual) = Target::usual(cx, tip)?
+        && !old.as_ref().is_some_and(|old| usual.branch == branch || is_watched(old))
+        && (cx.repo.is_shallow() || cx.repo.merge_base(&usual.tip, tip)?.is_some())
+    {
+        return Ok(usual);
+    }
+    // A forced push replaces the old tip, and does not merge with it.
+    let kept = old.map(|old| cx.repo.merge_base(&old, tip)).transpose()?.flatten();
+    let source = format!("the remote's {branch}");
+    Ok(Target { branch: branch.to_owned(), source, tip: kept.unwrap_or_else(|| tip.clone()) })
+}
+
+impl Checked {
+    fn render_answer(&self, page: &mut Page) {
+        let Self { from, target, pass, .. } = self;
+        let (report, range) = (&pass.review.report, &pass.range);
+        let blocking = report.findings.iter().chain(&report.past_cap).filter(|it| it.blocking);
+        let (blocking, worded) =
+            (blocking.count(), range.commits.iter().filter(|it| it.blocking).count());
+        let gate = pass.gate.as_ref().filter(|it| it.exit() != Exit::Passed);
+        let reasons = [
+            (blocking > 0).then(|| count(blocking, "blocking finding")),
+            (worded > 0).then(|| format!("{} to reword", count(worded, "commit"))),
+            (!self.merges_cleanly).then(|| count(range.conflicts.len(), "conflict")),
+            gate.map(gate::GateReport::summary),
+            (!report.errors.is_empty()).then(|| "the review could not finish".to_owned()),
+        ];
+        let reasons: Vec<String> = reasons.into_iter().flatten().collect();
+        if !reasons.is_empty() {
+            page.styled(BAD, format!("{from} is not ready for {target}: {}", reasons.join("; ")));
+        } else if self.ahead == 0 {
+            page.line(format!("{target} already has all of {from}"));
+        } else if range.commits.is_empty() {
+            page.styled(GOOD, format!("{from} is ready for {target}"));
+        } else {
+            let unfinished = count(range.commits.len(), "unfinished commit");
+            page.styled(WARN, format!("{from} is ready for {target}, but has {unfinished}"));
+        }
+    }
+}
+
+impl View for Checked {
+    fn render(&self, page: &mut Page) {
+        let Self { from, target, pass, uncommitted, .. } = self;
+        let size = format!(" at {}: {}", self.base.short(), count(self.ahead, "commit"));
+        page.parts(&[
+            (DIM, "jarvis: "),
+            (STRONG, &format!("{from} into {target}")),
+            (PLAIN, &size),
+        ]);
+        pass.render_details(page);
+        blockers::ways_out(page, &pass.review.report);
+        if !self.merges_cleanly {
+            page.styled(BAD, format!("it conflicts with {target}, so no gate ran:"));
+            pass.range.conflicts.iter().for_each(|path| page.line(format!("  {path}")));
+            let target = shell_quote(target);
+            page.line(format!("resolve that with `git merge {target}` or `git rebase {target}`"));
+        } else if self.ahead > 0 {
+            page.line(format!("it merges cleanly into {target}"));
+        }
+        if let Some(first) = uncommitted.first() {
+            let files = count(uncommitted.len(), "file");
+            let which = if uncommitted.len() > 1 { "such as " } else { "" };
+            page.styled(WARN, format!("uncommitted work was left out: {files} ({which}{first})"));
+        }
+        pass.review.render_verdict(page);
+        self.render_answer(page);
+    }
+}
