@@ -1,0 +1,208 @@
+//! What the expressions of a workflow read, and whether it is there to read.
+
+use super::super::data::Node;
+use super::expression;
+use super::pipeline::{Fault, Pipeline, System, all_entries, fault, is_map, resembled, scalars};
+use crate::words::{has_word, listed, words};
+
+const GITHUB: &str = "action action_path action_ref action_repository action_status actor actor_id \
+    api_url base_ref env event event_name event_path graphql_url head_ref job path ref ref_name \
+    ref_protected ref_type repository repository_id repository_owner repository_owner_id \
+    repositoryurl retention_days run_id run_number run_attempt secret_source server_url sha token \
+    triggering_actor workflow workflow_ref workflow_sha workspace";
+
+/// A job, or the part of a workflow that is outside its jobs.
+struct Scope<'a> {
+    pipeline: &'a Pipeline<'a>,
+    job: Option<&'a Node>,
+}
+
+pub fn faults(pipeline: &Pipeline) -> Vec<Fault> {
+    let outside =
+        pipeline.root.entries().filter(|(key, _)| listed("env run-name concurrency", key));
+    let outside = outside.flat_map(|it| std::iter::once(it).chain(all_entries(it.1)));
+    let mut entries: Vec<_> = outside.map(|entry| (None, entry)).collect();
+    for job in pipeline.jobs() {
+        entries.extend(all_entries(job).into_iter().map(|entry| (Some(job), entry)));
+    }
+    let mut found = Vec::new();
+    for (job, (key, value)) in entries {
+        let scope = Scope { pipeline, job };
+        scalars(value).for_each(|node| found.extend(scope.in_value(key, node)));
+    }
+    found
+}
+
+fn named<'a>(map: &'a Node, name: &str) -> Option<&'a Node> {
+    map.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}
+
+impl Scope<'_> {
+    fn in_value(&self, key: &str, node: &Node) -> Vec<Fault> {
+        let text = node.text().unwrap_or_default();
+        let (mut found, mut expressions) = (Vec::new(), expression::embedded(text));
+        let is_condition = key == "if" && self.has_condition(node);
+        if is_condition && expressions.is_empty() {
+            expressions.push(Some(text));
+        } else if is_condition && !is_one_expression(text.trim(), &expressions) {
+            let message = "This condition has text outside its `${{ }}`, so it is always true.";
+            found.push(fault(node.line, message));
+        }
+        for expression in expressions {
+            let Some(expression) = expression else {
+                found.push(fault(self.pipeline.line_of(node, "${{"), "This `${{` is not closed."));
+                continue;
+            };
+            let mut report = |part: &str, message: String| {
+                found.push(fault(self.pipeline.line_of(node, part), message));
+            };
+            match expression::names(expression) {
+                Err(cause) => report(expression, format!("This expression {cause}.")),
+                Ok(names) => {
+                    for name in names {
+                        if is_condition && name.starts_with("secrets.") {
+                            report(name, format!("An `if` cannot read `{name}`: use `env`."));
+                        } else if let Some(message) = self.unknown(name) {
+                            report(name, message);
+                        }
+                    }
+                }
+            }
+        }
+        found.extend(half_written(text).map(|part| {
+            let message =
+                format!("`{part}` is not filled in: it needs `${{{{` and `}}}}` around it.");
+            fault(self.pipeline.line_of(node, part), message)
+        }));
+        found
+    }
+
+    /// An action may have an input that is called `if`.
+    fn has_condition(&self, node: &Node) -> bool {
+        let mut holders =
+            self.job.into_iter().flat_map(|job| job["steps"].items().iter().chain([job]));
+        holders.any(|it| std::ptr::eq(&raw const it["if"], node))
+    }
+
+    fn unknown(&self, name: &str) -> Option<String> {
+        let parts: Vec<&str> = name.split('.').take_while(|it| *it != "*").collect();
+        match parts[..] {
+            ["steps", id, ref rest @ ..] => self.unknown_step(id, rest),
+            ["needs", job, ref rest @ ..] => self.unknown_need(job, rest),
+            ["matrix", key, ..] => self.unknown_matrix_key(key),
+            ["inputs", input, ..] | ["github", "event", "inputs", input, ..] => {
+                self.unknown_input(input)
+            }
+            ["env", variable] => self.unknown_variable(variable),
+            ["github", property, ..] => {
+                let near = resembled(&property.to_lowercase(), GITHUB.split_whitespace())?;
+                (!near.eq_ignore_ascii_case(property))
+                    .then(|| format!("`github.{property}` is probably `github.{near}`."))
+            }
+            _ => None,
+        }
+    }
+
+    fn unknown_step(&self, id: &str, rest: &[&str]) -> Option<String> {
+        let steps = self.job?["steps"].items();
+        steps.iter().all(is_map).then_some(())?;
+        let has_id = |step: &&Node| step["id"].text().is_some_and(|it| it.eq_ignore_ascii_case(id));
+        let Some(step) = steps.iter().find(has_id) else {
+            return Some(format!("No step of this job has the id \"{id}\"."));
+        };
+        match rest {
+            ["outputs", output, ..] => {
+                let run = step["run"].text()?.to_lowercase();
+                // Any other way to write may give any output.
+                let writes: Vec<&str> = (run.lines())
+                    .filter(|it| it.contains("github_output") || it.contains("::set-output"))
+                    .collect();
+                let is_plain = |line: &&str| {
+                    let written =
+                        line.trim().strip_prefix("echo ").and_then(|it| it.split_once('='));
+                    written.is_some_and(|(name, _)| !name.contains('$')) && !line.contains("name=$")
+                };
+                let is_known = !writes.is_empty() && writes.iter().all(is_plain);
+                (is_known && !has_word(&run, &output.to_lowercase()))
+                    .then(|| format!("The step \"{id}\" writes no output \"{output}\"."))
+            }
+            [part, ..] if !listed("outputs outcome conclusion", part) => {
+                Some(format!("A step has `outputs`, `outcome` and `conclusion`, and no `{part}`."))
+            }
+            _ => None,
+        }
+    }
+
+    fn unknown_need(&self, name: &str, rest: &[&str]) -> Option<String> {
+        let (job, jobs) = (self.job?, &self.pipeline.root["jobs"]);
+        let needs = || scalars(&job["needs"]).filter_map(Node::text);
+        let is_alias = job.get("needs").is_some() && needs().next().is_none();
+        (self.pipeline.system == System::Workflow && !is_alias).then_some(())?;
+        let needed = named(jobs, name);
+        if !needs().any(|it| it.eq_ignore_ascii_case(name)) {
+            // The jobs that a needed job needs can often be read too.
+            let is_beyond = needed.is_some() && needs().any(|it| jobs[it].get("needs").is_some());
+            return (!is_beyond).then(|| format!("\"{name}\" is not among this job's `needs`."));
+        }
+        let needed = needed.filter(|it| it.get("steps").is_some())?;
+        let ["outputs", output, ..] = rest else { return None };
+        (named(&needed["outputs"], output).is_none())
+            .then(|| format!("The job {name} has no output \"{output}\"."))
+    }
+
+    fn unknown_matrix_key(&self, key: &str) -> Option<String> {
+        (self.pipeline.system == System::Workflow).then_some(())?;
+        let job = self.job?;
+        let matrix = &job["strategy"]["matrix"];
+        let included = matrix["include"].items();
+        let is_spelt_out = job.get("strategy").is_none()
+            || is_map(matrix) && matrix["include"].text().is_none() && included.iter().all(is_map);
+        (is_spelt_out && included.iter().chain([matrix]).all(|it| named(it, key).is_none()))
+            .then(|| format!("This job's matrix has no \"{key}\"."))
+    }
+
+    fn unknown_input(&self, name: &str) -> Option<String> {
+        let root = &self.pipeline.root;
+        let declared = [root, &root["on"]["workflow_dispatch"], &root["on"]["workflow_call"]];
+        let is_alias = |it: &&Node| it.get("inputs").is_some_and(|it| !is_map(it));
+        // A called workflow also sees the event of its caller.
+        let is_called = root["on"].get("workflow_call").is_some() || root.get("runs").is_some();
+        let is_open = declared.iter().any(is_alias)
+            || is_called && self.pipeline.text.contains(&format!("event.inputs.{name}"));
+        (!is_open && declared.iter().all(|it| named(&it["inputs"], name).is_none()))
+            .then(|| format!("No input \"{name}\" is declared in this file."))
+    }
+
+    /// Any action may set a variable, so only a near miss counts.
+    fn unknown_variable(&self, name: &str) -> Option<String> {
+        let text = self.pipeline.text;
+        let is_only_read = crate::words::places(text, name).all(|it| it.0.ends_with("env."));
+        is_only_read.then_some(())?;
+        let own = name.strip_prefix("GITHUB_").map(str::to_lowercase);
+        if let Some(own) = own.filter(|it| listed(GITHUB, it) && it != "token") {
+            return Some(format!("`env` does not hold {name}: read `github.{own}`."));
+        }
+        let set = words(text).filter(|it| *it != name && text.contains(&format!("{it}:")));
+        let near = resembled(name, set).filter(|it| !it.eq_ignore_ascii_case(name))?;
+        Some(format!("Nothing here sets {name}: it is probably {near}."))
+    }
+}
+
+fn is_one_expression(text: &str, expressions: &[Option<&str>]) -> bool {
+    matches!(expressions, [Some(only)] if only.len() + "${{}}".len() == text.len())
+        || expressions.contains(&None)
+}
+
+/// A context between braces that lack their `$`, or one of their pair.
+fn half_written(text: &str) -> Option<&str> {
+    let mut starts = ["secrets.", "github.", "matrix.", "steps.", "needs."]
+        .into_iter()
+        .flat_map(|context| text.match_indices(context));
+    starts.find_map(|(at, _)| {
+        let before = text[..at].trim_end();
+        let is_half = before.ends_with("${") || before.ends_with("{{") && !before.ends_with("${{");
+        let name = text[at..].split(['}', ' ']).next()?;
+        // JavaScript has `${github.x}` too.
+        (is_half && !text.contains('`')).then_some(name)
+    })
+}
