@@ -1,6 +1,6 @@
 //! Makes the lists of rules and of languages from the `pub mod` lines of their folders, so that
 //! declaring a module is all it takes to register it. A macro could do this too, but rustfmt would
-//! then skip those modules.
+//! then skip those modules. It also writes the dictionary of the `typo` rule.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -10,6 +10,7 @@ const FOLDERS: [&str; 2] = ["text", "code"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     list_languages()?;
+    list_misspellings()?;
     let mut list = String::new();
     for folder in FOLDERS {
         let path = format!("src/review/rules/{folder}/mod.rs");
@@ -34,6 +35,19 @@ fn list_languages() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("languages.rs"), format!("&[\n{list}]"))?)
+}
+
+fn list_misspellings() -> Result<(), Box<dyn std::error::Error>> {
+    let entries = typos_dict::WORD.map.entries().map(|(wrong, right)| (wrong.into_inner(), right));
+    let plain = entries.filter(|(wrong, right)| {
+        wrong.bytes().all(|it| it.is_ascii_lowercase())
+            && !right.is_empty()
+            && right.iter().all(|it| !it.is_empty() && !it.contains(' '))
+    });
+    let mut lines: Vec<_> =
+        plain.map(|(wrong, right)| format!("{wrong} {}\n", right.join(" "))).collect();
+    lines.sort_unstable();
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("misspellings.txt"), lines.concat())?)
 }
 
 fn declared_module(line: &str) -> Option<&str> {

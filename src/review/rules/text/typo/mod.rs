@@ -1,0 +1,150 @@
+//! Misspelt English words.
+
+mod accepted;
+mod dictionary;
+mod reading;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use anyhow::Result;
+
+use self::accepted::Accepted;
+use self::reading::{Audience, Reader};
+use crate::finding::Severity;
+use crate::fix::{Fix, Replacement};
+use crate::review::change::{Change, ChangedFile};
+use crate::review::rules::{Hit, Rule, Step, mentions};
+
+pub const RULE: Rule = Rule {
+    id: "typo",
+    summary: "A misspelt word",
+    explanation: "Finds the misspellings in the dictionary of `typos` in new documents and in strings \
+        that users see. In comments, names and tests they are low. Words that the tree already uses, \
+        what the project's settings for typos, codespell or cspell accept, changelogs and translations \
+        are left alone. Where there is one correction, `jarvis fix ID` makes it.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    steps: &[Step::Search(needles), Step::Check(check)],
+};
+
+/// A longer line is data.
+const LONGEST_LINE: usize = 1000;
+/// A file with more misspellings than this is in another language, or a list of them.
+const MOST_IN_A_FILE: usize = 12;
+/// How many words of one change are looked for in the tree.
+const MOST_SEARCHED: usize = 20;
+/// A word that starts with one of these has always had it in its id, and dismissals rely on that.
+const ID_STEMS: &str = include_str!("id-stems.txt");
+
+/// A word that is new to its file, with each place where it stands, as a line and its bytes.
+struct Misspelling<'a> {
+    file: &'a ChangedFile,
+    word: &'a str,
+    corrections: &'static str,
+    audience: Audience,
+    places: Vec<(usize, &'a str, Range<usize>)>,
+}
+
+fn needles(change: &Change) -> Vec<String> {
+    let shown = misspellings(change).into_iter().filter(|it| it.audience == Audience::User);
+    shown.take(MOST_SEARCHED).map(|it| it.needle()).collect()
+}
+
+fn check(change: &Change) -> Result<Vec<Hit>> {
+    let (mut hits, mut settings) = (Vec::new(), HashMap::new());
+    for found in misspellings(change) {
+        let (path, (number, line, _)) = (&found.file.path, &found.places[0]);
+        let is_old = |it: &&crate::git::Match| {
+            change.file(&it.path).is_none_or(|file| !file.adds(it.line) || file.is_moved(it.line))
+        };
+        if mentions(change, &found.needle())?.iter().any(is_old) {
+            continue;
+        }
+        let folder = crate::paths::folder(path);
+        if !settings.contains_key(folder) {
+            settings.insert(folder, Accepted::at(change, path)?);
+        }
+        if !settings[folder].covers(path, line, found.word) {
+            hits.push(found.hit(*number));
+        }
+    }
+    Ok(hits)
+}
+
+fn misspellings(change: &Change) -> Vec<Misspelling<'_>> {
+    let mut known = HashMap::new();
+    let files = change.reviewable().filter(|it| reading::is_english_file(&it.path));
+    files.flat_map(|file| in_file(file, &mut known)).collect()
+}
+
+fn in_file<'a>(
+    file: &'a ChangedFile,
+    known: &mut HashMap<&'a str, Option<&'static str>>,
+) -> Vec<Misspelling<'a>> {
+    let (reader, mut found) = (Reader::of(file), Vec::<Misspelling>::new());
+    for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() < LONGEST_LINE) {
+        for span in reading::word_spans(line) {
+            let word = &line[span.clone()];
+            let corrections = known.entry(word).or_insert_with(|| dictionary::corrections(word));
+            let Some(corrections) = corrections.filter(|_| reading::is_english_line(line)) else {
+                continue;
+            };
+            let Some(audience) = reader.audience(line, &span) else { continue };
+            let places = vec![(number, line, span)];
+            let new = Misspelling { file, word, corrections, audience, places };
+            match found.iter_mut().find(|it| it.word.eq_ignore_ascii_case(word)) {
+                Some(same) if audience < same.audience => *same = new,
+                Some(same) if audience == same.audience => same.places.extend(new.places),
+                Some(_) => {}
+                None => found.push(new),
+            }
+        }
+    }
+    if !found.is_empty() {
+        let old = file.old_text();
+        for span in reading::word_spans(old) {
+            found.retain(|it| !it.word.eq_ignore_ascii_case(&old[span.clone()]));
+        }
+    }
+    if found.len() > MOST_IN_A_FILE { Vec::new() } else { found }
+}
+
+impl Misspelling<'_> {
+    /// The search finds parts of words too, so what is part of common words gets spaces around it.
+    fn needle(&self) -> String {
+        let is_part = self.word.len() < 6 || self.corrections.contains(&self.word.to_lowercase());
+        if is_part { format!(" {} ", self.word) } else { self.word.to_owned() }
+    }
+
+    fn hit(&self, line: usize) -> Hit {
+        let (word, lower) = (self.word, self.word.to_lowercase());
+        let corrections = self.corrections.replace(' ', "\" or \"");
+        let message = format!("\"{word}\" is probably \"{corrections}\".");
+        let stem = ID_STEMS.split_whitespace().find(|it| lower.starts_with(it));
+        let hit = Hit::at(&self.file.path, line, message).about(stem.unwrap_or(&lower));
+        let hit = hit.fixed_by(self.respelling());
+        if self.audience == Audience::User { hit } else { hit.graded(Severity::Low) }
+    }
+
+    /// Corrects each place in the case that it was typed in. A name has uses that this cannot see.
+    fn respelling(&self) -> Option<Fix> {
+        let right = self.corrections;
+        (!right.contains(' ') && self.audience != Audience::Program).then_some(())?;
+        let cased = |typed: &str| match typed.bytes().take_while(u8::is_ascii_uppercase).count() {
+            0 => right.to_owned(),
+            1 => right
+                .chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(right.chars().skip(1))
+                .collect(),
+            _ => right.to_uppercase(),
+        };
+        let edits = self.places.iter().map(|(number, line, span)| {
+            Replacement::in_line(*number, line, span.clone(), &cased(&line[span.clone()]))
+        });
+        Fix::by_edits(format!("write \"{}\"", cased(self.word)), edits).map(Fix::on_request)
+    }
+}
