@@ -13,6 +13,8 @@ pub struct DebugSpec {
     pub(super) prints: Words,
     /// Calls that are prints when their first argument is standard error.
     pub(super) stream_prints: Words,
+    /// What prints whatever follows it after `<<`.
+    pub(super) streams: Words,
     /// How standard error is written as an argument.
     pub(super) stderr: Words,
     /// Whether standard error is where a program's own messages go.
@@ -60,6 +62,7 @@ impl DebugSpec {
         breakpoint_effect: "stops the program for a debugger",
         prints: "",
         stream_prints: "",
+        streams: "",
         stderr: "stderr",
         stderr_is_for_messages: false,
         prints_are_results: false,
@@ -87,6 +90,21 @@ impl<'a> Node<'a> {
     pub(super) fn call_among(self, callees: Words) -> Option<&'a str> {
         self.as_call().map(|it| it.callee).filter(|it| listed(callees, it))
     }
+
+    /// A call, or a whole chain of `<<` into a stream with that stream as its callee.
+    pub fn as_output(self) -> Option<Call<'a>> {
+        let streams = self.language().debugging.streams;
+        self.as_call().or_else(|| {
+            (!streams.is_empty() && self.parent().shifted().is_none()).then_some(())?;
+            let chain = std::iter::successors(self.shifted(), |(left, _)| left.shifted());
+            let callee = chain.last()?.0.text();
+            listed(streams, callee).then_some(Call { node: self, callee })
+        })
+    }
+
+    fn shifted(self) -> Option<(Self, Self)> {
+        self.operands().filter(|it| it.1 == "<<").map(|(left, _, right)| (left, right))
+    }
 }
 
 impl Call<'_> {
@@ -96,6 +114,7 @@ impl Call<'_> {
         let to_stderr = || self.arguments().first().is_some_and(|it| it.text().ends_with("tderr"));
         let to_file = || self.arguments().iter().any(|it| it.field_text("name") == "file");
         listed(spec.prints, self.callee) && !to_file()
+            || listed(spec.streams, self.callee)
             || listed(spec.stream_prints, self.callee) && to_stderr()
     }
 
@@ -125,10 +144,18 @@ pub struct PrintArgs<'a> {
 
 impl<'a> PrintArgs<'a> {
     pub fn of(call: Call<'a>) -> Self {
-        let language = call.node.language();
+        let chain = std::iter::successors(call.node.shifted(), |(left, _)| left.shifted());
+        let mut streamed: Vec<Node> = chain.map(|(_, right)| right).collect();
+        streamed.reverse();
+        let is_stream = call.node.shifted().is_some();
+        streamed.retain(|it| !it.text().ends_with("endl") && it.text() != "'\\n'");
+        Self::among(if is_stream { streamed } else { call.arguments() })
+    }
+
+    pub fn among(arguments: impl IntoIterator<Item = Node<'a>>) -> Self {
         let mut args = Self { label: String::new(), values: Vec::new() };
-        for argument in call.arguments() {
-            let text = argument.text();
+        for argument in arguments {
+            let (language, text) = (argument.language(), argument.text());
             let is_option = text.starts_with('-') && (language.names.is_bare_argument)(argument);
             if !is_option && !language.debugging.stderr.split(' ').any(|it| it == text) {
                 args.read(argument);

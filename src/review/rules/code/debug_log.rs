@@ -4,7 +4,7 @@ use super::edit::Edit;
 use super::gathered;
 use super::prints::{Shape, is_alarm, is_brief, is_meant, is_report, shape_of};
 use crate::finding::Severity;
-use crate::lang::{Call, PrintArgs};
+use crate::lang::{Call, Edited, PrintArgs};
 use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
 use crate::words::{listed, split_identifier};
@@ -12,64 +12,134 @@ use crate::words::{listed, split_identifier};
 pub const RULE: Rule = Rule {
     id: "debug-log",
     summary: "A log call that looks like a leftover from debugging",
-    explanation: "Finds a new log call whose text is a throwaway marker (`here`, `!!!`), at any level, \
-        a debug-level call that only dumps values in a file that had no debug logging, and a call at a \
-        louder level that gives only a variable, with or without its name, or Go's `%#v` of one. Log \
-        lines with a real message are left alone. Remove the call, or say what the values mean.",
+    explanation: "Finds a new log call whose text is a throwaway marker (`here`, `!!!`), at any level; \
+        a call above debug level that gives only a variable, with or without its name; and, in a \
+        function that was there before, a debug-level dump or short note in a file that had no debug \
+        logging. Log lines with a real message, and those in error handlers, are left alone. Remove \
+        the call, or say what the values mean.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
     steps: &[Step::Inspect(inspect)],
 };
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Debug,
+    Info,
+    /// A warning or an error.
+    Alarm,
+}
+
+struct Log<'a> {
+    call: Call<'a>,
+    level: Level,
+    args: PrintArgs<'a>,
+    /// Whether its tag was made up on the spot, where a logger takes a tag before the message.
+    has_loose_tag: bool,
+}
+
 fn inspect(edit: &Edit) -> Vec<Hit> {
     if paths::is_test(&edit.file.path) {
         return Vec::new();
     }
-    let judge = |call: Call| {
-        let level = level(call)?;
-        let args = PrintArgs::of(call);
-        let shape = shape_of(&args);
-        let first_of_its_kind = || level == "debug" && !edit.file.old_text().contains(call.callee);
+    let logs: Vec<Log> = edit.introduced_calls().filter_map(Log::of).collect();
+    let judge = |log: &Log| {
+        let (call, shape) = (log.call, shape_of(&log.args));
         let suspect = shape == Shape::Marker
-            || level != "debug" && is_loud_probe(edit, call, &args, &level)
-            || matches!(shape, Shape::Echo | Shape::Bare)
-                && edit.file.old.is_some()
-                && first_of_its_kind();
+            || match log.level {
+                Level::Debug => is_quiet_probe(edit, log, &logs),
+                Level::Info | Level::Alarm => is_loud_probe(edit, log),
+            };
         let message =
             format!("`{}` logs {}, like a leftover from debugging.", call.callee, shape.describe());
         (suspect && !is_meant(call.node)).then(|| edit.hit(call.node.line(), message))
     };
-    gathered(edit.introduced_calls().filter_map(judge))
+    gathered(logs.iter().filter_map(judge))
 }
 
-/// A value logged where it is sure to be seen, in a function that was there before.
-fn is_loud_probe(edit: &Edit, call: Call, args: &PrintArgs, level: &str) -> bool {
+/// Debug logging that a file did without: a dump, or a short note slipped in between old lines.
+fn is_quiet_probe(edit: &Edit, log: &Log, all: &[Log]) -> bool {
+    let (call, args) = (log.call, &log.args);
+    let is_first_of_its_kind =
+        edit.file.old.is_some() && !edit.file.old_text().contains(call.callee);
+    let is_log = |line| {
+        all.iter().any(|it| (it.call.node.line()..=it.call.node.last_line()).contains(&line))
+    };
+    let stands_alone = || {
+        let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&call.node.line()));
+        hunk.is_some_and(|it| {
+            it.removed.is_empty()
+                && it.added.clone().all(|line| is_log(line) || edit.line(line).is_empty())
+        })
+    };
+    let is_dump = matches!(shape_of(args), Shape::Echo | Shape::Bare);
+    let is_note = is_brief(args) && !is_alarm(args);
+    !is_reworded(edit, args)
+        && (is_dump && (is_first_of_its_kind || log.has_loose_tag)
+            || is_note
+                && stands_alone()
+                && (is_dump || is_first_of_its_kind || !args.values.is_empty()))
+}
+
+/// A value logged where it is sure to be seen.
+fn is_loud_probe(edit: &Edit, log: &Log) -> bool {
+    let (call, args) = (log.call, &log.args);
     let is_variable =
         |value: &&str| value.contains(char::is_lowercase) && !value.contains(['(', ' ', ':']);
     let raw_formats = edit.language.debugging.raw_formats;
     let is_probe = match shape_of(args) {
         _ if raw_formats.iter().any(|it| call.node.text().contains(it)) => is_brief(args),
         Shape::Echo => args.label.trim().starts_with(char::is_lowercase),
-        Shape::Bare => listed("info print", level) && args.values.iter().all(is_variable),
+        Shape::Bare | Shape::Terse if log.has_loose_tag => true,
+        Shape::Bare => log.level == Level::Info && args.values.iter().all(is_variable),
         _ => false,
     };
     is_probe
         && !is_alarm(args)
         && !args.values.iter().any(|it| is_report(it))
-        && call.node.function().is_some_and(|it| !edit.file.adds(it.line()))
-        // One logger in place of another says nothing new.
-        && !args.values.iter().all(|it| edit.removes(it.trim_matches(['$', '#', '{', '}'])))
+        && (log.has_loose_tag || call.node.function().is_some_and(|it| !edit.file.adds(it.line())))
+        && !is_reworded(edit, args)
 }
 
-fn level(call: Call) -> Option<String> {
-    let name = call.name().trim_end_matches('!').to_lowercase();
-    let level = name.trim_end_matches("ln").trim_end_matches('f');
-    if !listed("debug info warn warning error print", level) {
-        return None;
+/// One logger or one wording in place of another says nothing new.
+fn is_reworded(edit: &Edit, args: &PrintArgs) -> bool {
+    let parts = args.values.iter().map(|it| it.trim_matches(['$', '#', '{', '}']));
+    let mut parts = parts.chain(args.values.is_empty().then(|| args.label.trim()));
+    parts.all(|it| edit.removes(it))
+}
+
+impl<'a> Log<'a> {
+    fn of(call: Call<'a>) -> Option<Self> {
+        // Most calls end here, before anything is allocated.
+        let may_log = ["og", "OG", "onsole", "racing", "imber", "ebug", "!"];
+        may_log.iter().any(|it| call.callee.contains(it)).then_some(())?;
+        let (name, receiver) = (split_identifier(call.name()), split_identifier(call.receiver()));
+        let last = name.last()?;
+        let level = match last.strip_suffix("ln").or(last.strip_suffix('f')).unwrap_or(last) {
+            "debug" | "d" => Level::Debug,
+            "info" | "information" | "i" | "print" => Level::Info,
+            "warn" | "warning" | "error" | "w" | "e" => Level::Alarm,
+            _ => return None,
+        };
+        let loggers = "log logger logging slog logrus tracing console spdlog timber";
+        let is_log = name.len() > 1 && name[0] == "log"
+            || name.len() == 1 && receiver.last().is_some_and(|it| listed(loggers, it))
+            || name.len() == 1 && call.is_macro() && !last.starts_with("print")
+            || call.callee == "debug";
+        is_log.then_some(())?;
+        let mut arguments = call.arguments();
+        let is_tagged = last.len() == 1 && arguments.len() == 2 && receiver == ["log"];
+        let tag = is_tagged.then(|| arguments.remove(0).text());
+        let is_loose =
+            |tag: &str| tag.strip_prefix('"').is_some_and(|it| it.starts_with(char::is_lowercase));
+        // A context says nothing by itself.
+        arguments.retain(|it| it.text() != "ctx");
+        Some(Self {
+            call,
+            level,
+            args: PrintArgs::among(arguments),
+            has_loose_tag: tag.is_some_and(is_loose),
+        })
     }
-    let is_logger = |word: &String| listed("log logger logging slog logrus tracing console", word);
-    let is_macro = call.is_macro() && level != "print";
-    (is_macro || split_identifier(call.receiver()).last().is_some_and(is_logger))
-        .then(|| level.to_owned())
 }

@@ -36,7 +36,8 @@ const PRINTING_FOLDERS: &str = "bin cli cmd command commands script scripts tool
     logging console xtask ci github repl";
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
-    let prints: Vec<Call> = edit.introduced_calls().filter(|call| call.is_print()).collect();
+    let outputs = edit.introduced().filter_map(Node::as_output);
+    let prints: Vec<Call> = outputs.filter(|call| call.is_print()).collect();
     if prints.is_empty() || is_sample(&edit.file.path) {
         return Vec::new();
     }
@@ -165,11 +166,12 @@ fn print_use(edit: &Edit, added: &[Call]) -> PrintUse {
         .count();
     let messages =
         added.iter().filter(|it| shape_of(&PrintArgs::of(**it)) == Shape::Message).count();
-    let loggers = ["log.", "logger.", "LOGGER.", "LOG.", "logging.", "info!(", "debug!(", "warn!("];
+    let loggers = "log. logger. LOGGER. LOG. logging. info!( debug!( warn!( Log. Logger. Timber. \
+        log:: Log:: Logger:: logger-> os_log(";
     let few = if spec.console_is_a_log { 5 } else { 1 };
     if placed && (before + messages > 0 || edit.file.old.is_none()) {
         PrintUse::Purpose
-    } else if before == 0 && loggers.iter().any(|it| old.contains(it)) {
+    } else if before == 0 && loggers.split_whitespace().any(|it| old.contains(it)) {
         PrintUse::Logs
     } else if before + messages > few {
         PrintUse::Habit
@@ -181,9 +183,11 @@ fn print_use(edit: &Edit, added: &[Call]) -> PrintUse {
 /// Put into a function that was there before and had printed nothing.
 fn breaks_silence(edit: &Edit, call: Call) -> bool {
     let Some(function) = call.node.function() else { return false };
-    let mut calls = function.descendants().filter_map(Node::as_call);
+    let mut calls = function.descendants().filter_map(Node::as_output);
     !edit.file.adds(function.line())
-        && !["print", "Print", "puts", "console."].iter().any(|it| edit.removes(it))
+        && !["print", "Print", "puts", "console.", "Console.", "cout"]
+            .iter()
+            .any(|it| edit.removes(it))
         && !calls.any(|it| it.is_print() && !edit.file.adds(it.node.line()))
 }
 

@@ -30,7 +30,8 @@ impl Shape {
 }
 
 const MARKERS: &str = "here there hi hello hey test testing foo bar baz asdf asd qwe lol wtf blah \
-    yo xxx aaa zzz got called reached hit debug dbg hmm huh ping boom works i am im in we are";
+    yo xxx aaa zzz got called reached hit debug dbg hmm huh ping boom works i am im in we are \
+    bruh yay yep nope woo wow ugh meow bla bleh sdf hola coucou toto";
 
 /// Whether a call says something, in three words at most and not as a sentence.
 pub fn is_brief(args: &PrintArgs) -> bool {
@@ -71,7 +72,11 @@ pub fn shape_of(args: &PrintArgs) -> Shape {
     {
         Shape::Marker
     } else if words.is_empty() {
-        if args.values.is_empty() { Shape::Message } else { Shape::Bare }
+        match args.values[..] {
+            [] => Shape::Message,
+            [only] if only.parse::<u32>().is_ok() => Shape::Marker,
+            _ => Shape::Bare,
+        }
     } else if words.iter().all(|word| named.contains(word)) {
         Shape::Echo
     } else if label.split_whitespace().count() <= 3

@@ -1,5 +1,8 @@
 //! Code switched off or hard-coded to try something out.
 
+mod settings;
+mod stand_ins;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -13,16 +16,17 @@ use crate::words::{listed, split_identifier};
 pub const RULE: Rule = Rule {
     id: "trial-code",
     summary: "Code switched off or hard-coded for a trial",
-    explanation: "Finds working statements that were commented out where they stood, with no note and \
-        nothing in their place; a condition forced with `false &&`, `true ||`, `if false` or `#if 0`; \
-        a literal put in place of an expression that survives in a comment beside it; \
-        a debug flag or `set -x` turned on; and a line \
-        whose own comment calls it temporary. Commented-out prints and imports are left alone. Restore \
-        the code, delete it, or write a comment that says why it is off.",
+    explanation: "Finds working statements, markup or CI steps that were commented out where they \
+        stood, with no note and nothing in their place; a condition forced with `false &&`, `true ||`, \
+        `if false` or `#if 0`; a literal put in place of a decision, or of an expression that survives \
+        in a comment; a pause of seconds; a debug flag, a debug log level or `set -x` turned on; an \
+        address, a folder or a dependency on the author's own machine; and code whose own comment \
+        calls it temporary. Commented-out prints and imports are left alone. Restore the code, delete \
+        it, or write a comment that says why it is so.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Inspect(inspect)],
+    steps: &[Step::Inspect(inspect), Step::Check(|change| Ok(settings::check(change)))],
 };
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
@@ -31,7 +35,9 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         let message = if node.is_comment() {
             remark(edit, node)
         } else {
-            forced(edit, node).or_else(|| switched_on(edit, node))
+            [forced, switched_on, stand_ins::fixed_answer, stand_ins::pause]
+                .iter()
+                .find_map(|check| check(edit, node))
         };
         hits.extend(message.map(|message| edit.hit(node.line(), message)));
     }
@@ -78,52 +84,57 @@ fn uncommented(line: &str) -> &str {
 /// Whether commented lines hold a call that mattered: no print, import or declaration.
 fn did_work(edit: &Edit, lines: Range<usize>) -> bool {
     const IDLE: &str = "print println printf eprintln console log logger debug dbg puts echo import \
-        use require include trace info warn dprintf";
+        use require include trace info warn dprintf cout cerr spdlog dump using";
     lines.map(|line| uncommented(edit.line(line))).any(|code| {
-        let acts =
-            code.contains('(') || !edit.language.calls.needs_parentheses && code.contains(' ');
+        let sets_member = code
+            .split_once(" = ")
+            .is_some_and(|(it, _)| !it.contains(' ') && it.contains(['.', '>']));
+        let acts = code.contains('(')
+            || sets_member
+            || !edit.language.calls.needs_parentheses && code.contains(' ');
         acts && !code.ends_with(',')
             && !split_identifier(code).iter().take(3).any(|word| listed(IDLE, word))
     })
 }
 
-fn is_literal(code: &str) -> bool {
-    listed("true false True False null nil None", code)
-        || code.trim_end_matches(['L', 'l', 'f']).parse::<f64>().is_ok()
-        || code.starts_with(['"', '\''])
-            && code.matches(['"', '\'']).count() == 2
-            && code.ends_with(['"', '\''])
-}
-
-/// A comment that gives its own line away.
+/// A comment that gives its own line, or the new lines below it, away.
 fn remark(edit: &Edit, comment: Node) -> Option<String> {
+    const ADMISSIONS: [&str; 12] = [
+        "debug",
+        "debugging",
+        "temp",
+        "tmp",
+        "temporary",
+        "for testing",
+        "for debugging",
+        "debug only",
+        "testing only",
+        "test code",
+        "debug code",
+        "just for debugging",
+    ];
+    const CHORES: &str = "todo fixme xxx remove delete this";
     let note = uncommented(comment.text());
     let code = edit.line(comment.line()).strip_suffix(comment.text().trim())?.trim();
-    let admissions =
-        ["temporary", "for testing", "for debugging", "debug only", "testing only", "debug"];
-    if !code.is_empty()
-        && !code.starts_with('#')
-        && admissions.contains(&split_identifier(note).join(" ").as_str())
+    let mut words = split_identifier(note);
+    words.retain(|it| !listed(CHORES, it));
+    let next = comment.line() + 1;
+    let marks_code = if code.is_empty() {
+        // Among declarations it is a heading.
+        edit.introduces(next)
+            && comment.function().is_some_and(|it| !edit.file.adds(it.line()))
+            && !edit.line(next).starts_with(['#', '/'])
+            && !edit.line(next).to_lowercase().contains("debug")
+    } else {
+        !code.starts_with('#') && !code.ends_with(',')
+    };
+    if marks_code
+        && ADMISSIONS.contains(&words.join(" ").trim_end_matches('s'))
         && !comment.is_in_test()
-        && !code.ends_with(',')
     {
         return Some(format!("The comment on this line marks it as a trial: \"{note}\"."));
     }
-    let value = code.rsplit_once(" = ").map(|it| it.1).or_else(|| code.strip_prefix("return "))?;
-    let (value, was) = (value.trim_end_matches(';'), note.trim_end_matches(';'));
-    let is_call = was.ends_with(')')
-        && was.split('(').next().is_some_and(|it| !it.is_empty() && !it.contains(' '));
-    (is_literal(value)
-        && !is_literal(was)
-        && (is_call && note.ends_with(';')
-            || was.len() > 3
-                && edit.removes(&format!(
-                    "{} {was}",
-                    if code.contains(" = ") { "=" } else { "return" }
-                ))))
-    .then(|| {
-        format!("`{value}` is hard-coded in place of the expression in the comment beside it.")
-    })
+    stand_ins::beside_comment(edit, comment, code, note)
 }
 
 /// Tracing or a debug flag, turned on in a file that ran without it.
