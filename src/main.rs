@@ -23,6 +23,7 @@ mod outcome;
 mod paths;
 mod plan;
 mod process;
+mod project;
 mod review;
 mod secrets;
 mod setup;

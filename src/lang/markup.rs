@@ -4,16 +4,12 @@ use std::ops::Range;
 
 use super::Language;
 
-/// No grammar here reads the markup, so these work on its text.
+/// No grammar here reads the markup, so these find the code in its text.
 pub struct Markup {
     /// The bytes of each block of code, in order.
     pub(super) scripts: fn(&str) -> Vec<Range<usize>>,
-    /// Whether a line of markup binds a name of its own.
-    pub binds: fn(&str, &str) -> bool,
-    /// Whether a line of markup surely uses a name.
-    pub uses: fn(&str, &str) -> bool,
-    /// The lines and names of the tags that only the script can have defined.
-    pub component_tags: fn(&str) -> Vec<(usize, &str)>,
+    /// The file with the code of its markup moved into its script, all on the same lines.
+    pub as_script: fn(&str) -> String,
     /// The sign that a file takes names from others without importing them, if any can.
     pub mixins: Option<&'static str>,
     /// The name of the tag that is a breakpoint, and how it starts.

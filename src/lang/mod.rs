@@ -23,7 +23,7 @@ mod names;
 mod outline;
 mod packages;
 mod prelude;
-mod project;
+pub mod project;
 mod removal;
 mod scopes;
 mod signatures;

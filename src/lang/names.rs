@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::project::Project;
+use super::imports::{Import, Imported};
+use super::project::{Project, Provided};
 use super::{Kinds, Marks, Model, Node, Words};
 use crate::git::Match;
 use crate::words::listed;
@@ -30,6 +31,9 @@ pub enum Namespace {
     Flat,
     /// Any file, and any file may add members to a type.
     Open,
+    /// Any file of the program, by a bare or a qualified name. A member belongs to its type.
+    #[allow(dead_code)]
+    Program,
     /// Those that read its file in. The function is given their text and that file's name.
     Included(fn(&str, &str) -> bool),
 }
@@ -37,7 +41,7 @@ pub enum Namespace {
 impl Namespace {
     /// Whether any file may define a name for all the others.
     pub fn is_global(self) -> bool {
-        matches!(self, Self::Flat | Self::Open)
+        matches!(self, Self::Flat | Self::Open | Self::Program)
     }
 }
 
@@ -58,6 +62,8 @@ pub struct Unbound {
     pub clue: Option<Clue>,
     /// Whether it stands before a dot, as a package does.
     pub qualifies: bool,
+    /// The module from which the old version imported it.
+    pub source: Option<String>,
 }
 
 pub enum Clue {
@@ -70,6 +76,7 @@ pub enum Clue {
 }
 
 type IsProvided = fn(&dyn Project, &str, &Unbound) -> Result<bool>;
+type IsNeeded = fn(&dyn Project, &Model, &Import, &Imported) -> Result<bool>;
 type IsDefinedIn = fn(&dyn Project, &str, &Unbound, &[&Match]) -> Result<bool>;
 
 #[expect(clippy::struct_excessive_bools, reason = "independent facts about a language")]
@@ -106,12 +113,22 @@ pub struct NameSpec {
 
     /// The names that every file has.
     pub(super) builtins: Words,
+    /// Modules that export built-in names, which a file may have to import all the same.
+    pub runners: Words,
     /// Whether a use is of something outside the project, whatever the file once defined.
     pub is_external: fn(Node) -> bool,
     /// Whether something in the file, other than a binding, may account for a use.
     pub is_excused: fn(Node) -> bool,
     /// Whether names can reach a file without being listed in it.
     pub has_unlisted_names: fn(&Model) -> bool,
+    /// How that happens, as the reason that a file was not judged.
+    pub why_unlisted: &'static str,
+    /// Whether a module can offer names that it neither spells nor takes by a wildcard.
+    pub has_unlisted_exports: fn(&Model) -> bool,
+    /// Whether the wildcard imports of the file at a path bring in a name.
+    pub through_wildcards: fn(&dyn Project, &str, &str) -> Result<Provided>,
+    /// Whether a tool finds an imported name in the file, though the code never uses it.
+    pub is_import_needed: IsNeeded,
     /// For a use, whether its file has unlisted names, and the file's old text.
     pub evidence: fn(Node, bool, &str) -> Evidence,
     /// What a use may be a misspelling of, besides the file's own names.
@@ -148,9 +165,14 @@ impl NameSpec {
         templates: "",
         templates_use_dots: false,
         builtins: "",
+        runners: "",
         is_external: |_| false,
         is_excused: |_| false,
         has_unlisted_names: |model| model.imports().iter().any(|it| it.wildcard),
+        why_unlisted: "names can reach the file without being listed in it, as by a wildcard import",
+        has_unlisted_exports: |_| true,
+        through_wildcards: |_, _, _| Ok(Provided::No),
+        is_import_needed: |_, _, _, _| Ok(false),
         evidence: |_, unlisted, _| if unlisted { Evidence::Worthless } else { Evidence::Enough },
         other_spellings: |_| "",
         is_likely_typo: |_, _| true,
@@ -210,6 +232,12 @@ impl<'a> Node<'a> {
 }
 
 impl Model<'_> {
+    /// The module from which the file imports a name.
+    pub fn source_of(&self, name: &str) -> Option<String> {
+        let mut imports = self.imports().iter();
+        imports.find(|it| it.names.iter().any(|it| it.local == name)).map(|it| it.module.clone())
+    }
+
     /// The nodes that spell a name as code.
     pub fn spellings_of<'m>(&'m self, name: &'m str) -> impl Iterator<Item = Node<'m>> {
         self.nodes().filter(move |it| it.text() == name && it.is_name())

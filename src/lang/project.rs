@@ -1,4 +1,7 @@
-//! The other files of a project, as a language needs them to follow an import or a name.
+//! The questions that a language asks about the project, to follow an import or a name. The module
+//! `project/` reads the configuration that answers them.
+
+pub mod exports;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -6,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::{Model, Unbound, named};
 use crate::git::{Entry, Match, Mode};
 use crate::paths;
 
@@ -15,7 +19,25 @@ pub type Folder = BTreeMap<String, Option<Mode>>;
 /// A name that more files hold is too common to be traced.
 const MOST_FILES: usize = 60;
 
-/// A tree after a change.
+/// Where the configuration sends an import.
+pub struct Route {
+    /// Paths that may lack their extension, the likeliest first.
+    pub bases: Vec<String>,
+    /// Whether the import fails if none of them exists.
+    pub is_sure: bool,
+    /// Whether it works only while a manifest lists the package, as in a workspace of pnpm.
+    pub needs_listing: bool,
+}
+
+/// Whether a file gets a name without defining or importing it.
+pub enum Provided {
+    Yes,
+    No,
+    /// The source cannot be read, for this reason.
+    Perhaps(String),
+}
+
+/// A tree after a change, and the configuration in it.
 pub trait Project {
     /// Whether a file or a folder exists.
     fn has(&self, path: &str) -> Result<bool>;
@@ -40,6 +62,37 @@ pub trait Project {
 
     /// Whether the change wrote a line.
     fn adds(&self, path: &str, line: usize) -> bool;
+
+    /// Where aliases, package entry points and merged folders send an import of the file `from`.
+    fn route(&self, from: &str, module: &str) -> Result<Option<Route>>;
+
+    /// The files that stand in for `base` on some platform or screen.
+    fn variants(&self, from: &str, base: &str) -> Result<Vec<String>>;
+
+    /// The folders that the configuration adds to the search path of the file `from`.
+    fn source_roots(&self, from: &str) -> Result<Vec<String>>;
+
+    /// Whether a linter, a test runner, a bundler or a framework gives a file this name.
+    fn provides(&self, path: &str, unbound: &Unbound) -> Result<Provided>;
+
+    /// Whether the file `user` gets the exports of the file `home` without importing them.
+    fn auto_imports(&self, user: &str, home: &str) -> Result<bool>;
+
+    /// Whether the configuration has a use for an imported name that the file does not spell.
+    fn needs_import(&self, path: &str, name: &str) -> Result<bool>;
+
+    /// Whether a build writes the file at a path.
+    fn generates(&self, path: &str) -> Result<bool>;
+
+    /// The text of a file to parse for the uses of a name. That of a component has the code of its
+    /// markup in its script.
+    fn code(&self, path: &str) -> Result<Rc<str>> {
+        let text = self.text(path)?;
+        let Some(markup) = named(path).and_then(|it| it.markup.as_ref()) else { return Ok(text) };
+        let code = (markup.as_script)(&text);
+        let is_sound = Model::whole(path, &code).is_some_and(|it| it.is_sound());
+        Ok(if is_sound { code.into() } else { text })
+    }
 
     /// The first of some paths that exists.
     fn existing(&self, candidates: Vec<String>) -> Result<Option<String>> {

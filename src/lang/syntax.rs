@@ -1,9 +1,11 @@
 //! The general shape of a language's code: comments, strings, blocks and statements.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::outline::Line;
 use super::{Kinds, Model, Node};
+use crate::data;
 
 /// What a parse error says about the rest of the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,12 +18,29 @@ pub enum Errors {
     Routine,
 }
 
+/// What a real parser makes of a file.
+pub struct Opinion {
+    /// The line and the cause of its first error.
+    pub fault: Option<(usize, String)>,
+    /// The names that no scope binds. Empty after an error.
+    pub unbound: HashSet<String>,
+}
+
+type LexicalFault = fn(&str) -> Option<(usize, String)>;
 type SkippableBody = fn(&[Line], usize, bool) -> Option<Range<usize>>;
 
 pub struct SyntaxSpec {
     pub line_comment: &'static str,
     /// Whether the body of a function starts and ends with a line of its brackets.
     pub has_braces: bool,
+    /// A parser that knows the language better than the grammar does, given a path and its text.
+    /// It is asked only to confirm a suspicion, and gives `None` for a file that it cannot read.
+    pub parser: Option<fn(&str, &str) -> Option<Opinion>>,
+    /// The line and the cause of a bracket or a quote left open, found without the grammar. Such a
+    /// language's grammar fails on sound files.
+    pub lexical_fault: Option<LexicalFault>,
+    /// A file that configures a tool, as data.
+    pub settings: fn(&Model) -> Option<data::Node>,
     pub(super) errors: Errors,
     pub(super) comments: Kinds,
     pub(super) strings: Kinds,
@@ -43,6 +62,9 @@ impl SyntaxSpec {
     pub(super) const BASE: Self = Self {
         line_comment: "//",
         has_braces: true,
+        parser: None,
+        lexical_fault: None,
+        settings: |_| None,
         errors: Errors::Serious,
         comments: &[],
         strings: &[],
@@ -93,6 +115,16 @@ impl<'a> Node<'a> {
 }
 
 impl Model<'_> {
+    /// What the language's own parser makes of the whole file. This parses it anew.
+    pub fn second_opinion(&self) -> Option<Opinion> {
+        (self.language.syntax.parser?)(self.path, self.text)
+    }
+
+    /// Whether the grammar, or failing that the language's own parser, reads the whole file.
+    pub fn is_sound(&self) -> bool {
+        !self.has_errors() || self.second_opinion().is_some_and(|it| it.fault.is_none())
+    }
+
     /// The first kind of bracket of which more are opened than closed, or fewer.
     pub fn unpaired_brackets(&self) -> Option<&'static str> {
         let tokens = self.nodes().flat_map(Node::parts).filter(|it| it.parts().next().is_none());

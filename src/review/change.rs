@@ -41,6 +41,8 @@ pub struct Change {
     pub files: Vec<ChangedFile>,
     /// The names in `after`, read a folder at a time.
     pub listing: Listing,
+    /// The project's configuration in `after`, as far as rules have asked about it.
+    pub configuration: crate::project::Known,
     /// The result of the one search of `after` that all rules share.
     pub(super) searched: OnceLock<Result<Search, String>>,
     /// What the running rules share. Its type is theirs, so that this module needs none of them.
@@ -94,6 +96,7 @@ impl Change {
             diff_range: diff_range.clone(),
             files,
             listing,
+            configuration: crate::project::Known::default(),
             searched: OnceLock::new(),
             rule_state: OnceLock::new(),
             uncaptured: Vec::new(),

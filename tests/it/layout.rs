@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::support::{Sandbox, column};
 
 /// A module may name those after it. All others are foundations, which name none of these.
-const LAYERS: [&str; 11] = [
+const LAYERS: [&str; 13] = [
     "cli",
     "setup",
     "triggers",
@@ -17,6 +17,8 @@ const LAYERS: [&str; 11] = [
     "plan",
     "review",
     "ui",
+    "project",
+    "lang",
 ];
 
 /// Each source file's top-level module, path and text.

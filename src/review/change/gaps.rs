@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Change;
 use crate::config::Globs;
-use crate::finding::{Coverage, Finding, Skipped, WHOLE_CHANGE};
+use crate::finding::{Coverage, Finding, GaveUp, Skipped, WHOLE_CHANGE};
 use crate::git::Uncaptured;
 
 const NEED_SOUND_SYNTAX: &[&str] = &[
@@ -47,7 +47,10 @@ impl Gap {
 
 /// The gaps that rules meet while they run side by side.
 #[derive(Default)]
-pub(super) struct Gaps(Mutex<BTreeSet<Gap>>);
+pub(super) struct Gaps {
+    gaps: Mutex<BTreeSet<Gap>>,
+    gave_up: Mutex<BTreeSet<GaveUp>>,
+}
 
 impl Gaps {
     pub fn add(&self, path: &str, reason: impl Into<String>, hides: Hides) {
@@ -55,11 +58,22 @@ impl Gaps {
     }
 
     fn all(&self) -> MutexGuard<'_, BTreeSet<Gap>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn gave_up(&self) -> MutexGuard<'_, BTreeSet<GaveUp>> {
+        self.gave_up.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Change {
+    /// Notes that a rule had a suspicion about a file, and no way to settle it. The file was read,
+    /// so the review stays complete.
+    pub fn gave_up(&self, rule: &str, path: &str, reason: impl Into<String>) {
+        let (rule, path, reason) = (rule.to_owned(), path.to_owned(), reason.into());
+        self.gaps.gave_up().insert(GaveUp { rule, path, reason });
+    }
+
     /// Makes the review incomplete, because a rule met one of its limits.
     pub fn cut_short(&self, path: &str, reason: impl Into<String>) {
         self.gaps.add(path, reason, Hides::WholeText);
@@ -116,6 +130,17 @@ impl Change {
         coverage.skipped.extend(nested.map(|it| Skipped::left_out(it, "a repository of its own")));
         gaps.retain(|gap| gap.hides != Hides::Lookups || !unread.contains(gap.path.as_str()));
         coverage.skipped.extend(gaps.iter().map(|gap| Skipped::incomplete(&gap.path, &gap.reason)));
+        let mut gave_up = self.gaps.gave_up().clone();
+        for Gap { path, reason, hides } in gaps {
+            let rules = if let Hides::Rules(rules) = hides { rules } else { &[] };
+            let entry = |rule: &&str| GaveUp {
+                rule: (*rule).to_owned(),
+                path: path.clone(),
+                reason: reason.clone(),
+            };
+            gave_up.extend(rules.iter().map(entry));
+        }
+        coverage.gave_up = gave_up.into_iter().filter(|it| !exclude.matches(&it.path)).collect();
         coverage
     }
 }

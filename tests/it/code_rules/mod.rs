@@ -1,5 +1,7 @@
 //! What the sketches in `tests/rules/` cannot say about the rules that read syntax trees.
 
+mod configuration;
+
 use serde_json::Value;
 
 use crate::rules::sketch;

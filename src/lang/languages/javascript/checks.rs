@@ -61,30 +61,24 @@ pub const MISTAKES: MistakeSpec = MistakeSpec {
         let mut introduced = edit.model().nodes_on(|line| edit.introduces(line));
         introduced.find_map(|node| Some((node.line(), refused(node)?.to_owned())))
     },
-    is_grammar_gap: |error| {
-        error.is_near(&[
-            "<",
-            "&",
-            "@",
-            "using ",
-            "accessor ",
-            "satisfies",
-            "export type",
-            "import(",
-            " with ",
-            "assert ",
-            "import ",
-            "abstract",
-            "declare",
-            "unique",
-            "\n[",
-            "\n(",
-            "\n`",
-            "%",
-        ])
-    },
+    is_grammar_gap: is_preprocessed,
+    dialects: &[],
     ..MistakeSpec::BASE
 };
+
+/// The parser has the last word on JavaScript itself. This is for text that is not JavaScript yet:
+/// a template, a preprocessor's input, or the XML of Qt's translations, which also end in `.ts`.
+fn is_preprocessed(error: &ParseError) -> bool {
+    let text = error.node.model().text;
+    let is_directive = |line: &str| {
+        ["#if", "#include", "#define", ".pragma ", ".import "].iter().any(|it| line.starts_with(it))
+    };
+    let is_placeholder = |(before, _): (&str, &str)| !before.ends_with('=');
+    ["<?xml", "<!DOCTYPE", "---\n", "---\r"].iter().any(|it| text.starts_with(it))
+        || ["<%", "{%", "<?php", "<?="].iter().any(|it| error.text.contains(it))
+        || places(&error.text, "{{").any(is_placeholder)
+        || error.text.lines().any(is_directive)
+}
 
 fn focus_mark(node: Node<'_>) -> Option<&str> {
     let call = node.as_call()?;
@@ -124,6 +118,10 @@ fn refused(node: Node) -> Option<&'static str> {
     match node.kind() {
         "await_expression" if node.function()?.child("async").is_none() => {
             Some("`await` stands in a function that is not `async`.")
+        }
+        "jsx_element" => {
+            let name = |tag| node.field(tag).map(|it| it.field_text("name"));
+            (name("open_tag") != name("close_tag")).then_some("This tag is closed by another name.")
         }
         "variable_declarator" if node.field("value").is_none() && node.function().is_some() => {
             node.parent().child("const").map(|_| "A `const` has no value.")

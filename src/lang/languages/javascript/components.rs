@@ -4,49 +4,66 @@ use std::ops::Range;
 
 use crate::lang::prelude::*;
 
-/// Markup binds names of its own with these.
-const BINDERS: &[&str] = &[
-    " as ",
-    "{@const",
-    "{#snippet",
-    "{:then",
-    "{:catch",
-    " then ",
-    "let:",
-    "v-for",
-    "v-slot",
-    "slot-scope",
-    " #",
-];
+pub const MARKUP: Markup =
+    Markup { scripts, as_script: str::to_owned, mixins: None, breakpoint: None };
 
-pub const MARKUP: Markup = Markup {
-    scripts,
-    binds: |line, name| {
-        places(line, name).any(|(before, after)| {
-            after.starts_with(" =>")
-                || after.starts_with(") =>")
-                || BINDERS.iter().any(|it| before.contains(it))
-        })
-    },
-    uses: |_, _| false,
-    component_tags: |_| Vec::new(),
-    mixins: None,
-    breakpoint: None,
-};
-
-/// By the `lang` of the script.
 pub fn grammar(_path: &str, text: &str) -> tree_sitter::Language {
-    let is_declared = |name: &&str| {
-        text.contains(&format!("lang=\"{name}")) || text.contains(&format!("lang='{name}"))
-    };
-    super::grammar(["tsx", "ts"].into_iter().find(is_declared).unwrap_or_default())
+    super::grammar(extension(text))
 }
 
-fn scripts(text: &str) -> Vec<Range<usize>> {
+/// The language of the scripts, by their `lang`.
+pub fn extension(text: &str) -> &'static str {
+    let declared: Vec<&str> = attributes(text, "lang").collect();
+    match () {
+        () if declared.contains(&"tsx") => "tsx",
+        () if declared.contains(&"ts") || declared.contains(&"typescript") => "ts",
+        () => "js",
+    }
+}
+
+/// The values of an attribute on the tags that open the scripts.
+fn attributes<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    scripts(text).into_iter().filter_map(move |block| {
+        let tag = &text[text[..block.start].rfind("<script")?..block.start];
+        let value = places(tag, name).find_map(|(_, after)| after.strip_prefix('='))?;
+        match value.chars().next()? {
+            quote @ ('"' | '\'') => value[1..].split(quote).next(),
+            _ => words(value).next(),
+        }
+    })
+}
+
+/// The type parameters that a component declares on its script.
+pub fn generics(text: &str) -> impl Iterator<Item = &str> {
+    attributes(text, "generic").chain(attributes(text, "generics"))
+}
+
+/// The text with blanks in place of its scripts, styles and comments.
+pub fn visible(text: &str) -> String {
+    const HIDDEN: [(&str, &str); 3] =
+        [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
+    let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
+    let opening = |rest: &str| {
+        let mut tags = rest.match_indices('<');
+        tags.find_map(|(at, _)| {
+            Some((at, HIDDEN.iter().find(|it| rest[at..].starts_with(it.0))?.1))
+        })
+    };
+    while let Some((start, closer)) = opening(rest) {
+        let end = rest[start..].find(closer).map_or(rest.len(), |at| start + at + closer.len());
+        shown.push_str(&rest[..start]);
+        shown.extend(rest[start..end].bytes().map(|it| if it == b'\n' { '\n' } else { ' ' }));
+        rest = &rest[end..];
+    }
+    shown + rest
+}
+
+pub fn scripts(text: &str) -> Vec<Range<usize>> {
     let mut blocks: Vec<Range<usize>> = Vec::new();
     for (tag, _) in text.match_indices("<script") {
-        if (tag > 0 && !text[..tag].ends_with('\n')) || blocks.last().is_some_and(|it| it.end > tag)
-        {
+        let outside = text.get(blocks.last().map_or(0, |it| it.end)..tag);
+        let is_live = outside.is_some_and(|it| it.rfind("<!--") <= it.rfind("-->"));
+        if !is_live || !matches!(text[..tag].chars().next_back(), None | Some('\n' | '\u{feff}')) {
             continue;
         }
         // An attribute such as `generics="T extends List<U>"` may hold the closing bracket.
@@ -62,13 +79,6 @@ fn scripts(text: &str) -> Vec<Range<usize>> {
         }
     }
     blocks
-}
-
-/// Whether a line that is no comment holds a name after text that `opens` code.
-pub fn uses_after(line: &str, name: &str, opens: impl Fn(&str) -> bool) -> bool {
-    let line = line.trim_start();
-    !["<!--", "//", "*", "/*"].iter().any(|it| line.starts_with(it))
-        && places(line, name).any(|(before, after)| opens(before) && !after.starts_with([':', '-']))
 }
 
 /// Whether markup may use an imported name in another spelling, or from another file.

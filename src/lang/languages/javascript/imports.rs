@@ -2,6 +2,8 @@
 
 use super::components;
 use crate::lang::prelude::*;
+use crate::lang::project::Route;
+use crate::lang::project::exports::{self, Found};
 
 pub const IMPORTS: ImportSpec = ImportSpec {
     read: |node, all| match node.kind() {
@@ -14,7 +16,9 @@ pub const IMPORTS: ImportSpec = ImportSpec {
         Some(node.parent()).filter(|it| it.kind() == "variable_declarator").unwrap_or(node).bytes()
     },
     is_implicitly_used: |model, _, name, _| {
-        listed("React h jsx Fragment", &name.local)
+        let has_jsx = || model.text.contains("</") || model.text.contains("/>");
+        name.local == "React"
+            || listed("h jsx Fragment", &name.local) && has_jsx()
             || model.path.ends_with(".d.ts")
             || model.language.markup.is_some() && components::may_use(model.text, &name.local)
     },
@@ -25,7 +29,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     candidates,
     folder_passes_names_on: false,
     has_relative_imports: true,
-    assets: "json css scss svg png",
+    assets: "json css scss sass less svg png jpg jpeg gif webp",
     search_forms: |word| vec![format!("/{word}")],
     find_missing,
     ..ModuleSpec::BASE
@@ -44,6 +48,7 @@ pub const PACKAGES: PackageSpec = PackageSpec {
 fn statement(node: Node) -> Option<Import> {
     let holder = node.child("import_require_clause").unwrap_or(node);
     let mut import = Import::new(node, holder.field("source")?);
+    import.wildcard = node.child("*").is_some();
     let binders = ["import_clause", "namespace_import", "import_require_clause"];
     for part in node.descendants() {
         match part.kind() {
@@ -90,38 +95,59 @@ fn required(call: Node) -> Option<Import> {
 }
 
 fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {
-    Ok(base(project, from, &import.module)?.map(|it| files(&it, from)).unwrap_or_default())
+    let module = import.module.split(['?', '!']).next().unwrap_or_default();
+    // SvelteKit and React Router write a module of types for each route.
+    if module.contains("/$") || module.contains("/+types") || module.contains(['*', '{']) {
+        return Ok(Vec::new());
+    }
+    let is_relative = matches!(module.split('/').next(), Some("." | ".."));
+    let route = match is_relative {
+        true => {
+            let bases = paths::join(paths::folder(from), module).into_iter().collect();
+            Some(Route { bases, is_sure: true, needs_listing: false })
+        }
+        false => project.route(from, module)?.or(usual_alias(project, from, module)?),
+    };
+    let Some(Route { bases, is_sure, .. }) = route else { return Ok(Vec::new()) };
+    let mut all: Vec<String> = bases.iter().flat_map(|it| files(it, from)).collect();
+    // `..` names a folder, and never the file of that name beside it.
+    if matches!(paths::name(module), "" | "." | "..") {
+        all.retain(|it| bases.iter().any(|base| paths::folder(it) == base));
+    }
+    if project.existing(all.clone())?.is_some() {
+        return Ok(all);
+    }
+    for base in &bases {
+        all.extend(project.variants(from, base)?);
+    }
+    let merged = if is_relative { project.route(from, module)? } else { None };
+    all.extend(merged.iter().flat_map(|it| &it.bases).flat_map(|it| files(it, from)));
+    let counts = is_sure
+        || all.iter().any(|it| project.is_removed(it) || project.is_unstaged(it))
+        || project.existing(all.clone())?.is_some();
+    Ok(if counts { all } else { Vec::new() })
 }
 
-/// The path that an import leads to, which may lack its extension.
-fn base(project: &dyn Project, from: &str, module: &str) -> Result<Option<String>> {
-    let module = module.split(['?', '!']).next().unwrap_or_default();
-    if module.contains("/$") || module.contains("/+types") || module.contains(['*', '{']) {
-        return Ok(None);
-    }
-    if module.starts_with("./") || module.starts_with("../") {
-        return Ok(paths::join(paths::folder(from), module));
-    }
+/// Some frameworks set an alias with no setting to show for it. It counts only where its usual
+/// meaning finds the folder.
+fn usual_alias(project: &dyn Project, from: &str, module: &str) -> Result<Option<Route>> {
     let (roots, rest): (&[&str], _) = match module.split_once('/') {
         Some(("$lib", rest)) => (&["src/lib"], rest),
         Some(("@" | "~", rest)) => (&["src", "app", ""], rest),
         _ => return Ok(None),
     };
-    // An alias is configured in many ways. It counts only where its usual meaning finds the folder.
-    let Some(manifest) = project.nearest(from, "package.json")?.filter(|_| rest.contains('/'))
-    else {
-        return Ok(None);
-    };
+    let Some(manifest) = project.nearest(from, "package.json")? else { return Ok(None) };
     let within = |root: &&str| {
         paths::join(paths::folder(&manifest), &format!("{root}/{}", paths::folder(rest)))
     };
     let folder = project.existing(roots.iter().filter_map(within).collect())?;
-    Ok(folder.and_then(|it| paths::join(&it, paths::name(rest))))
+    let base = folder.and_then(|it| paths::join(&it, paths::name(rest)));
+    Ok(base.map(|it| Route { bases: vec![it], is_sure: rest.contains('/'), needs_listing: false }))
 }
 
 fn files(base: &str, from: &str) -> Vec<String> {
     const OTHERS: &str =
-        "vue svelte json d.ts node coffee css scss mdx ios.js ios.tsx web.js web.tsx";
+        "vue svelte json d.ts d.mts d.cts node coffee css scss mdx ios.js ios.tsx web.js web.tsx";
     let mut extensions: Vec<&str> = super::SPEC.extensions.split(' ').collect();
     extensions.sort_by_key(|it| *it != paths::extension(from));
     extensions.extend(OTHERS.split(' '));
@@ -144,22 +170,13 @@ fn find_missing(
     import: &Dependency,
     name: &str,
 ) -> Result<Option<Missing>> {
-    const UNLISTED: &[&str] = &[
-        "export *",
-        "export type *",
-        "module.exports = require",
-        "Object.",
-        "exports[",
-        "export =",
-        "module.exports = new",
-    ];
-    let module = project.existing(candidates(project, from, import)?)?;
-    let Some(module) = module.filter(|it| super::SPEC.covers(it)) else { return Ok(None) };
-    let text = project.text(&module)?;
-    let is_assigned = text.contains("module.exports = ") && !text.contains("module.exports = {");
-    let is_spread = text.contains("module.exports") && text.contains("...");
-    let is_readable = !(text.is_empty() || is_assigned || is_spread);
-    Ok(Missing::in_text(name, module, &text, UNLISTED).filter(|_| is_readable))
+    let candidates = candidates(project, from, import)?;
+    let Some(module) = project.existing(candidates.clone())? else { return Ok(None) };
+    // A query such as `?worker` has the bundler make another module of the file.
+    let is_missing = super::SPEC.covers(&module)
+        && !import.module.contains(['?', '!'])
+        && exports::offers(project, candidates, name)? == Found::No;
+    Ok(is_missing.then(|| Missing::name(name, module)))
 }
 
 fn package_of(module: &str) -> Option<&str> {

@@ -4,6 +4,9 @@ mod checks;
 pub mod components;
 mod imports;
 mod names;
+mod parser;
+pub mod program;
+mod settings;
 
 use crate::lang::prelude::*;
 
@@ -11,6 +14,8 @@ pub const SPEC: Spec = Spec {
     extensions: "ts js tsx jsx mjs cjs mts cts",
     interpreters: "node",
     syntax: SyntaxSpec {
+        parser: Some(parser::opinion),
+        settings: |model| Some(settings::settings(model)),
         comments: &["comment"],
         strings: &["string", "template_string"],
         blocks: &["statement_block"],

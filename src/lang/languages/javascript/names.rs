@@ -1,7 +1,10 @@
 //! Names in JavaScript: what binds one, and the many ways in which one can be global.
 
+use super::components;
 use crate::git::Match;
 use crate::lang::prelude::*;
+
+const GLOBAL_OBJECTS: &str = "window global globalThis self";
 
 pub const NAMES: NameSpec = NameSpec {
     role,
@@ -18,9 +21,14 @@ pub const NAMES: NameSpec = NameSpec {
     },
     variables: &["identifier"],
     labelled: &["jsx_attribute"],
+    // By `window.name = value`.
+    functions_bind_globals: true,
     builtins: include_str!("builtins.txt"),
+    runners: "vitest node:test @playwright/test",
     is_excused,
     has_unlisted_names,
+    why_unlisted: "the file is a plain script, or imports one, so other scripts may define its names",
+    has_unlisted_exports,
     evidence: |name, unlisted, old_text| {
         let name = name.text();
         if unlisted || name.starts_with(char::is_uppercase) && has_word(old_text, name) {
@@ -29,7 +37,6 @@ pub const NAMES: NameSpec = NameSpec {
             Evidence::Enough
         }
     },
-    is_provided: |project, path, _| imports_by_itself(project, path),
     needs_search: |_, Unbound { name, clue, .. }| match clue {
         None => name.len() > 3 || name.starts_with(char::is_uppercase),
         Some(clue) => matches!(clue, Clue::Near(_)),
@@ -86,28 +93,49 @@ fn has_unlisted_names(model: &Model) -> bool {
             && it.node(model).kind() == "import_statement"
             && !it.module.contains("css")
     };
-    let imports = model.imports();
-    imports.is_empty() && !has_word(model.text, "export") || imports.iter().any(is_for_effects)
+    let is_module = model.language.markup.is_some()
+        || !model.imports().is_empty()
+        || model.root().child("export_statement").is_some();
+    !is_module || model.imports().iter().any(is_for_effects)
+}
+
+/// A module of `CommonJS` can export any object.
+fn has_unlisted_exports(model: &Model) -> bool {
+    let is_open = |node: Node| match (node.kind(), node.text()) {
+        ("export_statement", _) => node.child("=").is_some(),
+        ("member_expression", "module.exports") | ("identifier", "exports") => {
+            let outer = node.parent();
+            let is_plain = |it: Node| it.kind() == "object" && it.child("spread_element").is_none();
+            outer.kind() != "member_expression" && !outer.field("right").is_some_and(is_plain)
+        }
+        _ => false,
+    };
+    model.language.markup.is_some()
+        || model.root().child("export_statement").is_none() && !has_word(model.text, "exports")
+        || model.nodes().any(is_open)
 }
 
 fn is_excused(name: Node) -> bool {
     let (model, word) = (name.model(), name.text());
-    let is_declared = |line: &str| line.contains("global") && has_word(line, word);
-    // A component declares its type parameters in an attribute.
-    let may_be_generic = model.language.markup.is_some() && model.text.contains("generic");
+    let declares = |node: Node| match node.kind() {
+        "comment" => {
+            words(node.text()).next().is_some_and(|it| listed("global globals eslint", it))
+                && has_word(node.text(), word)
+        }
+        "property_identifier" => {
+            node.text() == word && node.qualifier().is_some_and(|it| listed(GLOBAL_OBJECTS, it))
+        }
+        _ => false,
+    };
+    // A component declares its type parameters in an attribute, and snippets in its markup.
+    let is_in_markup = || {
+        components::generics(model.text).any(|it| has_word(it, word))
+            || has_word(model.text, &format!("{{#snippet {word}"))
+    };
     name.inside(&["ambient_declaration", "with_statement"])
         || model.path.ends_with(".d.ts")
-        || model.text.lines().any(is_declared)
-        || may_be_generic && name.kind() == "type_identifier"
-        || places(model.text, word)
-            .any(|(before, _)| before.ends_with("window.") || before.ends_with("#snippet "))
-}
-
-/// Whether a build step writes the imports, as Nuxt's does.
-fn imports_by_itself(project: &dyn Project, path: &str) -> Result<bool> {
-    let Some(manifest) = project.nearest(path, "package.json")? else { return Ok(false) };
-    let text = project.text(&manifest)?;
-    Ok(["\"nuxt", "auto-import", "\"wxt\"", "\"nitro"].iter().any(|it| text.contains(it)))
+        || model.nodes().any(declares)
+        || model.language.markup.is_some() && is_in_markup()
 }
 
 /// Whether a name is a global: declared as one, or used unbound by other files too. One with a
@@ -143,5 +171,14 @@ fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
         }
         bound_elsewhere |= !paths::is_test(other) && model.binds_anywhere(name);
     }
-    Ok(name.starts_with(char::is_uppercase) && !bound_elsewhere)
+    Ok(name.starts_with(char::is_uppercase) && !bound_elsewhere && !is_tag(project, path, name)?)
+}
+
+/// None of the platform's classes is a component.
+fn is_tag(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
+    let code = project.text(path)?;
+    let opens = |(before, _): (&str, &str)| {
+        before.strip_suffix('<').is_some_and(|it| it.ends_with([' ', '\t', '\n', '>', '}']))
+    };
+    Ok(!paths::extension(path).ends_with("ts") && places(&code, name).any(opens))
 }

@@ -62,12 +62,27 @@ pub const MISTAKES: MistakeSpec = MistakeSpec {
         let text = &error.text;
         let is_generic = text.contains('[') && (has_word(text, "def") || has_word(text, "class"));
         is_generic
+            || unpacks_unusually(text)
             || error.is_near(&[
-                "t\"", "t'", "type ", "lazy ", "*", "{%", "{{", "match", "except ", "f\"", "f'",
+                "t\"", "t'", "type ", "lazy ", "][", "{%", "{{", "match", "except ", "f\"", "f'",
             ])
     },
+    dialects: &[],
     ..MistakeSpec::BASE
 };
+
+/// Outside a call, the grammar takes only a name after a star that unpacks. It also lacks unpacking
+/// in a comprehension.
+fn unpacks_unusually(text: &str) -> bool {
+    places(text, "*").any(|(before, after)| {
+        let before = before.trim_end_matches([' ', '*']);
+        let unpacks = before.is_empty()
+            || before.ends_with([',', '=', '[', '{', ':', '\n'])
+            || words(before).last().is_some_and(|it| listed("return yield in", it));
+        unpacks && (after.starts_with(['(', '[', '{', '"', '\'']) || after.starts_with("await "))
+            || before.ends_with(['[', '{', '(']) && has_word(after, "for")
+    })
+}
 
 fn breakpoint(node: Node<'_>) -> Option<&str> {
     let call = node.as_call()?;

@@ -1,6 +1,9 @@
 //! Python's imports, the modules that they lead to, and distributions.
 
+use super::notebooks;
 use crate::lang::prelude::*;
+use crate::lang::project::Provided;
+use crate::lang::project::exports::{self, Found};
 
 pub const IMPORTS: ImportSpec = ImportSpec {
     read: |node, all| match node.kind() {
@@ -10,13 +13,12 @@ pub const IMPORTS: ImportSpec = ImportSpec {
     },
     is_guard: |node| node.kind() == "try_statement",
     is_use: |before, after| !is_in_sentence(before, after),
-    is_implicitly_used: |Model { path, text, .. }, import, name, _| {
+    is_implicitly_used: |model @ Model { path, .. }, import, name, _| {
         let hubs = "__init__ compat _compat conftest settings api";
         let is_hub = |part| listed(hubs, part) && (part != "api" || path.ends_with("api.py"));
         path.split(['/', '.']).any(is_hub)
             || name.member.is_none() && import.module.starts_with(&format!("{}.", name.local))
-            || text.contains("flake8: noqa")
-            || text.contains("ruff: noqa")
+            || notebooks::comments(model).any(|it| waives(it, "F401", name.line))
     },
     ..ImportSpec::BASE
 };
@@ -65,6 +67,14 @@ const DISTRIBUTIONS: [(&str, &str); 9] = [
     ("bson", "mongo"),
     ("google", "protobuf"),
 ];
+
+/// Whether a comment turns off a check of ruff or flake8, on a line or in the whole file.
+pub fn waives(comment: Node, code: &str, line: usize) -> bool {
+    let Some((before, after)) = comment.text().split_once("noqa") else { return false };
+    let is_for_file =
+        before.trim_end().ends_with("flake8:") || before.trim_end().ends_with("ruff:");
+    (is_for_file || comment.line() == line) && (!after.starts_with(':') || has_word(after, code))
+}
 
 fn whole(node: Node, name: Node) -> Import {
     let mut import = Import::new(node, name.field("name").unwrap_or(name));
@@ -136,7 +146,76 @@ fn roots(project: &dyn Project, from: &str) -> Result<Vec<String>> {
             roots.extend(["", "src", "lib"].iter().filter_map(|it| paths::join(folder, it)));
         }
     }
+    roots.extend(project.source_roots(from)?);
     Ok(roots)
+}
+
+/// Like [`candidates`], and a plain name may also be a module of one file.
+fn possible(project: &dyn Project, from: &str, import: &Import) -> Result<Vec<String>> {
+    let mut all = candidates(project, from, &import.into())?;
+    if all.is_empty() {
+        let file = format!("{}.py", import.module.replace('.', "/"));
+        all.extend(roots(project, from)?.iter().filter_map(|root| paths::join(root, &file)));
+        all.retain(|it| it != from);
+    }
+    Ok(all)
+}
+
+pub fn through_wildcards(project: &dyn Project, path: &str, name: &str) -> Result<Provided> {
+    let (text, mut answer) = (project.text(path)?, Provided::No);
+    let Some(model) = Model::around(path, &text, &[]) else { return Ok(answer) };
+    for import in model.imports().iter().filter(|it| it.wildcard) {
+        match exports::offers(project, possible(project, path, import)?, name)? {
+            Found::Yes => return Ok(Provided::Yes),
+            Found::No => {}
+            Found::Unknown => {
+                let module = &import.module;
+                answer = Provided::Perhaps(format!(
+                    "the names of `from {module} import *` are not all in the tree"
+                ));
+            }
+        }
+    }
+    Ok(answer)
+}
+
+/// pytest collects the tests and the fixtures that a test file imports, and a fixture may be needed
+/// by another one, or run by itself.
+pub fn is_collected(
+    project: &dyn Project,
+    model: &Model,
+    import: &Import,
+    name: &Imported,
+) -> Result<bool> {
+    let Some(member) = name.member.as_deref().filter(|_| paths::is_test(model.path)) else {
+        return Ok(false);
+    };
+    let defines_it = |candidates: &[String]| {
+        let Some(path) = project.existing(candidates.to_vec())? else { return Ok(false) };
+        let text = project.text(&path)?;
+        let Some(source) = Model::around(&path, &text, &[]) else { return Ok(false) };
+        let mut namesakes = source.exports().filter(|it| it.name == member);
+        Ok(namesakes.any(|it| is_test_or_fixture(source.node_of(it), member)))
+    };
+    let start = possible(project, model.path, import)?;
+    Ok(exports::follow(project, start, member, &defines_it)? == Found::Yes)
+}
+
+fn is_test_or_fixture(definition: Node, name: &str) -> bool {
+    let is_fixture =
+        |it: Node| it.text().split('(').next().is_some_and(|it| it.ends_with("fixture"));
+    match definition.kind() {
+        "function_definition" => {
+            name.starts_with("test_")
+                || definition.preceding().take_while(|it| it.kind() == "decorator").any(is_fixture)
+        }
+        "class_definition" => {
+            let methods = definition.body().into_iter().flat_map(Node::descendants);
+            name.starts_with("Test")
+                && methods.into_iter().any(|it| it.field_text("name").starts_with("test"))
+        }
+        _ => definition.field("right").is_some_and(is_fixture),
+    }
 }
 
 /// `from shop import cart` names a module, unless the package defines that name.
@@ -163,10 +242,11 @@ fn find_missing(
     import: &Dependency,
     name: &str,
 ) -> Result<Option<Missing>> {
-    const UNLISTED: &[&str] = &["import *", "__getattr__", "globals()", "sys.modules", "setattr("];
-    let module = project.existing(candidates(project, from, import)?)?;
+    let candidates = candidates(project, from, import)?;
+    let module = project.existing(candidates.clone())?;
     let Some(module) = module.filter(|it| super::SPEC.covers(it)) else { return Ok(None) };
-    let missing = Missing::in_text(name, module.clone(), &project.text(&module)?, UNLISTED);
+    let is_missing = exports::offers(project, candidates, name)? == Found::No;
+    let missing = is_missing.then(|| Missing::name(name, module.clone()));
     if missing.is_none() || paths::name(&module) != "__init__.py" {
         return Ok(missing);
     }

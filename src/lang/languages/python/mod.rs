@@ -3,6 +3,7 @@
 mod checks;
 mod imports;
 mod names;
+mod notebooks;
 mod refusals;
 
 use std::ops::Range;

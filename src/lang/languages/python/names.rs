@@ -1,5 +1,6 @@
 //! Names in Python.
 
+use super::{imports, notebooks};
 use crate::lang::prelude::*;
 
 pub const NAMES: NameSpec = NameSpec {
@@ -11,15 +12,66 @@ pub const NAMES: NameSpec = NameSpec {
     templates: "html jinja j2",
     templates_use_dots: true,
     builtins: include_str!("builtins.txt"),
-    is_excused: |name| {
-        name.ancestors().any(|it| it.kind() == "try_statement" && it.text().contains("NameError"))
+    is_excused,
+    has_unlisted_names: |model| model.calls().any(writes_globals) || notebooks::runs_another(model),
+    why_unlisted: "the file makes names as it runs, with `exec`, `globals()` or `%run`",
+    has_unlisted_exports: |model| {
+        model.binds_globally("__getattr__")
+            || model.calls().any(writes_globals)
+            || model.nodes().any(|it| it.kind() == "attribute" && it.text() == "sys.modules")
     },
-    has_unlisted_names: |model| {
-        ["globals()", "exec(", "builtins", "# noqa: F821"].iter().any(|it| model.text.contains(it))
-            || model.imports().iter().any(|it| it.wildcard)
-    },
+    through_wildcards: imports::through_wildcards,
+    is_import_needed: imports::is_collected,
     ..NameSpec::BASE
 };
+
+/// The names that a tool gives to the file that configures it.
+const SUPPLIED: [(&str, &str); 2] =
+    [("conf.py", "tags"), ("_config.py", "c get_config load_subconfig")];
+
+fn is_excused(name: Node) -> bool {
+    let (model, word) = (name.model(), name.text());
+    let is_handled = |it: Node| {
+        let mut handlers = it.children().filter(|it| it.kind() == "except_clause");
+        handlers.any(|it| it.field("value").is_none_or(|it| has_word(it.text(), "NameError")))
+    };
+    // `builtins.name = value` and `setattr(builtins, "name", value)`.
+    let installs = |it: Node| {
+        it.is(&["assignment", "call"])
+            && it.line() == it.last_line()
+            && has_word(it.text(), word)
+            && !it.holds(name)
+            && it.descendants().any(|it| listed("builtins __builtins__ __builtin__", it.text()))
+    };
+    let is_waiver = |it: Node| {
+        imports::waives(it, "F821", name.line())
+            || has_word(it.text(), "undefined-variable") && it.line() <= name.line()
+    };
+    name.ancestors().any(|it| it.kind() == "try_statement" && is_handled(it))
+        || notebooks::supplies(model, word)
+        || SUPPLIED.iter().any(|(file, names)| model.path.ends_with(file) && listed(names, word))
+        || notebooks::comments(model).any(is_waiver)
+        || model.nodes().any(installs)
+}
+
+/// Whether a call can add names to its module. Inside a function, a bare `exec` cannot.
+fn writes_globals(call: Call) -> bool {
+    let (outer, is_top) = (call.node.parent(), call.node.function().is_none());
+    match call.callee {
+        "exec" | "execfile" => is_top && call.arguments().len() == 1,
+        "locals" | "vars" if !is_top || !call.arguments().is_empty() => false,
+        "globals" | "locals" | "vars" => match outer.kind() {
+            "subscript" => outer.role() == "left",
+            "attribute" => listed("update setdefault __setitem__", outer.field_text("attribute")),
+            "argument_list" => {
+                !listed("eval sorted list len dict", outer.parent().field_text("function"))
+            }
+            "assignment" | "keyword_argument" => true,
+            _ => false,
+        },
+        _ => false,
+    }
+}
 
 fn role(node: Node) -> Role {
     const PATTERNS: &[&str] = &[

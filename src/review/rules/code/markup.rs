@@ -3,9 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::edit::Edit;
+use super::project::ChangedProject;
+use crate::lang::project::Provided;
+use crate::lang::{Clue, Model, Project, Unbound};
 use crate::review::change::ChangedFile;
 use crate::review::rules::Hit;
 use crate::words::has_word;
+
+pub const UNREAD: &str = "the code in its markup could not be parsed";
 
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
     let Some(markup) = &edit.language.markup else { return Vec::new() };
@@ -14,25 +19,41 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
     }
     let Some(old) = edit.old() else { return Vec::new() };
     let mut names: BTreeSet<&str> = old.exports().map(|it| it.name.as_str()).collect();
-    // Where files can share names without importing them, a lost import shows nothing.
-    if markup.mixins.is_none() {
-        names.extend(old.imported_names().map(|it| it.local.as_str()));
-    }
+    names.extend(old.imported_names().map(|it| it.local.as_str()));
     names.retain(|name| {
         edit.removed_words().contains(name)
             && !edit.model.nodes().any(|it| it.text() == *name)
             && !markup.mixins.is_some_and(|sign| went_elsewhere(edit, name, sign))
     });
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let code = (markup.as_script)(edit.model.text);
+    let Some(whole) = Model::whole(edit.model.path, &code).filter(Model::is_sound) else {
+        edit.change.gave_up("stale-reference", &edit.file.path, UNREAD);
+        return Vec::new();
+    };
     let judge = |name: &str| {
-        let lines = (1..).zip(edit.model.text.lines());
-        let holding: Vec<(usize, &str)> = lines.filter(|(_, line)| has_word(line, name)).collect();
-        if holding.iter().any(|(_, line)| (markup.binds)(line, name)) {
-            return None;
+        let line = whole.unbound_references().find(|it| it.text() == name)?.line();
+        let source = old.source_of(name);
+        let lost = Unbound {
+            name: name.to_owned(),
+            lines: vec![line],
+            clue: Some(Clue::Lost),
+            qualifies: false,
+            source,
+        };
+        match ChangedProject::of(edit.change).provides(&edit.file.path, &lost) {
+            Ok(Provided::No) => {}
+            Ok(_) => return None,
+            Err(error) => {
+                edit.change.cut_short(&edit.file.path, format!("{error:#}"));
+                return None;
+            }
         }
-        let (line, _) = holding.iter().find(|(_, line)| (markup.uses)(line, name))?;
         let message =
             format!("`{name}` is still used here, but this change removes it from the script.");
-        Some(edit.hit(*line, message).about(name))
+        Some(edit.hit(line, message).about(name))
     };
     names.into_iter().filter_map(judge).collect()
 }

@@ -6,22 +6,21 @@ use anyhow::Result;
 
 use super::analysis;
 use super::project::ChangedProject;
-use crate::config::Globs;
 use crate::finding::Severity;
 use crate::lang::{self, Dependency, Language, Model, Project};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, listed, split_identifier};
+use crate::words::has_word;
 
 pub const RULE: Rule = Rule {
     id: "missing-module",
     summary: "An import, module or include that points at nothing in the tree",
     explanation: "Finds a new import of a project file that the tree lacks, and imports anywhere of a \
         file that this change deleted or renamed. It blocks a commit when the file is on disk but not \
-        staged, and names the `git add`. It follows relative paths, the usual `@/` and `$lib` aliases, \
-        Python packages, Rust `mod`, the Go module's own packages, Java packages, `require_relative` and \
-        `#include \"..\"`. Ignored and generated files, and imports under `try`, are left alone.",
+        staged, and names the `git add`. It follows relative paths, packages, and the aliases and \
+        workspaces that the project's configuration declares (docs/project-config.md). Ignored and \
+        generated files, and imports under `try`, are left alone.",
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
@@ -71,46 +70,9 @@ fn absent(
     let known = !moved && (spec.spelling)(import).is_some_and(|it| file.old_text().contains(&it));
     let excused = known
         || (spec.is_elsewhere)(project, &file.path, import, likeliest)?
-        || is_built(project, likeliest)?
+        || project.generates(likeliest)?
         || paths::is_under(&file.path, &["templates", "template"]);
     Ok((!excused).then(|| likeliest.clone()))
-}
-
-/// Whether a build makes the file: by its name, by a source beside it, or by `.gitignore`.
-fn is_built(project: &dyn Project, target: &str) -> Result<bool> {
-    const SIGNS: &str = "generated gen build dist out target node modules pb pb2 proto grpc version config \
-        tab wasm r dagger";
-    let stem = paths::name(target).split('.').next().unwrap_or_default();
-    let beside = project.folder(paths::folder(target))?;
-    let is_source = |name: &String| {
-        name.split('.').next() == Some(stem)
-            && listed("in y l proto re res so pxd tmpl rl", paths::extension(name))
-    };
-    let is_sign = |part: &str| {
-        split_identifier(part).iter().any(|word| listed(SIGNS, word))
-            && split_identifier(part).len() <= 2
-    };
-    if target.split('/').rev().take(3).any(|it| is_sign(it.split('.').next().unwrap_or(it)))
-        || beside.keys().any(is_source)
-    {
-        return Ok(true);
-    }
-    for folder in paths::ancestors(target) {
-        let rules = project.text(&paths::child(folder, ".gitignore"))?;
-        let rest = target[folder.len()..].trim_start_matches('/');
-        let ignores = |rule: &str| {
-            let rule = rule.trim().trim_matches('/');
-            let stem_matches =
-                !rule.contains('*') && paths::name(rule).split('.').next() == Some(stem);
-            !rule.is_empty()
-                && !rule.starts_with(['#', '!'])
-                && (stem_matches || Globs::new([rule]).is_ok_and(|it| it.matches(rest)))
-        };
-        if rules.lines().any(ignores) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 /// The deleted and renamed files of code, each with the word that an import of it holds.
@@ -198,7 +160,7 @@ fn import_of(
         }
         let replacement = (spec.replacement)(gone, &import);
         let is_replaced = replacement.map_or(Ok(false), |it| project.has_namesake(&it))?;
-        if !is_replaced && project.existing(candidates)?.is_none() && !is_built(project, gone)? {
+        if !is_replaced && project.existing(candidates)?.is_none() && !project.generates(gone)? {
             return Ok(Some(import.line));
         }
     }

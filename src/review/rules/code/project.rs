@@ -1,15 +1,17 @@
 //! The tree after a change, as the language modules ask about it.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::git::{Entry, Match};
-use crate::lang::{Folder, Project};
-use crate::review::change::Change;
+use crate::lang::project::{Provided, Route};
+use crate::lang::{Folder, Project, Unbound};
+use crate::project::Configuration;
+use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::mentions;
 
 /// How many files are kept at a time.
@@ -19,11 +21,16 @@ const MOST_KEPT: usize = 1000;
 pub struct ChangedProject<'a> {
     pub change: &'a Change,
     texts: RefCell<HashMap<String, Rc<str>>>,
+    removed: OnceCell<HashSet<&'a str>>,
 }
 
 impl<'a> ChangedProject<'a> {
     pub fn of(change: &'a Change) -> Self {
-        Self { change, texts: RefCell::default() }
+        Self { change, texts: RefCell::default(), removed: OnceCell::new() }
+    }
+
+    fn configuration(&self) -> Configuration<'_> {
+        Configuration::new(self, &self.change.configuration)
     }
 }
 
@@ -62,10 +69,39 @@ impl Project for ChangedProject<'_> {
     }
 
     fn is_removed(&self, path: &str) -> bool {
-        self.change.files.iter().any(|it| it.lost_path() == Some(path))
+        let all = || self.change.files.iter().filter_map(ChangedFile::lost_path).collect();
+        self.removed.get_or_init(all).contains(path)
     }
 
     fn adds(&self, path: &str, line: usize) -> bool {
         self.change.file(path).is_some_and(|file| file.adds(line))
+    }
+
+    fn route(&self, from: &str, module: &str) -> Result<Option<Route>> {
+        self.configuration().route(from, module)
+    }
+
+    fn variants(&self, from: &str, base: &str) -> Result<Vec<String>> {
+        self.configuration().variants(from, base)
+    }
+
+    fn source_roots(&self, from: &str) -> Result<Vec<String>> {
+        self.configuration().source_roots(from)
+    }
+
+    fn provides(&self, path: &str, unbound: &Unbound) -> Result<Provided> {
+        self.configuration().provides(path, unbound)
+    }
+
+    fn auto_imports(&self, user: &str, home: &str) -> Result<bool> {
+        self.configuration().auto_imports(user, home)
+    }
+
+    fn needs_import(&self, path: &str, name: &str) -> Result<bool> {
+        self.configuration().needs_import(path, name)
+    }
+
+    fn generates(&self, path: &str) -> Result<bool> {
+        self.configuration().generates(path)
     }
 }

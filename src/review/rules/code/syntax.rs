@@ -1,9 +1,10 @@
 //! Syntax errors in code, for the `syntax` rule. A grammar lags behind its language, so an error
-//! counts only with a second sign: brackets that no longer pair up, or a checker's own word.
+//! counts only with a second sign: brackets that no longer pair up, or a real parser's word.
 
 use super::edit::Edit;
 use crate::finding::Place;
 use crate::lang::{Checker, Edited, Model, ParseError};
+use crate::paths;
 use crate::process::find_on_path;
 use crate::review::rules::Hit;
 
@@ -13,26 +14,76 @@ const TRIALS: usize = 24;
 /// In a change of more files than this, a checker is asked only where the grammar has doubts.
 const FEW_FILES: usize = 50;
 
+const RULE: &str = "syntax";
+const WAS_BROKEN: &str = "the version before did not parse either";
+
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
-    if edit.file.hunks.is_empty() || is_not_meant_to_parse(edit) {
+    // Conflict markers have a rule of their own.
+    if edit.file.hunks.is_empty() || edit.model.text.contains("\n<<<<<<< ") {
         return Vec::new();
     }
-    let spec = &edit.language.mistakes;
+    let (spec, syntax) = (&edit.language.mistakes, &edit.language.syntax);
+    if let Some(reason) = why_not_meant_to_parse(edit) {
+        if edit.model.has_errors() {
+            edit.change.gave_up(RULE, &edit.file.path, reason);
+        }
+        return Vec::new();
+    }
     let hit = match &spec.checker {
         Some(checker) => checked(edit, checker),
-        None if edit.model.has_errors() => rejected(edit),
-        None => (spec.refusal)(edit).map(|(line, message)| edit.hit(line, message)),
+        None if edit.model.has_errors() && syntax.parser.is_some() => confirmed(edit),
+        None if edit.model.has_errors() => unclosed(edit).or_else(|| rejected(edit)),
+        None => (spec.refusal)(edit)
+            .filter(|_| edit.model.second_opinion().is_none_or(|it| it.fault.is_some()))
+            .map(|(line, message)| edit.hit(line, message)),
     };
     hit.into_iter().collect()
 }
 
-/// Templates, fixtures, and files whose conflict markers have a rule of their own.
-fn is_not_meant_to_parse(edit: &Edit) -> bool {
-    let odd =
-        ["fixture", "testdata", "template", "{{", "invalid", "snapshot", "tests/ui/", "/cases/"];
-    odd.iter().any(|it| edit.file.path.contains(it))
-        || edit.model.text.contains("\n<<<<<<< ")
-        || edit.language.mistakes.dialects.iter().any(|it| edit.model.text.contains(it))
+fn why_not_meant_to_parse(edit: &Edit) -> Option<&'static str> {
+    const ODD: [&str; 5] = ["fixture", "testdata", "template", "invalid", "snapshot"];
+    let path = edit.file.path.as_str();
+    // `templates.py` and `invalidate.ts` are code like any other.
+    let endings = paths::name(path).split_once('.').map_or("", |it| it.1);
+    let telling = if paths::is_test(path) { [path, ""] } else { [paths::folder(path), endings] };
+    if telling.iter().any(|part| ODD.iter().any(|it| part.contains(it)))
+        || ["{{", "tests/ui/", "/cases/"].iter().any(|it| path.contains(it))
+    {
+        return Some("its path marks it as a template or a sample, which need not parse");
+    }
+    (edit.language.mistakes.dialects.iter().any(|it| edit.model.text.contains(it)))
+        .then_some("it is in a dialect that jarvis does not read")
+}
+
+/// Where the language has a real parser, that decides.
+fn confirmed(edit: &Edit) -> Option<Hit> {
+    let (path, parser) = (edit.file.path.as_str(), edit.language.syntax.parser?);
+    let give_up = |reason: &str| {
+        edit.change.gave_up(RULE, path, reason);
+        None
+    };
+    let Some(opinion) = edit.model.second_opinion() else {
+        return give_up("it is in a dialect that jarvis does not read, or nested too deep");
+    };
+    let (line, cause) = opinion.fault?;
+    let is_sound = |text: &str| parser(path, text).is_some_and(|it| it.fault.is_none());
+    if !is_sound(edit.file.old_text()) {
+        return give_up(WAS_BROKEN);
+    }
+    if (edit.language.mistakes.is_grammar_gap)(&ParseError::new(edit.whole().first_error()?, edit))
+    {
+        return give_up("it holds the marks of a template or a preprocessor");
+    }
+    Some(blame(edit, line, &is_sound, &format!("The file does not parse: {cause}.")))
+}
+
+/// A bracket or a quote that this change left open.
+fn unclosed(edit: &Edit) -> Option<Hit> {
+    let fault = edit.language.syntax.lexical_fault?;
+    let (line, cause) = fault(edit.model.text)?;
+    let is_sound = |text: &str| fault(text).is_none();
+    is_sound(edit.file.old_text())
+        .then(|| blame(edit, line, &is_sound, &format!("The file does not parse: {cause}.")))
 }
 
 fn checked(edit: &Edit, checker: &Checker) -> Option<Hit> {
@@ -64,6 +115,7 @@ fn rejected(edit: &Edit) -> Option<Hit> {
     let old = Model::whole(&edit.file.path, edit.file.old_text());
     let was_sound = old.as_ref().is_none_or(|it| !it.has_errors());
     let unpaired = (model.unpaired_brackets())
+        .filter(|_| edit.language.syntax.lexical_fault.is_none())
         .filter(|pair| surplus(edit.model.text, pair) != surplus(edit.file.old_text(), pair))
         .filter(|_| old.as_ref().is_none_or(|it| it.unpaired_brackets().is_none()));
     let has_preprocessor = edit.language.syntax.has_preprocessor();
@@ -74,7 +126,11 @@ fn rejected(edit: &Edit) -> Option<Hit> {
         (Some(pair), _) if !adds_directive && (was_sound || has_preprocessor) => {
             format!("its `{pair}` do not pair up")
         }
-        _ if !was_sound || may_be_a_gap() => return None,
+        _ if !was_sound || may_be_a_gap() => {
+            let gap = "the error may be valid code that the grammar does not know";
+            edit.change.gave_up(RULE, &edit.file.path, if was_sound { gap } else { WAS_BROKEN });
+            return None;
+        }
         (_, Some(token)) => format!("a `{token}` is missing"),
         (_, None) => "the parser stops here".to_owned(),
     };

@@ -21,8 +21,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds the project's first import of a package that no manifest above the file lists: \
         `package.json`, `Cargo.toml`, `go.mod`, `Gemfile` or a gemspec, `pyproject.toml`, `setup.py` or a \
         requirements file. Standard modules, the project's own, aliases, imports under `try` and packages \
-        that other files already import are left alone. Java and C are not checked, since their imports \
-        do not name a package. Add the package to the manifest, and stage that too.",
+        that other files already import are left alone. A language whose imports do not name a package \
+        is not checked (docs/languages.md). Add the package to the manifest, and stage that too.",
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
@@ -95,6 +95,7 @@ fn undeclared(change: &Change) -> Result<Vec<Undeclared<'_>>> {
             }
             if let Some(manifest) = all.first().filter(|_| !declared)
                 && !is_local(&project, spec, &file.path, package)?
+                && project.route(&file.path, &import.module)?.is_none_or(|it| it.needs_listing)
                 && seen.insert(package)
             {
                 found.push(Undeclared {

@@ -1,19 +1,20 @@
 //! An import that this change added without using, or left without a use.
 
 use super::edit::Edit;
+use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
-use crate::lang::{Edited, Import, Imported, Model};
+use crate::lang::{Edited, Import, Imported, Model, Project};
 use crate::review::rules::{Hit, Rule, Step};
 use crate::words::{has_word, places};
 
 pub const RULE: Rule = Rule {
     id: "unused-import",
     summary: "An import that this change left unused",
-    explanation: "Finds an import in JavaScript, TypeScript, Python, Rust, Go or Java that the change \
-        added without using, or whose last use it removed. Re-exports, `__init__.py`, imports under \
-        `try`, imports for their side effects, lines with a linter's waiver and Rust names that may be \
-        traits are left alone. Remove the import, or add the code that was meant to use it.",
+    explanation: "Finds an import that the change added without using, or whose last use it removed. \
+        Re-exports, `__init__.py`, imports under `try`, imports for their side effects, lines with a \
+        linter's waiver, JSX factories, pytest's fixtures and Rust names that may be traits are left \
+        alone. Remove the import, or add the code that was meant to use it.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -36,6 +37,9 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
                 Some(true) => "is still imported, but this change removed its last use",
                 _ => continue,
             };
+            if is_needed(edit, import, name) {
+                continue;
+            }
             hits.push(edit.hit(name.line, format!("`{local}` {message}.")).about(local));
             unused.push(name);
         }
@@ -81,4 +85,17 @@ fn is_exempt(edit: &Edit, import: &Import, name: &Imported) -> bool {
         || name.exported
         || import.optional
         || (spec.is_implicitly_used)(&edit.model, import, name, edit.file.old_text())
+}
+
+/// Whether a compiler or a test runner uses the name. This reads other files, so it is asked last.
+fn is_needed(edit: &Edit, import: &Import, name: &Imported) -> bool {
+    let project = ChangedProject::of(edit.change);
+    let ask = || -> anyhow::Result<bool> {
+        Ok(project.needs_import(&edit.file.path, &name.local)?
+            || (edit.language.names.is_import_needed)(&project, &edit.model, import, name)?)
+    };
+    ask().unwrap_or_else(|error| {
+        edit.change.cut_short(&edit.file.path, format!("{error:#}"));
+        true
+    })
 }

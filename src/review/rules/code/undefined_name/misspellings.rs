@@ -4,27 +4,10 @@ use std::collections::HashMap;
 
 use super::super::edit::Edit;
 use crate::lang::{Clue, Edited, Model, Node, Unbound};
-use crate::words::{has_word, is_word_char, near_miss, places};
+use crate::words::{is_word_char, near_miss, places};
 
 /// How many new members and arguments of one file are checked for their spelling.
 const MOST_MEMBERS: usize = 300;
-
-/// The tags in markup that name no component.
-pub fn components(edit: &Edit, model: &Model) -> Vec<Unbound> {
-    let Some(markup) = &edit.language.markup else { return Vec::new() };
-    let judge = |(line, name): (usize, &str)| {
-        let lost =
-            edit.file.removed_lines().any(|(_, it)| it.contains("import") && has_word(it, name));
-        let is_new = lost || !has_word(edit.file.old_text(), name);
-        (is_new && !model.binds_anywhere(name)).then(|| Unbound {
-            name: name.to_owned(),
-            lines: vec![line],
-            clue: lost.then_some(Clue::Lost),
-            qualifies: false,
-        })
-    };
-    (markup.component_tags)(model.text).into_iter().filter_map(judge).collect()
-}
 
 /// `self.recieve` or `--verbsoe`, where the file spells the right word and nothing else spells this.
 pub fn misspelt(edit: &Edit, model: &Model) -> Vec<Unbound> {
@@ -59,7 +42,13 @@ pub fn misspelt(edit: &Edit, model: &Model) -> Vec<Unbound> {
             )?
             .to_owned(),
         ));
-        Some(Unbound { name: name.to_owned(), lines: vec![node.line()], clue, qualifies: false })
+        Some(Unbound {
+            name: name.to_owned(),
+            lines: vec![node.line()],
+            clue,
+            qualifies: false,
+            source: None,
+        })
     };
     let members = model.nodes_on(|line| edit.introduces(line)).filter(|it| it.reads_member());
     let tokens = members

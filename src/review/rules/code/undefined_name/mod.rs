@@ -9,6 +9,7 @@ use super::analysis;
 use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::git::Match;
+use crate::lang::project::Provided;
 use crate::lang::{Clue, Language, Project, Unbound};
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
@@ -17,10 +18,10 @@ pub const RULE: Rule = Rule {
     id: "undefined-name",
     summary: "A name that is used but never defined or imported",
     explanation: "Finds a name on a new line that nothing binds, and a name whose definition or import \
-        this change removed while the file still uses it. In Python, JavaScript, TypeScript, Rust, Go and \
-        Java any unbound name counts, unless the file has a wildcard import. In Ruby and C, for shell \
-        commands and for members of `self`, a name counts only if it is one typo away from a known one \
-        and no other file has it. Shell variables in capitals are taken to come from the environment. \
+        this change removed while the file still uses it. Globals and automatic imports that the \
+        project's configuration declares are left alone (docs/project-config.md). Where any file may \
+        define a name, as in Ruby and C, for shell commands and for members of `self`, a name counts \
+        only if it is one typo away from a known one and no other file has it (docs/languages.md). \
         Import or define the name, or correct its spelling.",
     severity: Severity::High,
     blocks: false,
@@ -48,10 +49,16 @@ fn is_searched(file: &ChangedFile, language: Language, unbound: &Unbound) -> boo
 }
 
 fn needles(change: &Change) -> Vec<String> {
-    let searched = suspects(change).flat_map(|(file, language, all)| {
-        all.iter().filter(move |it| is_searched(file, language, it))
-    });
-    searched.map(|it| it.name.clone()).collect()
+    let (mut needles, project) = (Vec::new(), ChangedProject::of(change));
+    for (file, language, all) in suspects(change) {
+        // An error comes again in `check`, which reports it.
+        let is_open = |it: &&Unbound| {
+            is_searched(file, language, it)
+                && !matches!(declared(&project, file, language, it), Ok(Provided::Yes))
+        };
+        needles.extend(all.iter().filter(is_open).map(|it| it.name.clone()));
+    }
+    needles
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
@@ -59,15 +66,40 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for (file, language, all) in suspects(change) {
         let mut own = Vec::new();
         for unbound in all {
-            if own.len() <= MOST_IN_A_FILE && !is_provided(&project, file, language, unbound)? {
-                own.push(report(change, file, language, unbound));
+            match declared(&project, file, language, unbound)? {
+                Provided::Yes => {}
+                _ if is_provided(&project, file, language, unbound)? => {}
+                Provided::Perhaps(reason) => change.gave_up(RULE.id, &file.path, reason),
+                Provided::No => own.push(report(change, file, language, unbound)),
+            }
+            if own.len() > MOST_IN_A_FILE {
+                let reason = format!(
+                    "over {MOST_IN_A_FILE} unbound names, so they have a source that is not known"
+                );
+                change.gave_up(RULE.id, &file.path, reason);
+                own.clear();
+                break;
             }
         }
-        if own.len() <= MOST_IN_A_FILE {
-            hits.append(&mut own);
-        }
+        hits.append(&mut own);
     }
     Ok(hits)
+}
+
+/// What the project's configuration and the file's wildcard imports say about a name.
+fn declared(
+    project: &dyn Project,
+    file: &ChangedFile,
+    language: Language,
+    unbound: &Unbound,
+) -> Result<Provided> {
+    if matches!(unbound.clue, Some(Clue::Misspelt(_))) {
+        return Ok(Provided::No);
+    }
+    match project.provides(&file.path, unbound)? {
+        Provided::No => (language.names.through_wildcards)(project, &file.path, &unbound.name),
+        answer => Ok(answer),
+    }
 }
 
 fn report(

@@ -4,15 +4,59 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::super::edit::Edit;
-use super::misspellings::{components, misspelt};
+use super::super::markup::UNREAD;
+use super::misspellings::misspelt;
 use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound};
-use crate::words::{has_word, near_miss};
+use crate::words::{has_word, listed, near_miss};
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let model = &edit.model;
-    if !model.has_reliable_statements() || edit.file.hunks.is_empty() {
+    if edit.file.hunks.is_empty() {
         return Vec::new();
     }
+    let opinion = LazyCell::new(|| model.second_opinion());
+    let is_sound = || opinion.as_ref().is_some_and(|it| it.fault.is_none());
+    if !model.has_reliable_statements() && !is_sound() {
+        return Vec::new();
+    }
+    let mut found = suspects(edit);
+    // A member is in no scope, so the parser has no word on it.
+    found.retain(|it| {
+        matches!(it.clue, Some(Clue::Misspelt(_)))
+            || !is_sound()
+            || opinion.as_ref().is_some_and(|opinion| opinion.unbound.contains(&it.name))
+    });
+    found.extend(in_markup(edit));
+    found
+}
+
+/// The new names in the markup of a component. Those that its script lost are `stale-reference`'s.
+fn in_markup(edit: &Edit) -> Vec<Unbound> {
+    let Some(markup) = &edit.language.markup else { return Vec::new() };
+    let code = (markup.as_script)(edit.model.text);
+    let Some(whole) = Model::whole(edit.model.path, &code).filter(Model::is_sound) else {
+        edit.change.gave_up(super::RULE.id, &edit.file.path, UNREAD);
+        return Vec::new();
+    };
+    let mut found = find(edit, &whole);
+    found.retain(|it| {
+        let counts = match it.clue {
+            Some(Clue::Near(_)) => true,
+            None => markup.mixins.is_none(),
+            Some(Clue::Lost | Clue::Misspelt(_)) => false,
+        };
+        counts && edit.model.nodes().all(|node| node.text().trim_matches(['"', '\'']) != it.name)
+    });
+    if !found.is_empty()
+        && let Some(opinion) = whole.second_opinion()
+    {
+        found.retain(|it| opinion.unbound.contains(&it.name));
+    }
+    found
+}
+
+fn suspects(edit: &Edit) -> Vec<Unbound> {
+    let model = &edit.model;
     let found = find(edit, model);
     let is_lost = |name: &str| {
         edit.removed_words().contains(name)
@@ -42,10 +86,17 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
     let judge = |(name, uses): (&str, Vec<Node>)| {
         let was_removed = edit.removed_words().contains(name);
         let all_new = uses.iter().all(|it| edit.file.adds(it.line()));
-        if !(all_new || was_removed) || spec.is_builtin(name) || (spec.is_excused)(uses[0]) {
+        let may_need_import = || spec.runners.split_whitespace().any(|it| edit.removes(it));
+        if !(all_new || was_removed) || spec.is_builtin(name) && !(was_removed && may_need_import())
+        {
             return None;
         }
         let before = was_removed.then(|| edit.old()).flatten();
+        let source = before.and_then(|old| old.source_of(name));
+        let was_from_runner = source.as_deref().is_some_and(|it| listed(spec.runners, it));
+        if spec.is_builtin(name) && !was_from_runner || (spec.is_excused)(uses[0]) {
+            return None;
+        }
         if before.is_some_and(|old| old.unbound_references().any(|it| it.text() == name)) {
             return None;
         }
@@ -56,18 +107,22 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
             all_new.then_some(())?;
             near(edit, uses[0]).map(|it| Clue::Near(it.to_owned()))
         };
-        let counts = match (spec.evidence)(uses[0], *has_unlisted_names, edit.file.old_text()) {
+        let counts_if = |unlisted| match (spec.evidence)(uses[0], unlisted, edit.file.old_text()) {
             Evidence::Enough => true,
             Evidence::NeedsClue => clue.is_some(),
             Evidence::Worthless => false,
         };
+        let counts = counts_if(*has_unlisted_names);
+        if !counts && counts_if(false) {
+            edit.change.gave_up(super::RULE.id, model.path, spec.why_unlisted);
+        }
         let qualifies = model.text[uses[0].bytes().end..].starts_with('.');
         let mut lines: Vec<usize> = uses.iter().map(|it| it.line()).collect();
         lines.dedup();
-        counts.then(|| Unbound { name: name.to_owned(), lines, clue, qualifies })
+        counts.then(|| Unbound { name: name.to_owned(), lines, clue, qualifies, source })
     };
     let mut found: Vec<Unbound> = by_name.into_iter().filter_map(judge).collect();
-    for other in misspelt(edit, model).into_iter().chain(components(edit, model)) {
+    for other in misspelt(edit, model) {
         if found.iter().all(|it| it.name != other.name) {
             found.push(other);
         }
