@@ -88,6 +88,8 @@ pub fn is_generated(path: &str) -> bool {
         "_pb2_grpc.py",
         ".g.dart",
         ".designer.cs",
+        ".Designer.cs",
+        ".g.cs",
         ".snap",
         ".pbxproj",
     ];
@@ -118,6 +120,8 @@ pub fn is_test(path: &str) -> bool {
     let stem = name(path).split('.').next().unwrap_or_default();
     is_fixture(path)
         || is_under(path, &["test", "tests", "__tests__", "spec", "specs", "e2e", "__mocks__"])
+        // As .NET, Xcode and Gradle name them: `Shop.Tests`, `ShopTests`, `androidTest`.
+        || folder(path).split('/').any(|it| it.ends_with("Tests") || it.ends_with("Test"))
         || stem.starts_with("test_")
         || ["_test", "_tests", "_spec", "Test", "Tests"].iter().any(|it| stem.ends_with(it))
         || [".test.", ".spec."].iter().any(|it| name(path).contains(it))
@@ -132,7 +136,7 @@ pub fn is_code(path: &str) -> bool {
     const EXTENSIONS: &[&str] = &[
         "js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "py", "rs", "go", "java", "kt",
         "scala", "rb", "erb", "c", "h", "cc", "cpp", "hpp", "cs", "swift", "php", "ex", "exs",
-        "dart", "lua", "pl", "sh", "bash",
+        "cxx", "hh", "hxx", "kts", "dart", "lua", "pl", "sh", "bash",
     ];
     EXTENSIONS.contains(&extension(path))
 }

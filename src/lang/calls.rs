@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::definitions::DefinitionKind;
-use super::signatures::Keywords;
+use super::signatures::{Keywords, Passed};
 use super::{Kinds, Model, Node, NodeId};
 
 pub struct CallSpec {
     /// The kinds of call, each with the field or the token with which its callee ends.
+    /// With neither, the callee is the first child.
     pub(super) kinds: &'static [(&'static str, &'static str)],
     /// Whether something other than a receiver may stand before the callee.
     pub(super) has_prefixes: bool,
@@ -20,6 +21,10 @@ pub struct CallSpec {
     pub(super) keywords: Keywords,
     /// Arguments whose first child is their name.
     pub(super) named_arguments: Kinds,
+    /// What wraps each argument: its name if it has one, and then its value.
+    pub(super) argument_wrappers: Kinds,
+    /// How many closures follow the parentheses of a call.
+    pub(super) trailing_closures: fn(Node) -> usize,
     /// What stands among the arguments and fills no parameter.
     pub(super) not_arguments: Kinds,
     /// Whether these arguments may stand for any number of them, other than by a `...`.
@@ -39,6 +44,8 @@ impl CallSpec {
         arguments: Self::listed_arguments,
         keywords: Keywords::Never,
         named_arguments: &[],
+        argument_wrappers: &[],
+        trailing_closures: |_| 0,
         not_arguments: &[],
         spreads: |_| false,
         member_separator: ".",
@@ -66,12 +73,6 @@ pub(super) struct CallSite {
     callee: Range<usize>,
 }
 
-/// The arguments of one call, as a signature sees them.
-pub struct Passed<'a> {
-    pub unnamed: usize,
-    pub named: Vec<&'a str>,
-}
-
 impl Model<'_> {
     /// In the order of the text.
     pub fn calls(&self) -> impl Iterator<Item = Call<'_>> {
@@ -86,7 +87,8 @@ impl Model<'_> {
 fn callee(node: Node) -> Option<Range<usize>> {
     let spec = &node.language().calls;
     let (_, end) = spec.kinds.iter().find(|(kind, _)| *kind == node.kind())?;
-    let last = node.field(end).or_else(|| node.child(end))?;
+    let last =
+        if end.is_empty() { node.first() } else { node.field(end).or_else(|| node.child(end)) }?;
     Some(if spec.has_prefixes { last } else { node }.bytes().start..last.bytes().end)
 }
 
@@ -99,30 +101,44 @@ impl<'a> Node<'a> {
     /// not called here, or if the arguments cannot be counted.
     pub fn passed(self, kind: DefinitionKind) -> Option<Passed<'a>> {
         let spec = &self.language().calls;
-        let arguments = self.ancestors().take(2).find_map(|it| self.arguments_in(it, kind))?;
+        let is_call = |it: &Node| it.is(spec.constructions) || it.as_call().is_some();
+        let call = self.ancestors().take(5).find(is_call)?;
+        let arguments = self.arguments_in(call, kind)?;
         let has_dots = |it: &Node| it.text().starts_with("...") || it.text().ends_with("...");
         if (spec.spreads)(&arguments) || arguments.iter().any(has_dots) {
             return None;
         }
         let counted = arguments.into_iter().filter(|it| !it.is(spec.not_arguments));
-        let (named, unnamed): (Vec<_>, Vec<_>) =
-            counted.partition(|it| it.is(spec.named_arguments));
-        let keys = named.into_iter().filter_map(Node::first).map(|it| it.text().trim_matches(':'));
-        Some(Passed { unnamed: unnamed.len(), named: keys.collect() })
+        let (named, unnamed): (Vec<_>, Vec<_>) = counted.partition(|it| {
+            it.is(spec.named_arguments)
+                || it.is(spec.argument_wrappers) && it.children().count() > 1
+        });
+        let keys =
+            named.into_iter().filter_map(Node::first).map(|it| it.text().trim_matches([':', '`']));
+        let trailing = (spec.trailing_closures)(call);
+        Some(Passed { unnamed: unnamed.len(), named: keys.collect(), trailing })
     }
 
     fn arguments_in(self, around: Self, kind: DefinitionKind) -> Option<Vec<Self>> {
         let spec = &self.language().calls;
+        // Only type arguments may follow the name.
+        let ends_at = |end: usize| {
+            let rest = self.model().text.get(self.bytes().end..end);
+            rest.map(|it| it.trim().trim_start_matches("::"))
+                .is_some_and(|it| it.is_empty() || it.starts_with('<') && it.ends_with('>'))
+        };
         if around.is(spec.constructions) {
-            let list = around.field("arguments").filter(|it| !it.holds(self))?;
-            return Some(list.children().collect());
+            let list = around
+                .field("arguments")
+                .or_else(|| around.children().last().filter(|it| it.text().starts_with('(')))?;
+            return ends_at(list.bytes().start).then(|| list.children().collect());
         }
         let call = around.as_call()?;
         let called = match spec.constructor_method.filter(|_| kind == DefinitionKind::Type) {
             Some(method) => call.name() == method && call.receiver().ends_with(self.text()),
-            None => around.bytes().start + call.callee.len() == self.bytes().end,
+            None => ends_at(callee(around)?.end),
         };
-        called.then(|| call.arguments())
+        called.then(|| (spec.arguments)(around))
     }
 
     /// How the call starts whose only argument this is.
@@ -136,16 +152,21 @@ impl<'a> Node<'a> {
 impl<'a> Call<'a> {
     /// The last word of the callee.
     pub fn name(self) -> &'a str {
-        self.callee.rsplit(['.', ':']).next().unwrap_or_default()
+        let last = self.callee.rsplit(['.', ':']).next().unwrap_or_default();
+        last.rsplit("->").next().unwrap_or_default()
     }
 
     /// What stands before the name, or nothing.
     pub fn receiver(self) -> &'a str {
-        self.callee[..self.callee.len() - self.name().len()].trim_end_matches(['.', ':', '&', '?'])
+        let before = &self.callee[..self.callee.len() - self.name().len()];
+        before.trim_end_matches("->").trim_end_matches(['.', ':', '&', '?'])
     }
 
+    /// Their values, where the grammar wraps them.
     pub fn arguments(self) -> Vec<Node<'a>> {
-        (self.node.language().calls.arguments)(self.node)
+        let spec = &self.node.language().calls;
+        let value = |it: Node<'a>| it.children().last().filter(|_| it.is(spec.argument_wrappers));
+        (spec.arguments)(self.node).into_iter().map(|it| value(it).unwrap_or(it)).collect()
     }
 
     pub fn is_macro(self) -> bool {

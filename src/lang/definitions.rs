@@ -2,6 +2,7 @@
 
 use super::signatures::{Signature, Takes};
 use super::{Kinds, Model, Node, NodeId, Words};
+use crate::words::{listed, places, words};
 
 /// The nodes in these tables have their name in a field called `name`.
 pub struct DefinitionSpec {
@@ -31,6 +32,14 @@ pub struct DefinitionSpec {
     pub(super) entry: fn(Node) -> Option<Entry>,
     /// The name that a statement declares as a local variable.
     pub(super) local_variable: fn(Node) -> Option<Node>,
+    /// The package or the namespace in which a node stands.
+    pub(super) namespace: fn(Node) -> String,
+    /// Whether a function outside any type is called as a member of another's type.
+    pub(super) is_extension: fn(Node) -> bool,
+    /// The names that a compiler or a generator makes from a definition of this name.
+    pub(super) implied_names: fn(Node, &str) -> Vec<String>,
+    /// The declaration, without a body, of which this node is the name.
+    pub(super) prototype: fn(Node) -> Option<Node>,
 }
 
 impl DefinitionSpec {
@@ -49,6 +58,10 @@ impl DefinitionSpec {
         entry_lists: &[],
         entry: |_| None,
         local_variable: |_| None,
+        namespace: |_| String::new(),
+        is_extension: |_| false,
+        implied_names: |_, _| Vec::new(),
+        prototype: |_| None,
     };
 }
 
@@ -69,6 +82,15 @@ pub struct Definition {
     pub owner: Option<String>,
     /// Inside a function, so that no other file can use it.
     pub local: bool,
+    /// The package or the namespace, as written. Empty if there is none.
+    pub namespace: String,
+    /// Called as a member, though it has no owner.
+    pub is_extension: bool,
+    /// Whether a use of its name far from here is likely to mean something else: it is marked as
+    /// private, or passes the call on to a namesake.
+    pub is_confined: bool,
+    /// Further names that come with it, such as the getter of a property.
+    pub implied: Vec<String>,
     node: NodeId,
 }
 
@@ -92,7 +114,18 @@ impl Model<'_> {
 fn describe(node: Node) -> Option<Definition> {
     let (name, kind) = node.defines()?;
     let local = node.function().is_some();
+    let spec = &node.language().definitions;
+    let is_confined = || {
+        let Some((header, rest)) = places(node.text(), name).next() else { return false };
+        words(header).any(|it| listed("private fileprivate", it))
+            || kind == DefinitionKind::Function
+                && places(rest, name).any(|(before, _)| before.ends_with(['.', '>', ':']))
+    };
     (!local || kind != DefinitionKind::Value).then(|| Definition {
+        namespace: node.namespace(),
+        is_extension: (spec.is_extension)(node),
+        is_confined: is_confined(),
+        implied: (spec.implied_names)(node, name),
         name: name.to_owned(),
         kind,
         line: node.line(),
@@ -141,6 +174,16 @@ impl<'a> Node<'a> {
             let name = holder.field("name").or_else(|| holder.field("type"));
             Some(name.map_or("", |it| it.field("type").unwrap_or(it).text()))
         })
+    }
+
+    /// The package or the namespace in which this node stands. Empty if there is none.
+    pub fn namespace(self) -> String {
+        (self.language().definitions.namespace)(self)
+    }
+
+    /// The declaration, without a body, of which this is the name.
+    pub fn prototype(self) -> Option<Self> {
+        (self.language().definitions.prototype)(self)
     }
 
     /// Whether a supertype gives this definition's name too.

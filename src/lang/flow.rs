@@ -28,6 +28,8 @@ pub struct FlowSpec {
     pub(super) guards_next: fn(Node) -> bool,
     /// Whether `x = x` has an effect.
     pub self_assignment_acts: bool,
+    /// The `condition`, the `consequence` or the `alternative` of a node.
+    pub(super) part: for<'a> fn(Node<'a>, &str) -> Option<Node<'a>>,
 }
 
 impl FlowSpec {
@@ -47,6 +49,7 @@ impl FlowSpec {
         actions: &[],
         guards_next: |_| false,
         self_assignment_acts: false,
+        part: |node, part| node.field(part),
     };
 }
 
@@ -80,18 +83,18 @@ impl Branches<'_> {
 impl<'a> Node<'a> {
     /// The condition of a branch or a loop.
     pub fn condition(self) -> Option<Self> {
-        self.field("condition")
+        (self.language().flow.part)(self, "condition")
     }
 
     /// What runs if the condition holds.
     pub fn consequence(self) -> Option<Self> {
-        self.field("consequence")
+        (self.language().flow.part)(self, "consequence")
     }
 
     pub fn branches(self) -> Option<Branches<'a>> {
         let flow = &self.language().flow;
         (self.is(flow.ifs) || self.is(flow.ternaries)).then_some(())?;
-        let otherwise = match self.field("alternative") {
+        let otherwise = match (flow.part)(self, "alternative") {
             None => Otherwise::Nothing,
             Some(other) if other.is(flow.else_ifs) => Otherwise::Test(other),
             Some(other) => {

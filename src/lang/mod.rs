@@ -5,6 +5,7 @@
 //! that. Only the language modules name the node kinds of a grammar. `Spec`, `Model` and `Node`
 //! refer to each other, so they are declared here.
 
+mod brackets;
 mod calls;
 mod debugging;
 mod definitions;
@@ -27,6 +28,7 @@ pub mod project;
 mod removal;
 mod scopes;
 mod signatures;
+mod slips;
 mod spec;
 mod syntax;
 pub mod templates;
@@ -69,12 +71,18 @@ pub struct Spec {
     pub family: &'static str,
     extensions: Words,
     file_names: Words,
+    /// How the names of files end that have one of the extensions and are in another language.
+    foreign_endings: Marks,
+    /// Whether the path and the text of a file of the same family show it to be in this language.
+    adopts: fn(&str, &str) -> bool,
     /// The programs that a `#!` line may name, without a version.
     interpreters: Words,
     /// Whether a file is a list of commands. Its `#!` line then overrules its extension.
     pub is_command_script: bool,
     /// The grammar for a path and its text.
     grammar: fn(&str, &str) -> tree_sitter::Language,
+    /// The text with what the grammar would misread respelt, every byte keeping its place.
+    respell: fn(&str) -> Option<String>,
     /// For files that hold their code in blocks among markup.
     pub markup: Option<markup::Markup>,
     pub syntax: syntax::SyntaxSpec,
@@ -105,6 +113,7 @@ pub struct Model<'a> {
 /// These name nodes by their ids, since the model cannot borrow from itself.
 #[derive(Default)]
 struct Built {
+    only_has_gaps: OnceCell<bool>,
     definitions: OnceCell<Vec<Definition>>,
     imports: OnceCell<Vec<Import>>,
     scopes: OnceCell<scopes::Scopes>,

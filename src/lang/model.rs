@@ -39,7 +39,9 @@ impl<'a> Model<'a> {
         parts: &[Range<usize>],
         complete: bool,
     ) -> Option<Self> {
-        let tree = Tree::of((language.grammar)(path, text), text, parts)?;
+        let respelt = (language.respell)(text);
+        let read = respelt.as_deref().unwrap_or(text);
+        let tree = Tree::of((language.grammar)(path, text), read, parts)?;
         Some(Self { language, path, text, complete, tree, built: Built::default() })
     }
 
@@ -49,12 +51,19 @@ impl<'a> Model<'a> {
 
     /// Whether definitions and their nesting can be believed, despite any parse errors.
     pub fn has_reliable_structure(&self) -> bool {
-        !self.has_errors() || self.language.syntax.errors == Errors::Routine
+        !self.has_errors() || self.language.syntax.errors == Errors::Routine || self.only_has_gaps()
+    }
+
+    /// Whether the errors are likely to be the grammar's own, since nothing is left open.
+    fn only_has_gaps(&self) -> bool {
+        let is_closed =
+            || self.language.syntax.lexical_fault.is_some_and(|it| it(self.text).is_none());
+        *self.built.only_has_gaps.get_or_init(is_closed)
     }
 
     /// Whether single statements can be believed, despite any parse errors.
     pub fn has_reliable_statements(&self) -> bool {
-        !self.has_errors() || self.language.syntax.errors != Errors::Serious
+        !self.has_errors() || self.language.syntax.errors != Errors::Serious || self.only_has_gaps()
     }
 
     /// Every named node, in the order of the text.

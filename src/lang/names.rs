@@ -32,7 +32,6 @@ pub enum Namespace {
     /// Any file, and any file may add members to a type.
     Open,
     /// Any file of the program, by a bare or a qualified name. A member belongs to its type.
-    #[allow(dead_code)]
     Program,
     /// Those that read its file in. The function is given their text and that file's name.
     Included(fn(&str, &str) -> bool),
@@ -206,7 +205,7 @@ impl<'a> Node<'a> {
     /// What stands before the dot, the `::` or the `->` of this name.
     pub fn qualifier(self) -> Option<&'a str> {
         let before = self.model().text[..self.bytes().start].trim_end();
-        let before = [".", "::", "->"]
+        let before = [".", "::", "->", "\\"]
             .iter()
             .find_map(|it| before.strip_suffix(it))
             .filter(|it| !it.ends_with('.'))?;

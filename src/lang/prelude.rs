@@ -2,6 +2,7 @@
 
 pub(super) use anyhow::Result;
 
+pub(super) use super::brackets::{self, Piece, Quoted, Quoting};
 pub(super) use super::calls::{Call, CallSpec};
 pub(super) use super::debugging::DebugSpec;
 pub(super) use super::definitions::{DefinitionKind, DefinitionSpec, Entry};
@@ -17,6 +18,7 @@ pub(super) use super::outline::{self, Line};
 pub(super) use super::packages::{self, PackageSpec};
 pub(super) use super::project::Project;
 pub(super) use super::signatures::{Keywords, Signature, Takes};
+pub(super) use super::slips::is_slip;
 pub(super) use super::syntax::{Errors, SyntaxSpec};
 pub(super) use super::test_code::TestSpec;
 pub(super) use super::{Model, Node, Spec};

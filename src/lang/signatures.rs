@@ -33,6 +33,14 @@ pub struct Parameter {
     pub required: bool,
 }
 
+/// The arguments of one call, as a signature sees them.
+pub struct Passed<'a> {
+    pub unnamed: usize,
+    pub named: Vec<&'a str>,
+    /// The closures after the parentheses, each of which may fill any parameter.
+    pub trailing: usize,
+}
+
 /// What one node in a list of parameters stands for.
 #[derive(Clone, Copy)]
 pub enum Takes {
@@ -92,14 +100,25 @@ impl Signature {
 
     /// From the `parameters` field of `function`.
     pub(super) fn read(function: Node, takes: impl Fn(Node) -> Takes) -> Option<Self> {
+        let each = function.field("parameters")?.children().flat_map(|parameter| {
+            // One type may be given to several names.
+            let count = parameter.children().filter(|it| it.role() == "name").count();
+            std::iter::repeat_n((name_of(parameter), takes(parameter)), count.max(1))
+        });
+        Self::of(function, each)
+    }
+
+    /// From the name of each parameter, and what it stands for.
+    pub(super) fn of<'a>(
+        function: Node,
+        all: impl Iterator<Item = (&'a str, Takes)>,
+    ) -> Option<Self> {
         let (mut signature, mut by_name) = (Self::empty(function), false);
-        for parameter in function.field("parameters")?.children() {
-            let entry = |required| Parameter { name: name_of(parameter).to_owned(), required };
-            match takes(parameter) {
+        for (name, takes) in all {
+            let entry = |required| Parameter { name: name.to_owned(), required };
+            match takes {
                 Takes::Positional { required } if !by_name => {
-                    // One type may be given to several names.
-                    let count = parameter.children().filter(|it| it.role() == "name").count();
-                    signature.positional.extend(std::iter::repeat_n(entry(required), count.max(1)));
+                    signature.positional.push(entry(required))
                 }
                 Takes::Positional { required } | Takes::Named { required } => {
                     signature.named.push(entry(required));
@@ -118,8 +137,19 @@ impl Signature {
         Some(signature)
     }
 
+    /// Why a call does not fit, the first `given` of whose arguments are not for parameters.
+    pub fn refuses(&self, passed: &Passed, given: usize) -> Option<String> {
+        let count = passed.unnamed.saturating_sub(given);
+        let unfilled = self.positional.iter().skip(count).chain(&self.named);
+        let unfilled = unfilled.map(|it| (it.required, it.name.as_str()));
+        let unfilled: Vec<_> =
+            unfilled.filter(|it| it.0 && !passed.named.contains(&it.1)).collect();
+        let closures = unfilled.iter().rev().take(passed.trailing).map(|it| it.1);
+        self.rejects(count, &passed.named.iter().copied().chain(closures).collect::<Vec<_>>())
+    }
+
     /// Why a call with so many unnamed arguments and these named ones does not fit.
-    pub fn rejects(&self, count: usize, names: &[&str]) -> Option<String> {
+    fn rejects(&self, count: usize, names: &[&str]) -> Option<String> {
         if self.keywords == Keywords::OrOneMap
             && !names.is_empty()
             && self.named.is_empty()

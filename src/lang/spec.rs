@@ -26,9 +26,12 @@ impl Spec {
             family,
             extensions: "",
             file_names: "",
+            foreign_endings: &[],
+            adopts: |_, _| false,
             interpreters: "",
             is_command_script: false,
             grammar,
+            respell: |_| None,
             markup: None,
             syntax: SyntaxSpec::BASE,
             flow: FlowSpec::BASE,
@@ -68,7 +71,10 @@ pub fn of(path: &str, text: &str) -> Option<Language> {
         Some(program) if by_name.is_none_or(|it| it.is_command_script) => {
             ALL.iter().copied().find(|it| holds(it.interpreters, program))
         }
-        _ => by_name,
+        _ => by_name.map(|named| {
+            let adopts = |it: &Language| it.is_related_to(named) && (it.adopts)(path, text);
+            ALL.iter().copied().find(adopts).unwrap_or(named)
+        }),
     }
 }
 
@@ -76,7 +82,9 @@ pub fn of(path: &str, text: &str) -> Option<Language> {
 pub fn named(path: &str) -> Option<Language> {
     let name = paths::name(path);
     let extension = name.rsplit_once('.').map_or("", |(_, it)| it);
-    ALL.iter().copied().find(|it| holds(it.extensions, extension) || holds(it.file_names, name))
+    let claims = |it: &Language| holds(it.extensions, extension) || holds(it.file_names, name);
+    let language = ALL.iter().copied().find(claims)?;
+    (!language.foreign_endings.iter().any(|it| name.ends_with(it))).then_some(language)
 }
 
 /// The language whose imports may lead to a file: its own, or one that imports it as an asset.

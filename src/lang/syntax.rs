@@ -56,6 +56,11 @@ pub struct SyntaxSpec {
     /// The indices of the lines that need no parsing in a function that starts at an index. With
     /// the flag, the body of a type may be given too. See `outline`.
     pub(super) skippable_body: SkippableBody,
+    /// The body of a function, where the grammar gives it no field.
+    pub(super) bodies: Kinds,
+    /// The line and the cause of a bracket or a quote left open, found without the grammar. Such a
+    /// language's grammar fails on sound files.
+    pub lexical_fault: Option<fn(&str) -> Option<(usize, String)>>,
 }
 
 impl SyntaxSpec {
@@ -74,6 +79,8 @@ impl SyntaxSpec {
         truths: &[],
         build_conditions: &[],
         skippable_body: |_, _, _| None,
+        bodies: &[],
+        lexical_fault: None,
     };
 
     pub fn has_preprocessor(&self) -> bool {
@@ -106,6 +113,7 @@ impl<'a> Node<'a> {
 
     pub fn body(self) -> Option<Self> {
         self.field("body")
+            .or_else(|| self.children().find(|it| it.is(self.language().syntax.bodies)))
     }
 
     /// The line that decides whether this is compiled, such as `#ifdef DEBUG`.

@@ -218,6 +218,21 @@ impl<'a> Node<'a> {
         self.inside(&[ERROR])
     }
 
+    /// Whether the parser could not tell what this node is to the code around it.
+    pub fn is_unplaced(self) -> bool {
+        self.parent().kind() == ERROR
+    }
+
+    /// The text of the file after this node.
+    pub fn after(self) -> &'a str {
+        self.model.text.get(self.bytes().end..).unwrap_or_default()
+    }
+
+    /// The text of the file before this node.
+    pub fn before(self) -> &'a str {
+        self.model.text.get(..self.bytes().start).unwrap_or_default()
+    }
+
     /// The root is its own parent.
     pub fn parent(self) -> Self {
         Self { at: self.slot().parent, ..self }

@@ -1,14 +1,24 @@
 //! The registry of languages. A language is a module with a `SPEC`, and its line here registers it.
 
 pub mod c;
+#[cfg(feature = "cpp")]
+pub mod cpp;
+#[cfg(feature = "csharp")]
+pub mod csharp;
 pub mod go;
 pub mod java;
 pub mod javascript;
+#[cfg(feature = "kotlin")]
+pub mod kotlin;
+#[cfg(feature = "php")]
+pub mod php;
 pub mod python;
 pub mod ruby;
 pub mod rust;
 pub mod shell;
 pub mod svelte;
+#[cfg(feature = "swift")]
+pub mod swift;
 pub mod vue;
 
 use super::Language;

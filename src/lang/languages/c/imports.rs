@@ -27,7 +27,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
         Ok(!is_own_header(&project.text(from)?, module)
             || project.has_namesake(paths::name(module))?)
     },
-    search_forms: |word| vec![format!("{word}.h")],
+    search_forms: |word| ["h", "hpp", "hh", "hxx"].map(|it| format!("{word}.{it}")).into(),
     replacement: |gone, _| Some(paths::name(gone).to_owned()),
     ..ModuleSpec::BASE
 };

@@ -3,6 +3,7 @@
 mod checks;
 mod imports;
 mod names;
+mod quoting;
 
 use crate::lang::prelude::*;
 
@@ -22,6 +23,7 @@ pub const SPEC: Spec = Spec {
             // A label may stand at the margin.
             outline::indented_or(lines, at, at + 1, "}", |code| code.ends_with(':'))
         },
+        lexical_fault: Some(quoting::fault),
         ..SyntaxSpec::BASE
     },
     flow: FlowSpec {
@@ -57,6 +59,12 @@ pub const SPEC: Spec = Spec {
         local_variable: |node| {
             (node.kind() == "declaration")
                 .then(|| node.child("init_declarator")?.field("declarator"))?
+        },
+        prototype: |name| {
+            let declarator = Some(name.parent()).filter(|it| it.kind() == "function_declarator")?;
+            let declaration = declarator.outermost(&["pointer_declarator"]).parent();
+            (declaration.kind() == "declaration" && name.function().is_none())
+                .then_some(declaration)
         },
         ..DefinitionSpec::BASE
     },

@@ -59,6 +59,10 @@ pub const SPEC: Spec = Spec {
             (node.kind() == "local_variable_declaration")
                 .then(|| node.field("declarator")?.field("name"))?
         },
+        namespace: |node| {
+            let declaration = node.model().root().child("package_declaration");
+            declaration.and_then(|it| it.children().last()).map_or("", Node::text).to_owned()
+        },
         ..DefinitionSpec::BASE
     },
     calls: CallSpec {

@@ -17,7 +17,26 @@ pub const NAMES: NameSpec = NameSpec {
     builtins: include_str!("builtins.txt"),
     is_excused,
     is_provided,
-    needs_search: |_, _| false,
+    evidence: |name, has_wildcard, old_text| match name.role() {
+        // A method may be inherited. One that is gone is for `stale-reference` to follow.
+        "name" if name.parent().kind() == "method_invocation" => {
+            let was_imported = old_text.contains(&format!(".{};", name.text()));
+            let is_lost = was_imported && !has_wildcard && !name.before().ends_with('.');
+            if has_word(old_text, name.text()) && !is_lost {
+                Evidence::Worthless
+            } else {
+                Evidence::NeedsClue
+            }
+        }
+        _ if has_wildcard => Evidence::Worthless,
+        _ => Evidence::Enough,
+    },
+    is_likely_typo: |name, known| {
+        name.starts_with(char::is_uppercase) || known.len() < 8 || is_slip(name, known)
+    },
+    needs_search: |text, unbound| {
+        matches!(unbound.clue, Some(Clue::Near(_))) && has_word(text, &format!("{}(", unbound.name))
+    },
     defining_file: |path, name| paths::join(paths::folder(path), &format!("{name}.java")),
     ..NameSpec::BASE
 };
@@ -31,6 +50,9 @@ fn role(node: Node) -> Role {
     match (parent.kind(), node.role()) {
         ("annotation" | "marker_annotation", _) => Role::Uses,
         ("method_reference" | "scoped_type_identifier", _) if !is_first => Role::Neither,
+        ("method_invocation", "name") if matches!(parent.field_text("object"), "" | "this") => {
+            Role::Uses
+        }
         ("method_invocation", "name")
         | (_, "field" | "key")
         | ("scoped_identifier" | "switch_label" | "labeled_statement", _) => Role::Neither,

@@ -45,7 +45,7 @@ pub const MISTAKES: MistakeSpec = MistakeSpec {
     is_grammar_gap: |error| {
         error.is_near(&[
             "unsafe ", "safe ", "use<", "&raw", "gen ", "macro", "$", "~", "const ", "#[", "try ",
-            "box ", "!", "where", "dyn ", "raw", "async ", "..", "default ",
+            "box ", "where", "dyn ", "raw", "async ", "..", "default ",
         ])
     },
     ..MistakeSpec::BASE

@@ -21,12 +21,36 @@ pub const NAMES: NameSpec = NameSpec {
         model.text.contains("include!")
             || model.imports().iter().any(|it| it.wildcard && !stays_here(it))
     },
+    evidence: |name, has_unlisted_names, old_text| {
+        if is_own_call(name) || has_unlisted_names {
+            // A trait or a wildcard may give the name, so only a slip of the pen counts.
+            if has_word(old_text, name.text()) { Evidence::Worthless } else { Evidence::NeedsClue }
+        } else {
+            Evidence::Enough
+        }
+    },
+    is_likely_typo: |name, known| known.len() < 8 || is_slip(name, known),
     ..NameSpec::BASE
 };
+
+/// Whether a name is called on `self` or `Self`, or on nothing among the tokens of a macro.
+fn is_own_call(name: Node) -> bool {
+    name.is_name()
+        && name.after().starts_with('(')
+        && match name.qualifier() {
+            Some(qualifier) => listed("self Self", qualifier),
+            None => {
+                name.parent().kind() == "token_tree"
+                    && name.function().is_some()
+                    && !name.inside(&["attribute_item"])
+            }
+        }
+}
 
 fn role(node: Node) -> Role {
     match node.kind() {
         "shorthand_field_identifier" => return Role::Binds,
+        _ if is_own_call(node) => return Role::Uses,
         "identifier" | "type_identifier" => {}
         _ => return Role::Neither,
     }

@@ -9,6 +9,7 @@ use crate::finding::Severity;
 use crate::lang::{self, Definition, DefinitionKind, Language, Model, Node, Project, Signature};
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
+use crate::text;
 use crate::words::listed;
 
 pub const RULE: Rule = Rule {
@@ -16,7 +17,7 @@ pub const RULE: Rule = Rule {
     summary: "A call that fits a function's old parameters and not its new ones",
     explanation: "When a function or constructor gains a required parameter, or loses or renames one, \
         this finds the calls that fitted before and no longer do. It counts arguments and reads keywords, \
-        but knows no types. Overloaded and decorated functions, names that another file defines too, and \
+        but knows no types. Overloaded and decorated functions, calls that a namesake would accept, and \
         calls that spread their arguments are left alone. In plain JavaScript only surplus arguments \
         count. Update the calls, or give the new parameter a default.",
     severity: Severity::High,
@@ -70,10 +71,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let left = function.callers_left_behind(&project)?;
         let Some(((path, line, how), others)) = left.split_first() else { continue };
         let Definition { name, line: defined, .. } = &function.definition;
-        let message = format!(
-            "This call {how}, which no longer fits `{name}` at {}:{defined}.",
-            function.path
-        );
+        let message =
+            format!("This {how}, which no longer fits `{name}` at {}:{defined}.", function.path);
         let hit = others
             .iter()
             .take(4)
@@ -83,40 +82,94 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     Ok(hits)
 }
 
+/// A path, a line, and what is wrong there.
+type Misfit = (String, usize, String);
+
 impl ChangedSignature<'_> {
-    fn callers_left_behind(&self, project: &dyn Project) -> Result<Vec<(String, usize, String)>> {
+    fn callers_left_behind(&self, project: &dyn Project) -> Result<Vec<Misfit>> {
         let name = self.definition.name.as_str();
         let found = self.needle.as_ref().map(|it| project.mentions_by_file(it)).transpose()?;
         let mut files = found.flatten().unwrap_or_default();
         files.insert(self.path, Vec::new());
-        let home = Home { language: self.language, path: self.path, definition: &self.definition };
-        let mut left = Vec::new();
         let is_related =
             |path: &&str| lang::named(path).is_none_or(|it| it.is_related_to(self.language));
-        for path in files.into_keys().filter(is_related) {
-            let text = project.text(path)?;
-            let Some(model) = Model::around_name(path, &text, name) else { continue };
-            let definitions = model.definitions().iter();
-            let namesakes =
-                definitions.filter(|it| it.name == name && it.kind == self.definition.kind);
-            let own = usize::from(path == self.path);
-            if namesakes.count() > own && self.needle.as_deref().is_none_or(|it| it == name) {
-                return Ok(Vec::new());
-            }
-            for spelt in model.spellings_of(name).filter(|it| home.is_meant_by(*it)) {
-                left.extend(self.mismatch(spelt).map(|how| (path.to_owned(), spelt.line(), how)));
+        let texts = files.into_keys().filter(is_related).map(|it| Ok((it, project.text(it)?)));
+        let texts = texts.collect::<Result<Vec<_>>>()?;
+        let models: Vec<Model> =
+            texts.iter().filter_map(|(path, text)| Model::around_name(path, text, name)).collect();
+        let Some(rivals) = self.rivals(&models) else { return Ok(Vec::new()) };
+        let home = Home { language: self.language, path: self.path, definition: &self.definition };
+        let (mut calls, mut declarations) = (Vec::new(), Vec::new());
+        for spelt in
+            models.iter().flat_map(|it| it.spellings_of(name)).filter(|it| home.is_meant_by(*it))
+        {
+            let place = |how| (spelt.model().path.to_owned(), spelt.line(), how);
+            if spelt.prototype().is_none() {
+                calls.extend(self.mismatch(spelt, &rivals).map(|how| place(format!("call {how}"))));
+            } else if rivals.is_empty() && self.is_outdated(spelt) {
+                let count = text::count(self.old.positional.len(), "parameter");
+                declarations.push(place(format!("declaration has {count}")));
             }
         }
-        Ok(left)
+        Ok([calls, declarations].concat())
+    }
+
+    /// Whether this name is declared with as many parameters as the function had, and has no more.
+    fn is_outdated(&self, name: Node) -> bool {
+        let declared = name.prototype().and_then(|it| it.signature(name.model().path));
+        let count = declared.map(|it| it.positional.len());
+        count == Some(self.old.positional.len()) && count != Some(self.new.positional.len())
+    }
+
+    /// What the other functions of this name accept. `None` if that cannot be told.
+    fn rivals(&self, models: &[Model]) -> Option<Vec<Signature>> {
+        let Definition { name, kind, line, .. } = &self.definition;
+        let is_traced_by_name = self.needle.as_deref().is_none_or(|it| it == name);
+        let (mut rivals, mut types) = (Vec::new(), 0);
+        for model in models {
+            for other in model.definitions().iter().filter(|it| {
+                model.path != self.path || it.line != *line || it.kind == DefinitionKind::Type
+            }) {
+                let builds = other.owner.as_ref() == Some(name)
+                    && listed(self.language.definitions.constructors, &other.name);
+                let is_namesake = other.name == *name
+                    && (is_traced_by_name || other.owner == self.definition.owner);
+                types += usize::from(is_namesake && other.kind == DefinitionKind::Type);
+                if (builds || is_namesake) && other.kind == DefinitionKind::Function {
+                    let node = Some(model.node_of(other)).filter(|it| !it.is_wrapped())?;
+                    rivals.push(node.signature(model.path)?);
+                }
+            }
+            // A declaration may give the defaults.
+            for declared in model
+                .spellings_of(name)
+                .filter(|it| !self.is_outdated(*it))
+                .filter_map(Node::prototype)
+            {
+                rivals.push(declared.signature(model.path)?);
+            }
+        }
+        (*kind != DefinitionKind::Type || types < 2).then_some(rivals)
     }
 
     /// How the call of this name fails to fit the new signature, if it fitted the old.
-    fn mismatch(&self, name: Node) -> Option<String> {
+    fn mismatch(&self, name: Node, rivals: &[Signature]) -> Option<String> {
         let passed = name.passed(self.definition.kind)?;
-        let gives_self = self.new.takes_self
-            && name.qualifier().is_some_and(|it| it.starts_with(char::is_uppercase));
-        let count = passed.unnamed.checked_sub(usize::from(gives_self))?;
-        let rejection = self.new.rejects(count, &passed.named)?;
-        self.old.rejects(count, &passed.named).is_none().then_some(rejection)
+        let gives_self = self.new.takes_self && self.gives_receiver(name);
+        let given = usize::from(gives_self);
+        let accepts = |it: &Signature| {
+            it.refuses(&passed, 0).is_none() || it.takes_self && it.refuses(&passed, 1).is_none()
+        };
+        let fitted = passed.unnamed >= given && self.old.refuses(&passed, given).is_none();
+        self.new.refuses(&passed, given).filter(|_| fitted && !rivals.iter().any(accepts))
+    }
+
+    /// Whether a call goes through the type, and so has the receiver as its first argument.
+    fn gives_receiver(&self, name: Node) -> bool {
+        if self.definition.is_extension {
+            name.qualifier().is_none_or(|it| Some(it) == self.definition.owner.as_deref())
+        } else {
+            name.qualifier().is_some_and(|it| it.starts_with(char::is_uppercase))
+        }
     }
 }

@@ -1,12 +1,26 @@
 //! From code that merely spells a name to the code that really uses one definition of it.
 
-use crate::lang::{Definition, Language, Model, Namespace, Node};
+use crate::lang::{Definition, DefinitionKind, Language, Model, Namespace, Node};
 use crate::paths;
-use crate::words::{has_word, listed, split_identifier};
+use crate::words::{has_word, listed, split_identifier, words};
 
 /// Whether a name is unlikely to be anything else's, such as a library's.
 pub fn is_distinctive(name: &str) -> bool {
     split_identifier(name).len() > 1 && name.len() >= 7 && !name.starts_with("__")
+}
+
+/// Whether no library is likely to have a member of this name.
+fn is_rare(name: &str) -> bool {
+    let parts = split_identifier(name);
+    is_distinctive(name)
+        && (parts.len() > 3 || parts.iter().any(|it| !listed(include_str!("common-words.txt"), it)))
+}
+
+/// Whether a variable is named for a type, as `bookRepo` and `_repo` are for `BookRepo`.
+fn is_named_for(variable: &str, owner: &str) -> bool {
+    let (variable, owner) = (split_identifier(variable), split_identifier(owner));
+    let own = variable.strip_prefix(&["m".to_owned()]).unwrap_or(&variable);
+    !own.is_empty() && !owner.is_empty() && (own.ends_with(&owner) || owner.ends_with(own))
 }
 
 /// One definition, and the file that holds or held it.
@@ -24,7 +38,6 @@ impl Home<'_> {
         }
         let (model, qualifier, spec) = (name.model(), name.qualifier(), &self.language.names);
         let is_home = model.path == self.path;
-        let beside = paths::folder(model.path) == paths::folder(self.path);
         let owner = self.definition.owner.as_deref().filter(|it| *it != self.definition.name);
         match (spec.namespace, owner, qualifier) {
             (Namespace::Flat, ..) => qualifier.is_none(),
@@ -43,20 +56,87 @@ impl Home<'_> {
                             || has_word(self.path, &split_identifier(it).join("_"))
                     })
             }
-            (_, Some(owner), _) => {
-                let is_member = qualifier
-                    .map_or(spec.has_implicit_receiver, |it| !it.starts_with(char::is_uppercase));
-                is_member && is_distinctive(&self.definition.name) && has_word(model.text, owner)
-            }
+            (_, Some(owner), _) => self.is_member(name, owner),
+            (Namespace::Package, None, _) => self.is_in_package(name),
+            (Namespace::Program, None, _) => self.is_in_program(name),
             (_, None, Some(qualifier)) => {
                 qualifier == self.language.module_word(self.path)
                     || self.imported_as(model, qualifier)
             }
-            (Namespace::Folder, None, None) => beside,
-            (Namespace::Package, None, None) if beside => {
-                !model.imported_names().any(|it| it.local == name.text())
+            (Namespace::Folder, None, None) => {
+                paths::folder(model.path) == paths::folder(self.path)
             }
             (_, None, None) => is_home || self.imported_as(model, name.text()),
+        }
+    }
+
+    /// For a member whose receiver is not spelt as its type. No types are known, so the name has to
+    /// be unlike a library's, or the file has to show that it deals with the owner.
+    fn is_member(&self, name: Node, owner: &str) -> bool {
+        let (definition, spec) = (self.definition, &name.language().names);
+        if name.prototype().is_some() {
+            return name.owner() == Some(owner);
+        }
+        let in_program = matches!(spec.namespace, Namespace::Program);
+        let can_be_one = name.qualifier().map_or(spec.has_implicit_receiver, |it| {
+            !it.starts_with(char::is_uppercase)
+                || definition.is_extension
+                || in_program && is_rare(&definition.name)
+        });
+        if !can_be_one || !is_distinctive(&definition.name) {
+            return false;
+        }
+        let is_function = definition.kind == DefinitionKind::Function;
+        let is_called = is_function && name.passed(definition.kind).is_some();
+        let is_named = name.qualifier().is_some_and(|it| is_named_for(it, owner));
+        if has_word(name.model().text, owner) {
+            // Where types have many plain properties, a library's object is as likely to be meant.
+            return !spec.has_implicit_receiver
+                || is_called
+                || is_named
+                || is_rare(&definition.name);
+        }
+        is_called && !definition.is_confined && (is_named || is_rare(&definition.name))
+    }
+
+    /// For a definition outside any type, where files declare their packages.
+    fn is_in_package(&self, name: Node) -> bool {
+        let Definition { namespace, kind, is_extension, is_confined, .. } = self.definition;
+        let model = name.model();
+        if let Some(qualifier) =
+            name.qualifier().filter(|it| !is_extension || namespace.ends_with(it) && !it.is_empty())
+        {
+            return words(namespace).last() == Some(qualifier);
+        }
+        let imports = || model.imports().iter();
+        if let Some(import) = imports().find(|it| it.names.iter().any(|it| it.local == name.text()))
+        {
+            return import.module == *namespace;
+        }
+        let is_global = namespace.is_empty() && *kind == DefinitionKind::Function;
+        let is_visible = name.namespace() == *namespace
+            || is_global
+            || imports().any(|it| it.wildcard && it.module == *namespace);
+        let is_plain = *kind == DefinitionKind::Type
+            || is_distinctive(name.text())
+            || !name.language().names.has_implicit_receiver;
+        model.path == self.path && !is_extension || is_visible && !is_confined && is_plain
+    }
+
+    /// For a definition outside any type, which every file of the program can see.
+    fn is_in_program(&self, name: Node) -> bool {
+        let Definition { namespace, kind, is_confined, .. } = self.definition;
+        match name.qualifier() {
+            Some(qualifier) => words(namespace).last() == Some(qualifier),
+            None if name.model().path == self.path => true,
+            None => {
+                let is_visible = words(namespace).all(|it| has_word(name.model().text, it));
+                let is_own = is_rare(name.text())
+                    || is_visible
+                        && (is_distinctive(name.text())
+                            || *kind == DefinitionKind::Type && !namespace.is_empty());
+                is_own && !is_confined
+            }
         }
     }
 

@@ -49,7 +49,8 @@ fn needle(Definition { name, owner, .. }: &Definition) -> String {
 /// The definitions that left one changed file and came to no other.
 fn removed(change: &Change) -> Vec<Home<'_>> {
     let added = analysis::files(change).flat_map(|(_, parsed)| &parsed.added);
-    let mut seen: HashSet<&str> = added.map(|it| it.name.as_str()).collect();
+    let mut seen: HashSet<&str> =
+        added.flat_map(|it| it.implied.iter().chain([&it.name])).map(String::as_str).collect();
     let mut homes = Vec::new();
     for (file, parsed) in analysis::files(change) {
         let Some(language) = analysis::language(file) else { continue };
@@ -136,14 +137,17 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
 fn declares(language: Language, found: &Match, name: &str) -> bool {
     let spec = &language.names;
     let first = words(&found.text).next().unwrap_or_default();
-    let keywords =
-        ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type ", " as "];
+    let keywords = ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type "];
+    // Where every file declares its package, `as` is a cast.
+    let renames = !matches!(spec.namespace, Namespace::Package | Namespace::Program);
     let assigned =
         |after: &str| after.starts_with(" = ") || spec.colon_declares && after.starts_with(": ");
     !paths::is_prose(&found.path)
         && (spec.namespace.is_global() && listed(spec.definers, first)
             || places(&found.text, name).any(|(before, after)| {
-                keywords.iter().any(|it| before.ends_with(it))
+                (keywords.iter().any(|it| before.ends_with(it))
+                    || renames && before.ends_with(" as "))
+                    && !(after.starts_with(';') && language.syntax.has_preprocessor())
                     && !before.contains("import")
                     && !before.trim_start().starts_with(['#', '/', '*'])
                     || assigned(after) && matches!(before.trim(), "self." | "this." | "pub" | "")
@@ -157,8 +161,19 @@ fn in_code(home: &Home, model: &Model) -> Option<Vec<usize>> {
     let passes_on = is_home
         && (model.imported_names().any(|it| it.member.as_deref() == Some(name))
             || model.binds_globally(name)
+                && !model.spellings_of(name).any(|it| it.prototype().is_some())
             || spec.dynamic_members.iter().any(|it| model.text.contains(it)));
-    if passes_on || model.exports().any(|it| it.name == name) {
+    // The grammar may have failed on a definition, and another type may declare a namesake.
+    let may_define = |it: Node| {
+        it.is_unplaced()
+            || it.prototype().is_some()
+                && it.owner().is_some()
+                && it.owner() != home.definition.owner.as_deref()
+    };
+    if passes_on
+        || model.exports().any(|it| it.name == name)
+        || model.spellings_of(name).any(may_define)
+    {
         return None;
     }
     // Where a bare name can only come from the file itself, `undefined-name` reports it.

@@ -1,0 +1,180 @@
+//! `use` and `require`, the files that Composer's PSR-4 map leads to, and Composer's packages.
+
+use serde_json::Value;
+
+use crate::lang::prelude::*;
+
+pub const IMPORTS: ImportSpec = ImportSpec {
+    read: |node, all| match node.kind() {
+        "namespace_use_clause" => all.extend(used(node)),
+        "require_expression" | "require_once_expression" => all.extend(required(node)),
+        _ => {}
+    },
+    is_guard: |node| node.is(&["if_statement", "try_statement", "binary_expression"]),
+    // A dot joins strings, and names are the same in any case.
+    is_implicitly_used: |model, import, name, _| {
+        let (text, name) =
+            (model.text[import.span.end..].to_lowercase(), name.local.to_lowercase());
+        places(&text, &name).any(|(before, after)| {
+            after.starts_with("::")
+                || before.ends_with('.') && after.starts_with('(')
+                || before.ends_with("new ")
+        })
+    },
+    is_use: |line, _| !line.ends_with(['$', '\\']) && !line.ends_with("->"),
+    waivers: &["phpcs:", "@phpstan-", "@noinspection"],
+    ..ImportSpec::BASE
+};
+
+pub const MODULES: ModuleSpec = ModuleSpec {
+    candidates,
+    index_stems: "",
+    spelling: |import| Some(full_name(import) + if import.nearby { "" } else { ";" }),
+    is_elsewhere,
+    search_forms: |word| vec![format!("\\{word}"), format!("/{word}.php")],
+    is_import_line: |line| words(line).any(|it| listed("use require require_once", it)),
+    ..ModuleSpec::BASE
+};
+
+pub const PACKAGES: PackageSpec = PackageSpec {
+    package_of: |module| {
+        module.split('\\').next().filter(|it| !it.is_empty() && !listed(EXTENSIONS, it))
+    },
+    is_manifest: |name| name == "composer.json",
+    is_other_source: |name| name == "composer.lock",
+    // A package's name says little about its namespace, which only the lockfile records.
+    is_provided: |project, from, vendor| {
+        let manifest = project.nearest(from, "composer.json")?.unwrap_or_default();
+        let is_locked = project.has(&paths::child(paths::folder(&manifest), "composer.lock"))?;
+        let is_plugin = !project.text(&manifest)?.contains("psr-4");
+        Ok(!is_locked || is_plugin || namespace_of(&project.text(from)?).starts_with(vendor))
+    },
+    ..PackageSpec::BASE
+};
+
+/// The namespaces of PHP itself, of its usual extensions, and of attributes that only tools read.
+const EXTENSIONS: &str = "Random Dom BcMath Pdo Uri FFI FTP IMAP LDAP PgSql Ds MongoDB Swoole OpenSwoole Relay \
+    RdKafka Grpc Decimal parallel JetBrains Composer Facades Tests";
+
+fn used(clause: Node) -> Option<Import> {
+    let declaration = clause.outermost(&["namespace_use_group"]).parent();
+    let path = clause.first()?;
+    let prefix = declaration.child("namespace_name").map_or("", Node::text);
+    let whole = format!("{prefix}\\{}", path.text());
+    let (module, name) = whole
+        .trim_start_matches('\\')
+        .rsplit_once('\\')
+        .unwrap_or(("", whole.trim_start_matches('\\')));
+    let local = clause.field("alias").map_or(name, Node::text);
+    // A function or a constant is in no file of its own.
+    let is_class = clause.field("type").or_else(|| declaration.field("type")).is_none();
+    Some(Import {
+        module: module.to_owned(),
+        names: vec![Imported::new(is_class.then_some(name), local, clause.line())],
+        ..Import::new(declaration, path)
+    })
+}
+
+/// `require __DIR__ . '/file.php'`. Any other path depends on how PHP is started.
+fn required(node: Node) -> Option<Import> {
+    let joined = node
+        .first()
+        .map(|it| it.first().filter(|_| it.kind() == "parenthesized_expression").unwrap_or(it))?;
+    let (folder, _, path) = joined.operands()?;
+    let is_literal = path.is_string() && !path.text().contains('$');
+    (folder.text() == "__DIR__" && is_literal)
+        .then(|| Import { nearby: true, ..Import::new(node, path) })
+}
+
+fn full_name(import: &Dependency) -> String {
+    match import.members.first() {
+        Some((class, _)) => format!("{}\\{class}", import.module),
+        None => import.module.clone(),
+    }
+}
+
+/// The first namespace that a text declares.
+pub fn namespace_of(text: &str) -> &str {
+    let rest = text
+        .lines()
+        .find_map(|it| it.trim_start_matches("<?php").trim_start().strip_prefix("namespace "));
+    rest.and_then(|it| it.split([';', '{']).next()).unwrap_or_default().trim()
+}
+
+fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {
+    if import.nearby {
+        let path = paths::join(paths::folder(from), &import.module);
+        return Ok(path.filter(|it| !paths::is_vendored(it)).into_iter().collect());
+    }
+    if import.members.is_empty() {
+        Ok(Vec::new())
+    } else {
+        class_files(project, from, &full_name(import))
+    }
+}
+
+/// Where the nearest `composer.json` has a class looked for.
+pub fn class_files(project: &dyn Project, from: &str, class: &str) -> Result<Vec<String>> {
+    let Some(manifest) = project.nearest(from, "composer.json")? else { return Ok(Vec::new()) };
+    // The `syntax` rule reports a manifest that does not parse.
+    let Ok(settings) = serde_json::from_str::<Value>(&project.text(&manifest)?) else {
+        return Ok(Vec::new());
+    };
+    let maps =
+        ["autoload", "autoload-dev"].into_iter().filter_map(|it| settings[it]["psr-4"].as_object());
+    let mut files = Vec::new();
+    for (prefix, folders) in maps.flatten().filter(|(prefix, _)| !prefix.is_empty()) {
+        let Some(rest) = class.strip_prefix(prefix.as_str()) else { continue };
+        let folders = folders.as_array().map_or(std::slice::from_ref(folders), Vec::as_slice);
+        let file = |folder| format!("{folder}/{}.php", rest.replace('\\', "/"));
+        let found = folders
+            .iter()
+            .filter_map(Value::as_str)
+            .filter_map(|it| paths::join(paths::folder(&manifest), &file(it)));
+        files.extend(found.map(|it| (prefix.len(), it)));
+    }
+    files.sort_by_key(|(prefix, _)| std::cmp::Reverse(*prefix));
+    Ok(files.into_iter().map(|(_, file)| file).collect())
+}
+
+/// `use` also names a namespace, and a package may add to the project's own.
+fn is_elsewhere(
+    project: &dyn Project,
+    from: &str,
+    import: &Dependency,
+    likeliest: &str,
+) -> Result<bool> {
+    let Some((class, _)) = import.members.first() else { return Ok(false) };
+    let text = project.text(from)?;
+    if project.has(likeliest.trim_end_matches(".php"))? || text.contains(&format!("{class}\\")) {
+        return Ok(true);
+    }
+    let folder = paths::folder(likeliest);
+    let is_own = import.module.starts_with("App\\");
+    if !is_own && !project.has(folder)? {
+        return Ok(true);
+    }
+    let lock = project.nearest(from, "composer.lock")?.map(|it| project.text(&it)).transpose()?;
+    let is_shared =
+        |lock: &str| lock.contains(&format!("\"{}\\\\\"", import.module.replace('\\', "\\\\")));
+    // Without a lockfile, the root of a library's namespace may be shared with its siblings.
+    if lock.map_or(!is_own && import.module.matches('\\').count() < 2, |it| is_shared(&it)) {
+        return Ok(true);
+    }
+    for entry in project.entries()?.iter().filter(|it| {
+        paths::name(&it.path) == paths::name(likeliest) || paths::folder(&it.path) == folder
+    }) {
+        let other = project.text(&entry.path)?;
+        if namespace_of(&other) == import.module && declares(&other, class) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a text declares a type of this name.
+pub fn declares(text: &str, name: &str) -> bool {
+    places(text, name).any(|(before, _)| {
+        listed("class interface trait enum", brackets::last_word(before.trim_end()))
+    })
+}
