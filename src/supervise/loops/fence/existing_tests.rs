@@ -23,7 +23,7 @@ static DECLARES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)assert|expect|should|\brequire\.|\bverify|\braises?\b|\bthrow|panic|\bt\.(error|fatal|fail)|^if\b",
+        r"(?i)assert|expect|should|\brequire\.|\bverify|\braises?\b|\bthrow|panic|\bt\.(error|fatal|fail)|^if\b|^(boost_)?(check|require)\w*\(|^\#require|^q(verify|compare)",
     )
 });
 /// Stands before a test, or in place of its declaration.
@@ -31,13 +31,17 @@ static SKIPS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) ^\#\[(ignore|should_panic|cfg\((any\(\)|not\(|false|feature)|cfg_attr\(.*ignore)
         | ^@(\w+\.)*(skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b
-        | ^(it|test|describe)\.(skip|todo|failing|fails) | ^x(it|test|describe)[(\ ]",
+        | ^(it|test|describe)\.(skip|todo|failing|fails) | ^x(it|test|describe)[(\ ]
+        | ^\#if(\ 0|\ false)\b | ^\#\[Requires",
     )
 });
 /// Stands inside a test, and ends it early or swallows its failure.
 static CUTS_SHORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest | ^(skip|pending)(\(|\ |$)
+        r"(?x) \b(t\.Skip\w*|pytest\.(skip|xfail)|skipTest|this\.skip|assumeTrue)\( | SkipTest
+        | \b(markTest(Skipped|Incomplete)|XCTSkip\w*|XCTExpectFailure|withKnownIssue|GTEST_SKIP|QSKIP)\b
+        | \b(Assert\.(Ignore|Skip\w*|Pass|Inconclusive)|Skip\.If\w*)\( | ^return@\w+$
+        | ^(skip|pending)(\(|\ |$)
         | ^return(\ ?(True|true|None|0|Ok\(\(\)\)))?;?$ | ^(if|while)[(\ ](False|false|0)\b
         | ^except(\ (AssertionError|(Base)?Exception).*)?: | suppress\( | ^\}?catch[({]",
     )
@@ -174,7 +178,7 @@ fn skips<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
         let tests = new.test_lines.start.saturating_sub(3)..new.test_lines.end;
         for line in hunk.added.clone().filter(|line| tests.contains(line)) {
             let code = new.code(line);
-            let defines = ["def ", "fn ", "func ", "function "].iter().any(|it| code.contains(it));
+            let defines = ["def ", "fn ", "func ", "fun ", "function "].iter().any(|it| code.contains(it));
             in_new_function |= hunk.removed.is_empty() && (defines || declared.contains(&line));
             let before_new_test = adds_a_test && declared.last().is_some_and(|it| *it >= line - 1);
             let is_whole_new_test = hunk.removed.is_empty() && code.contains("=>");
