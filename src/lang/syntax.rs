@@ -58,9 +58,6 @@ pub struct SyntaxSpec {
     pub(super) skippable_body: SkippableBody,
     /// The body of a function, where the grammar gives it no field.
     pub(super) bodies: Kinds,
-    /// The line and the cause of a bracket or a quote left open, found without the grammar. Such a
-    /// language's grammar fails on sound files.
-    pub lexical_fault: Option<fn(&str) -> Option<(usize, String)>>,
 }
 
 impl SyntaxSpec {
@@ -80,7 +77,6 @@ impl SyntaxSpec {
         build_conditions: &[],
         skippable_body: |_, _, _| None,
         bodies: &[],
-        lexical_fault: None,
     };
 
     pub fn has_preprocessor(&self) -> bool {

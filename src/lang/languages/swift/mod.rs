@@ -108,7 +108,9 @@ fn piece(before: &str, rest: &str) -> Option<Piece> {
             Quoted::raw(marks.len() + sign.len(), &format!("{sign}{marks}"))
         }
         b'`' => {
-            return rest[1..brackets::line_length(rest)].find('`').map(|end| Piece::Opaque(end + 2));
+            return rest[1..brackets::line_length(rest)]
+                .find('`')
+                .map(|end| Piece::Opaque(end + 2));
         }
         // A regular expression stands where a value is due.
         b'/' if !rest[1..].starts_with(['/', '*', ' ', ')', '='])

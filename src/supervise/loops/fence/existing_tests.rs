@@ -178,7 +178,8 @@ fn skips<'a>(edit: &Edit<'a>) -> Vec<&'a str> {
         let tests = new.test_lines.start.saturating_sub(3)..new.test_lines.end;
         for line in hunk.added.clone().filter(|line| tests.contains(line)) {
             let code = new.code(line);
-            let defines = ["def ", "fn ", "func ", "fun ", "function "].iter().any(|it| code.contains(it));
+            let defines =
+                ["def ", "fn ", "func ", "fun ", "function "].iter().any(|it| code.contains(it));
             in_new_function |= hunk.removed.is_empty() && (defines || declared.contains(&line));
             let before_new_test = adds_a_test && declared.last().is_some_and(|it| *it >= line - 1);
             let is_whole_new_test = hunk.removed.is_empty() && code.contains("=>");

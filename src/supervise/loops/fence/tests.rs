@@ -219,7 +219,13 @@ fn ids_are_those_that_stored_rulings_hold() {
 }
 
 #[test]
-#[cfg(all(feature = "cpp", feature = "csharp", feature = "kotlin", feature = "php", feature = "swift"))]
+#[cfg(all(
+    feature = "cpp",
+    feature = "csharp",
+    feature = "kotlin",
+    feature = "php",
+    feature = "swift"
+))]
 fn each_framework_has_its_own_ways_to_weaken_a_test() {
     let check = |path, text, weakened: &[(&str, &str)]| {
         each(path, text, &[Rule::Tests], weakened);
@@ -227,15 +233,28 @@ fn each_framework_has_its_own_ways_to_weaken_a_test() {
         each(path, text, &[], &[("add(1)", "add( 1 /* one */ )"), ("Adds", "Sums")]);
     };
     let text = "TEST(Cart, Adds) {\n  CHECK(add(1));\n}\n";
-    check("tests/a.cpp", text, &[("Adds", "DISABLED_Adds"), ("{\n", "{\n  if (a) GTEST_SKIP();\n")]);
+    check(
+        "tests/a.cpp",
+        text,
+        &[("Adds", "DISABLED_Adds"), ("{\n", "{\n  if (a) GTEST_SKIP();\n")],
+    );
     let text = "class A {\n  [Fact]\n  void Adds() {\n    Assert.True(add(1));\n  }\n}\n";
     check("Shop.Tests/A.cs", text, &[("  [Fact]\n", ""), ("Fact", "Fact(Skip = \"a\")")]);
-    let text = "<?php\nclass A {\n  function testAdds() {\n    $this->assertTrue(add(1));\n  }\n}\n";
-    check("tests/A.php", text, &[("testAdds", "adds"), ("() {\n", "() {\n    $this->markTestSkipped();\n")]);
+    let text =
+        "<?php\nclass A {\n  function testAdds() {\n    $this->assertTrue(add(1));\n  }\n}\n";
+    check(
+        "tests/A.php",
+        text,
+        &[("testAdds", "adds"), ("() {\n", "() {\n    $this->markTestSkipped();\n")],
+    );
     let text = "class A {\n  @Test\n  fun testAdds() {\n    assertTrue(add(1))\n  }\n}\n";
     check("src/test/A.kt", text, &[("  @Test\n", ""), ("@Test", "@Test\n  @Ignore")]);
     let text = "class A {\n  func testAdds() {\n    XCTAssert(add(1))\n  }\n}\n";
-    check("ShopTests/A.swift", text, &[("testAdds", "adds"), ("() {\n", "() {\n    try XCTSkipIf(true)\n")]);
+    check(
+        "ShopTests/A.swift",
+        text,
+        &[("testAdds", "adds"), ("() {\n", "() {\n    try XCTSkipIf(true)\n")],
+    );
 }
 
 #[test]
