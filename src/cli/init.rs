@@ -1,26 +1,33 @@
 //! `jarvis init`.
 
+mod detected;
+mod questions;
+
 use anyhow::Result;
 use serde::Serialize;
 
+use self::detected::{Lacking, Summary};
 use crate::config::model::Backend;
 use crate::config::watch::{Strength, format_arguments};
 use crate::config::{Layer, PROJECT_FILE, Scope, trust};
 use crate::context::Context;
+use crate::gate::detect::{self, Detected};
 use crate::journal::Fact;
 use crate::journal::installation::Scheduler;
-use crate::model_review::plan_draft;
 use crate::outcome::Exit;
 use crate::setup::{Changes, hooks, starter, timer};
 use crate::triggers::tick;
 use crate::ui::{self, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
-use crate::{gate, llm, notes};
+use crate::{llm, notes};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Settings for the watch, as `jarvis tick` takes them
     #[arg(value_name = "KEY=VALUE")]
     settings: Vec<String>,
+    /// Print the entries that jarvis.toml lacks for this project's tools, and change nothing
+    #[arg(long, conflicts_with_all = ["settings", "pre_push", "files"])]
+    detect: bool,
     #[command(flatten)]
     hooks: hooks::Options,
 }
@@ -28,6 +35,8 @@ pub struct Args {
 #[derive(Serialize)]
 struct Initialized {
     tools: Vec<String>,
+    #[serde(flatten)]
+    summary: Summary,
     #[serde(flatten)]
     hooks: hooks::Installed,
     /// `None` where no timer could be installed.
@@ -43,30 +52,35 @@ struct Initialized {
     tick: Option<tick::Ticked>,
 }
 
-pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<Exit> {
+pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> Result<Exit> {
     let root = cx.repo.work_tree()?;
+    if detect {
+        return ui.show(&Lacking::of(cx)?).map(|()| Exit::Passed);
+    }
     let is_first = cx.journal()?.fact::<bool>(Fact::InitDone)?.is_none();
     if is_first && ui.is_interactive() {
-        greet();
+        questions::greet();
     }
     let mut changes = Changes::default();
-    let detected = gate::detect::starter(cx)?;
+    let mut detected = detect::everything(cx)?;
     let has_config = root.join(PROJECT_FILE).symlink_metadata().is_ok();
-    let chosen = if is_first { ask_strength(cx, ui, &settings) } else { None };
+    let chosen = if is_first { questions::strength(cx, ui, &settings) } else { None };
     if has_config {
         settings.extend(chosen.map(|it| format!("strength={}", it.name())));
     } else {
         let strength =
             chosen.unwrap_or_else(|| cx.config_or_default().watch.settings(&settings).strength);
-        write_config(cx, ui, strength, &detected.sections, &mut changes)?;
+        write_config(cx, ui, strength, &mut detected, &mut changes)?;
     }
-    let unapproved = ask_for_approvals(&cx.at(root)?, ui)?;
+    let unapproved = questions::approvals(&cx.at(root)?, ui)?;
 
     // Read again, with what was just written and approved.
     let cx = &cx.at(root)?;
+    let hooks = if is_first { hooks::offer_pre_push(cx, ui, hooks)? } else { hooks };
     let hooks = hooks::install(cx, ui, hooks, &mut changes)?;
     if is_first {
-        offer_plan(cx, ui, &settings).unwrap_or_else(|it| ui::warn_of("no plan was adopted", &it));
+        questions::plan(cx, ui, &settings)
+            .unwrap_or_else(|it| ui::warn_of("no plan was adopted", &it));
     }
     // Before the timer, whose own first tick would hold the lock.
     let saved = cx.state()?.read("args").ok().flatten();
@@ -88,80 +102,51 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, hooks }: Args) -> Result<E
     let exit =
         if config.is_ok() && hooks.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
     changes.shorten(root);
-    let tools = detected.tools;
-    ui.show(&Initialized { tools, hooks, scheduler, models, unapproved, guessed, changes, tick })?;
+    let summary = Summary::of(&detected.tools, !has_config, is_first);
+    let tools = detected.project.tools;
+    ui.show(&Initialized {
+        tools,
+        summary,
+        hooks,
+        scheduler,
+        models,
+        unapproved,
+        guessed,
+        changes,
+        tick,
+    })?;
     Ok(exit)
 }
 
-fn models_on_path() -> Vec<String> {
-    llm::found_on_path().into_iter().map(Backend::name).collect()
-}
-
-fn greet() {
-    let mut page = Page::default();
-    page.styled(STRONG, "\n  J A R V I S");
-    page.styled(DIM, "  reviews each change · gates each merge · never touches your work\n");
-    ui::aside(&page);
-}
-
-/// `None` if the arguments or the config have settled it, or nobody answers.
-fn ask_strength(cx: &Context, ui: Ui, settings: &[String]) -> Option<Strength> {
-    let names_one = |it: &String| it.starts_with("strength") || Strength::parse(it).is_some();
-    if settings.iter().any(names_one) || cx.config_or_default().watch.strength.is_some() {
-        return None;
-    }
-    let question =
-        "Strength: review work in progress every 8 (low), 4 (medium) or 3 (high) minutes?";
-    let answer = ui.ask(&format!("{question} [medium]")).filter(|it| !it.is_empty())?;
-    Strength::parse(&answer).or_else(|| {
-        ui::warn(&format!("unknown strength \"{answer}\"; using medium"));
-        None
-    })
-}
-
+/// Writes the first `jarvis.toml`. Its gates are approved with it, and its linters only on a yes.
 fn write_config(
     cx: &Context,
     ui: Ui,
     strength: Strength,
-    sections: &str,
+    detected: &mut Detected,
     changes: &mut Changes,
 ) -> Result<()> {
-    let wants_notes = || !ui.yes && ui.confirm("Route the Markdown notes here to review?");
-    let notes = notes::preset_applies(cx).then(wants_notes);
+    let mut agreed = Vec::new();
+    detected.tools.linters.retain(|linter| {
+        let answer = questions::linter(ui, linter);
+        agreed.extend((answer == Some(true)).then(|| format!("linters.{}", linter.name)));
+        answer != Some(false)
+    });
+    let notes = notes::preset_applies(cx).then(|| questions::notes(ui));
     let models = models_on_path();
-    let model = models.first().map(String::as_str);
+    let (model, sections) = (models.first().map(String::as_str), &detected.whole());
     let text = starter::text(&starter::Choices { strength, sections, notes, model });
     let layer = Layer::parse(Scope::Project, PROJECT_FILE, &text)?;
-    trust::entries(&layer.table).iter().try_for_each(|entry| cx.approve(entry))?;
+    for entry in trust::entries(&layer.table) {
+        if !entry.name.starts_with("linters.") || agreed.contains(&entry.name) {
+            cx.approve(&entry)?;
+        }
+    }
     changes.write(&cx.repo.root().join(PROJECT_FILE), &text)
 }
 
-/// Returns the names of the entries that stay unapproved.
-fn ask_for_approvals(cx: &Context, ui: Ui) -> Result<Vec<String>> {
-    let mut unapproved = Vec::new();
-    for entry in &cx.config_or_default().withheld {
-        let content = entry.content.replace('\n', "\n    ");
-        if ui.confirm(&format!("{PROJECT_FILE} has [{}]\n    {content}\nApprove it?", entry.name)) {
-            cx.approve(entry)?;
-        } else {
-            unapproved.push(entry.name.clone());
-        }
-    }
-    Ok(unapproved)
-}
-
-/// The tick itself takes up a `plan=` among the settings.
-fn offer_plan(cx: &Context, ui: Ui, settings: &[String]) -> Result<()> {
-    let configured = cx.config_or_default().watch.plan.as_deref();
-    let is_settled = configured == Some("off") || settings.iter().any(|it| it.starts_with("plan="));
-    if is_settled || cx.state()?.exists("plan.md") {
-        return Ok(());
-    }
-    let example = configured.unwrap_or("a file or an issue");
-    match ui.ask(&format!("A plan to review against ({example})? [none]")).as_deref() {
-        None | Some("" | "off" | "none" | "n" | "no") => Ok(()),
-        Some(source) => plan_draft::adopt(cx, ui, source),
-    }
+fn models_on_path() -> Vec<String> {
+    llm::found_on_path().into_iter().map(Backend::name).collect()
 }
 
 impl View for Initialized {
@@ -169,6 +154,7 @@ impl View for Initialized {
         if !self.tools.is_empty() {
             page.parts(&[(GOOD, "tools: "), (PLAIN, &self.tools.join(", "))]);
         }
+        self.summary.render(page);
         self.hooks.render(page);
         if let Some(scheduler) = self.scheduler {
             page.parts(&[(GOOD, "timer: "), (PLAIN, &format!("{scheduler}, every minute"))]);

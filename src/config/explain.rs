@@ -1,22 +1,10 @@
 //! Where a setting's value comes from.
 
-use toml::de::{DeTable, DeValue};
-
 use super::Layer;
 
 /// The file and line that set a dotted key, from the strongest layer that does.
 pub fn origin(layers: &[Layer], key: &str) -> Option<String> {
-    layers.iter().rev().find_map(|layer| {
-        let mut value = DeValue::Table(DeTable::parse(&layer.text).ok()?.into_inner());
-        let mut start = 0;
-        for part in key.split('.') {
-            let next =
-                part.parse::<usize>().ok().and_then(|index| value.get(index)).or(value.get(part))?;
-            start = next.span().start;
-            value = next.get_ref().clone();
-        }
-        Some(format!("{}:{}", layer.name, layer.text[..start].matches('\n').count() + 1))
-    })
+    layers.iter().rev().find_map(|layer| layer.place_of(key.split('.')))
 }
 
 /// Every value below `value` that is not a table, under its dotted key.

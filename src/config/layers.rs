@@ -4,9 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::Config;
+use super::review::presets;
 use super::salvage::{self, Fault};
 use super::trust::{self, Entry};
 use super::version::MinVersion;
@@ -52,6 +54,19 @@ impl Layer {
         self.fault.as_ref().map(Fault::error).map_or(Ok(self), Err)
     }
 
+    /// The file and line that set a key, which is given by its parts.
+    pub fn place_of<'a>(&self, key: impl IntoIterator<Item = &'a str>) -> Option<String> {
+        let mut value = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+        let mut start = 0;
+        for part in key {
+            let next =
+                part.parse::<usize>().ok().and_then(|index| value.get(index)).or(value.get(part))?;
+            start = next.span().start;
+            value = next.get_ref().clone();
+        }
+        Some(format!("{}:{}", self.name, self.text[..start].matches('\n').count() + 1))
+    }
+
     pub(super) fn new(scope: Scope, name: &str, text: Result<String>) -> Self {
         let parsed = text.and_then(|text| Ok((parse_typed::<Table>(name, &text)?, text)));
         let (is_toml, (mut table, text), fault) = match parsed {
@@ -87,30 +102,61 @@ impl Config {
         let project = layers.iter().filter(|layer| layer.scope == Scope::Project);
         let entries = project.flat_map(|layer| trust::entries(&layer.table));
         let withheld: Vec<Entry> = entries.filter(|entry| !approved(entry)).collect();
-        let combine = |strip: &[Scope]| {
-            let mut merged = Table::new();
-            for layer in layers {
-                let mut table = layer.table.clone();
-                if strip.contains(&layer.scope) {
-                    for entry in &withheld {
-                        trust::remove(&mut table, &entry.name);
-                    }
-                }
-                overlay(&mut merged, table);
+        let mut merged = Table::new();
+        for layer in layers {
+            let mut table = layer.table.clone();
+            if layer.scope == Scope::Project {
+                // Here already, so that one's own `run` replaces that key of a preset and no other.
+                linters_in(&mut table).for_each(|(name, linter)| presets::mark(name, linter));
+                withheld.iter().for_each(|entry| trust::remove(&mut table, &entry.name));
             }
-            merged
-        };
+            overlay(&mut merged, table);
+        }
+        let lack = complete_linters(&mut merged, &withheld, layers);
         let faults = layers.iter().filter_map(|layer| layer.fault.clone());
-        let mut fault = faults.min_by_key(|fault| !fault.needs_upgrade);
+        let mut fault = faults.min_by_key(|fault| !fault.needs_upgrade).or(lack);
         // A part of an entry, set in one's own file, means nothing while the rest is withheld.
-        let everywhere = [Scope::Personal, Scope::Project, Scope::Local];
-        let read = combine(&[Scope::Project]).try_into::<Self>();
-        let config = read.or_else(|_| combine(&everywhere).try_into()).unwrap_or_else(|error| {
+        let without_parts = |_| {
+            let mut whole = merged.clone();
+            let parts = withheld.iter().filter(|entry| !entry.name.starts_with("linters."));
+            parts.for_each(|entry| trust::remove(&mut whole, &entry.name));
+            whole.try_into()
+        };
+        let read = merged.clone().try_into::<Self>().or_else(without_parts);
+        let config = read.unwrap_or_else(|error| {
             fault.get_or_insert_with(|| Fault::of(&locate(layers, &error)));
-            salvage::usable(combine(&[Scope::Project]))
+            salvage::usable(merged)
         });
         Self { withheld, fault, ..config }
     }
+}
+
+fn linters_in(config: &mut Table) -> impl Iterator<Item = (&String, &mut Table)> {
+    let linters = config.get_mut("linters").and_then(Value::as_table_mut).into_iter().flatten();
+    linters.filter_map(|(name, linter)| Some((name, linter.as_table_mut()?)))
+}
+
+/// Fills in the presets, and takes out the linters that still have no command.
+fn complete_linters(merged: &mut Table, withheld: &[Entry], layers: &[Layer]) -> Option<Fault> {
+    let (mut fault, mut unusable) = (None, Vec::new());
+    for (name, linter) in linters_in(merged) {
+        let key = format!("linters.{name}");
+        let is_part = !linter.contains_key("run") && withheld.iter().any(|it| it.name == key);
+        match presets::expanded(name, linter) {
+            _ if is_part => unusable.push(key),
+            Ok(whole) => *linter = whole,
+            Err(presets::Lack { cause, remedy }) => {
+                let place = layers.iter().rev().find_map(|layer| layer.place_of(["linters", name]));
+                let place = place.unwrap_or_else(|| key.clone());
+                fault.get_or_insert_with(|| {
+                    Fault::of(&problem(format!("{place}: {cause}"), remedy))
+                });
+                unusable.push(key);
+            }
+        }
+    }
+    unusable.iter().for_each(|key| trust::remove(merged, key));
+    fault
 }
 
 fn overlay(under: &mut Table, over: Table) {

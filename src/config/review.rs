@@ -1,5 +1,7 @@
 //! `[review]`, `[[rules]]` and `[linters.NAME]`.
 
+pub mod presets;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -105,8 +107,16 @@ impl From<Pattern> for String {
 #[serde(deny_unknown_fields)]
 pub struct Linter {
     /// A shell command. It runs in a copy of the content under review, with the changed files that
-    /// `paths` matches as `"$@"`.
+    /// `paths` matches as `"$@"`. Without it, the linter is the preset of its name.
+    #[serde(default)]
     pub run: String,
+    /// The preset that supplies the keys that are not set, for a linter that has another name.
+    pub preset: Option<String>,
+    /// Options for a preset's `run` and `fix`, in place of its default ones.
+    pub args: Option<String>,
+    /// commit (the default) runs it before each commit; background, after it. Other reviews run both.
+    #[serde(default)]
+    pub when: When,
     /// A shell command that rewrites the files in `"$@"`, for `jarvis fix`.
     pub fix: Option<String>,
     /// Whether `fix` changes only the layout. Formatters run last, and under `[commit] fix`.
@@ -118,6 +128,9 @@ pub struct Linter {
     /// It runs only when one of these files changed. Any file in `dir` unless set.
     #[serde(default)]
     pub paths: Globs,
+    /// Files that it is not run for, although `paths` matches them.
+    #[serde(default)]
+    pub exclude: Globs,
     /// new (the default) reports what the base did not have, in any file; lines, what is on changed lines.
     #[serde(default)]
     pub scope: LinterScope,
@@ -126,7 +139,7 @@ pub struct Linter {
     /// Whether a finding blocks the commit. So does a linter that cannot run or times out.
     #[serde(default)]
     pub block: bool,
-    /// How long one run may take. One minute unless set.
+    /// How long one run may take. One minute unless set, or ten in the background.
     pub timeout: Option<Span>,
 }
 
@@ -136,6 +149,14 @@ pub enum LinterScope {
     #[default]
     New,
     Lines,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    #[default]
+    Commit,
+    Background,
 }
 
 /// The ways in which a line of `sh` uses its arguments.
@@ -152,8 +173,17 @@ impl Linter {
             Path::new(path).starts_with(folder)
         };
         self.paths.admits(path)
+            && !self.exclude.matches(path)
             && (Path::new(path).starts_with(self.dir.as_str())
                 || self.paths.patterns().iter().any(names_folder))
+    }
+
+    pub fn is_background(&self) -> bool {
+        self.when == When::Background
+    }
+
+    pub fn time_limit(&self) -> Span {
+        self.timeout.unwrap_or(Span::minutes(if self.is_background() { 10 } else { 1 }))
     }
 
     /// Whether it is given files, as opposed to checking the whole project.

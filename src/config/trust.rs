@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use toml::{Table, Value};
 
+use super::review::presets;
 use crate::digest;
 
 /// Sections whose every member is approved on its own.
@@ -42,7 +43,7 @@ impl Entry {
     fn essence(&self) -> String {
         let section = self.name.split('.').next().unwrap_or_default();
         let free: &[&str] = match section {
-            "linters" => &["timeout", "severity", "scope"],
+            "linters" => &["timeout", "severity", "scope", "when"],
             _ if BY_MEMBER.contains(&section) || WHOLE.contains(&section) => {
                 &["timeout", "severity"]
             }
@@ -64,13 +65,23 @@ pub fn entries(table: &Table) -> Vec<Entry> {
     let entry = |name: String, value: &Value| Entry { name, content: canonical(value) };
     let members = BY_MEMBER.iter().filter_map(|name| Some((name, table.get(*name)?.as_table()?)));
     let members = members.flat_map(|(section, members)| {
-        members.iter().map(move |(name, value)| entry(format!("{section}.{name}"), value))
+        members.iter().map(move |(name, value)| {
+            let whole = (*section == "linters").then(|| as_it_runs(name, value)).flatten();
+            entry(format!("{section}.{name}"), whole.as_ref().unwrap_or(value))
+        })
     });
     let whole = WHOLE.iter().filter_map(|name| Some(entry((*name).to_owned(), table.get(*name)?)));
     // The rest of `[commit]` runs nothing.
     let fix = table.get("commit").and_then(|it| it.get("fix"));
     let fix = fix.filter(|it| it.as_bool() == Some(true));
     members.chain(whole).chain(fix.map(|it| entry("commit.fix".to_owned(), it))).collect()
+}
+
+/// A linter with its preset spelled out, so that a jarvis with other commands in it asks again.
+fn as_it_runs(name: &str, linter: &Value) -> Option<Value> {
+    let mut whole = presets::expanded(name, linter.as_table()?).ok()?;
+    whole.retain(|key, _| !["preset", "args"].contains(&key));
+    Some(whole.into())
 }
 
 fn canonical(value: &Value) -> String {

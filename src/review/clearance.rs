@@ -23,7 +23,8 @@ impl<'a> Clearances<'a> {
     /// The clearances that hold under a context's config and today's dismissals.
     pub fn of(cx: &'a Context) -> Result<Self> {
         let (journal, config) = (cx.journal()?, cx.config_or_default());
-        let settings = (&config.review, &config.rules, &config.linters, &config.checkout);
+        let settings =
+            (&config.review, &config.rules, &config.linters, &config.checkout, &config.dismissed);
         let fixed = [env!("CARGO_PKG_VERSION").to_owned(), serde_json::to_string(&settings)?];
         let dismissed =
             journal.findings(FindingState::Dismissed)?.into_iter().map(|it| it.finding.id);
@@ -49,8 +50,35 @@ impl<'a> Clearances<'a> {
         self.journal.mark_reviewed(&self.key(diff_range, change_key), &[])
     }
 
+    /// For a review that left the background linters out. It clears nothing by itself.
+    pub fn note_first_part(
+        &self,
+        range: &DiffRange,
+        change_key: &str,
+        report: &Report,
+    ) -> Result<()> {
+        self.note(range, &first_part(change_key), report)
+    }
+
+    /// Clears a change if the review by those linters earns that, and the first part did too.
+    pub fn note_second_part(
+        &self,
+        range: &DiffRange,
+        change_key: &str,
+        report: &Report,
+    ) -> Result<()> {
+        match self.journal.reviewed(&self.key(range, &first_part(change_key)))? {
+            Some(_) => self.note(range, change_key, report),
+            None => Ok(()),
+        }
+    }
+
     fn key(&self, diff_range: &DiffRange, change_key: &str) -> String {
         let others = diff_range.merged.iter().map(Oid::as_str);
         format!("clear {}", digest::of([&self.terms, change_key].into_iter().chain(others)))
     }
+}
+
+fn first_part(change_key: &str) -> String {
+    format!("first part of {change_key}")
 }

@@ -24,6 +24,18 @@ pub struct Options {
     pub threshold: Option<Severity>,
     /// Leaves out the linters, which may be slow.
     pub without_linters: bool,
+    pub linters: Linters,
+}
+
+/// Which linters a review runs, of those that the change calls for.
+#[derive(Clone, Debug, Default)]
+pub enum Linters {
+    /// Both kinds.
+    #[default]
+    All,
+    Except(Vec<String>),
+    /// These and no rule: the second part of a review that left them out.
+    Alone(Vec<String>),
 }
 
 /// The built-in review. Findings under the threshold and dismissed ones are left out.
@@ -34,11 +46,16 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     let mut skipped_rules = Vec::new();
     let mut wanted = |id: &str| {
         let on = config.review.rules.get(id) != Some(&Level::Off)
-            && options.only.as_ref().is_none_or(|only| only.iter().any(|it| it == id));
-        let skipped = on && options.skip.iter().any(|it| it == id);
+            && options.only.as_ref().is_none_or(|only| has(only, id));
+        let skipped = on && has(&options.skip, id);
         skipped_rules.extend(skipped.then(|| id.to_owned()));
         on && !skipped
     };
+    if let Linters::Alone(ids) = &options.linters {
+        let mut findings = Findings::new(cx, change, &options.risk, options.threshold);
+        linters::check(cx, change, &mut |id| has(ids, id) && wanted(id), &mut findings);
+        return findings.into_report();
+    }
     let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
     let mut findings = Findings::new(cx, change, &options.risk, options.threshold);
     for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change)) {
@@ -51,7 +68,9 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         findings.add(&author, Ok(matches_of(rule, change)));
     }
     if options.only.is_none() && !options.without_linters {
-        linters::check(cx, change, &mut wanted, &mut findings);
+        let is_left_out =
+            |id: &str| matches!(&options.linters, Linters::Except(ids) if has(ids, id));
+        linters::check(cx, change, &mut |id| !is_left_out(id) && wanted(id), &mut findings);
     }
     let mut report = findings.into_report();
     skipped_rules.dedup();
@@ -59,6 +78,10 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     report.coverage = Coverage { skipped_rules, ..coverage };
     report.remarks.extend(unknown_ids(config));
     report
+}
+
+fn has(ids: &[String], id: &str) -> bool {
+    ids.iter().any(|it| it == id)
 }
 
 fn matches_of(rule: &UserRule, change: &Change) -> Vec<Hit> {

@@ -80,6 +80,8 @@ fn hooks(cx: &Context) -> Result<Vec<Check>> {
         checks.push(ok(format!("{} would fire", installed.names.join(", "))));
         checks.extend(other_binary(&installed)?);
     }
+    let lacking = installed.lacking(&cx.config_or_default().hooks_asked_for());
+    checks.extend(lacking.map(|Fault { cause, fix }| fault(cause, fix)));
     for file in hooks::with_dead_lines(&cx.repo)? {
         let message = format!("the lines after jarvis's block in {} never run", file.display());
         checks.push(fault(message, "move them above the block"));

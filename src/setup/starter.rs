@@ -4,8 +4,8 @@ use crate::config::watch::Strength;
 
 pub struct Choices<'a> {
     pub strength: Strength,
-    /// The gates and merge rules for the project's tools.
-    pub sections: &'a str,
+    /// The linters, gates and other entries for the project's tools.
+    pub sections: &'a [String],
     /// `None` where the preset routes cover nothing, else whether they were asked for.
     pub notes: Option<bool>,
     /// A backend to offer. It is never switched on.
@@ -16,14 +16,13 @@ pub fn text(choices: &Choices<'_>) -> String {
     let mut parts = vec![format!(
         "# The team's policy for jarvis: commit it. `jarvis config` shows every setting.\n\n\
          [watch]\n\
-         strength = \"{}\"  # how often uncommitted work is reviewed: low, medium or high\n\
-         # risk = [\"**/*payment*\"]  # findings in these paths are raised one severity",
+         strength = \"{}\"  # how often uncommitted work is reviewed: low, medium or high",
         choices.strength.name()
     )];
-    parts.extend(Some(choices.sections.trim().to_owned()).filter(|it| !it.is_empty()));
+    parts.extend_from_slice(choices.sections);
     parts.extend(choices.notes.map(|on| {
         let switch = if on { "" } else { "# " };
-        format!("# Routes Markdown documents to review, and indexes them.\n{switch}[notes]")
+        format!("# Lists each changed skill, prompt or project note for review.\n{switch}[notes]")
     }));
     parts.extend(choices.model.map(|backend| {
         let name = if backend == "ollama" { "\n# name = \"qwen2.5-coder\"" } else { "" };
@@ -43,7 +42,7 @@ mod tests {
     #[test]
     fn offers_are_off_until_they_are_uncommented() {
         let (notes, model) = (Some(false), Some("ollama"));
-        let text = text(&Choices { strength: Strength::High, sections: "", notes, model });
+        let text = text(&Choices { strength: Strength::High, sections: &[], notes, model });
         let config: Config = parse_typed("jarvis.toml", &text).unwrap();
         assert!(config.model.is_none() && config.notes.is_none());
 

@@ -1,9 +1,12 @@
 //! The review lane: commits that were made here, whether or not pre-commit saw them.
 
+mod left_out;
+
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+pub(super) use self::left_out::LeftOut;
 use crate::clock::Span;
 use crate::context::Context;
 use crate::finding::{Finding, Report};
@@ -138,7 +141,17 @@ fn review_commit(
         && !has_closed_blocker(cx, ids)?
     {
         carry_over(cx, ids, commit)?;
-        (ids.clone(), None)
+        let (mut ids, mut new) = (ids.clone(), None);
+        let pending = left_out::still_to_run(cx, &key)?;
+        if !pending.is_empty() {
+            let report =
+                left_out::run(cx, &Change::of_deltas(&diff_range, deltas)?, &key, pending)?;
+            new = Some(record(cx, "commit", commit, &diff_range, &report)?);
+            ids.extend(report.findings.into_iter().map(|finding| finding.id));
+            journal.mark_reviewed(&key, &ids)?;
+            left_out::mark_done(cx, &key)?;
+        }
+        (ids, new)
     } else {
         let was_seen = earlier.is_some() || journal.reviewed(&partly(&key))?.is_some();
         if queued.maker == Maker::Commit && !was_seen && !deltas.is_empty() {

@@ -56,11 +56,20 @@ const CHECKING: [&str; 7] =
 ///
 /// `body` gives a script's commands and the names of the scripts that it calls.
 pub(super) fn rewrites(name: &str, body: impl Fn(&str) -> (String, Vec<String>)) -> bool {
+    runs(name, body, is_fixing)
+}
+
+/// Whether the script `name`, or any that it calls, has a command that `is_wanted`.
+pub(super) fn runs(
+    name: &str,
+    body: impl Fn(&str) -> (String, Vec<String>),
+    is_wanted: fn(&str) -> bool,
+) -> bool {
     let (mut pending, mut seen) = (vec![name.to_owned()], BTreeSet::new());
     while let Some(name) = pending.pop() {
         if seen.insert(name.clone()) {
             let (commands, called) = body(&name);
-            if commands.split(['\n', ';', '&', '|']).any(is_fixing) {
+            if commands.split(['\n', ';', '&', '|']).any(is_wanted) {
                 return true;
             }
             pending.extend(called);

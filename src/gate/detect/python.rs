@@ -2,7 +2,8 @@
 
 use toml::{Table, Value};
 
-use super::{Project, Purpose, Top};
+use super::top::Top;
+use super::usual::{Purpose, Usual};
 use crate::text::shell_quote;
 
 const REQUIREMENTS: [&str; 7] = [
@@ -18,49 +19,63 @@ const REQUIREMENTS: [&str; 7] = [
 const GROUPS: [&str; 4] = ["test", "tests", "testing", "dev"];
 const VENV: &str = "python3 -m venv .venv";
 
-pub(super) fn detect(top: Top<'_>, project: &mut Project) {
-    if !["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"]
+pub(super) fn detect(top: Top<'_>) -> Option<Usual> {
+    ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"]
         .iter()
-        .any(|it| top.has(it))
-    {
-        return;
-    }
+        .find(|it| top.has(it))?;
     let text = top.text("pyproject.toml");
     let manifest = Value::Table(text.parse::<Table>().unwrap_or_default());
-    let tool = [("uv", "uv.lock"), ("Poetry", "poetry.lock")].into_iter().find(|it| top.has(it.1));
-    let tool = tool.map_or("Python", |it| it.0);
-    let mut names =
-        std::fs::read_dir(top.0).into_iter().flatten().flatten().map(|it| it.file_name());
+    let has_members =
+        |it: &Top<'_>| it.data("pyproject.toml")["tool"]["uv"]["workspace"].is_object();
+    let above =
+        top.above_with("uv.lock").filter(|_| top.has("pyproject.toml") && !top.has_own_tools());
+    let workspace = above.filter(has_members).unwrap_or(top);
+    let tools = [("uv", "uv.lock"), ("Poetry", "poetry.lock")];
+    let tool = tools.into_iter().find(|it| workspace.has(it.1)).map_or("Python", |it| it.0);
+    let mut names = top.path().read_dir().into_iter().flatten().flatten().map(|it| it.file_name());
     let has_tests = text.contains("pytest")
         || ["tests", "test", "pytest.ini", "conftest.py"].iter().any(|it| top.has(it))
         || names.any(|name| name.to_string_lossy().starts_with("test_"));
-    if !has_tests {
-        return project.add(tool, []);
-    }
     let extra = group(manifest.get("project").and_then(|it| it.get("optional-dependencies")));
-    let extra = extra.map(|(name, _)| name);
-    let mut run = ".venv/bin/python -m pytest";
-    match tool {
-        "uv" => {
-            let extra = extra.map(|name| format!(" --extra {name}")).unwrap_or_default();
-            let group = group(manifest.get("dependency-groups"))
-                .map(|(name, _)| format!(" --group {name}"));
-            project.setup.push(format!("uv sync --frozen{extra}{}", group.unwrap_or_default()));
-            if !text.contains("pytest") {
-                run = "uv run --no-sync --with pytest python -m pytest";
-            }
+    let (extra, group) =
+        (extra.map(|it| it.0), group(manifest.get("dependency-groups")).map(|it| it.0));
+    let up = "../".repeat(depth(top.dir) - depth(workspace.dir));
+    let mut run = format!("{up}.venv/bin/python -m pytest");
+    let setup = match tool {
+        "uv" if has_members(&workspace) => {
+            vec!["uv sync --frozen --all-packages --all-groups".into()]
         }
-        "Poetry" => project.setup.extend([VENV.into(), "poetry install".into()]),
-        _ => project.setup.extend([VENV.into(), pip_install(top, &manifest, extra)]),
+        "uv" => {
+            let options = [("extra", extra), ("group", group)].into_iter();
+            let options =
+                options.filter_map(|(option, name)| Some(format!(" --{option} {}", name?)));
+            vec![format!("uv sync --frozen{}", String::from_iter(options))]
+        }
+        "Poetry" => vec![VENV.into(), "poetry install".into()],
+        _ => with_pip(top, &manifest, extra, group),
+    };
+    if tool == "uv" && !text.contains("pytest") && !workspace.text("uv.lock").contains("\"pytest\"")
+    {
+        run = "uv run --no-sync --with pytest python -m pytest".into();
     }
-    project.add(tool, [(Purpose::Tests, run.to_owned())]);
+    let checks = has_tests.then_some((Purpose::Tests, run));
+    Some(Usual { setup, setup_dir: workspace.dir.to_owned(), ..Usual::new(tool, checks) })
+}
+
+fn depth(dir: &str) -> usize {
+    dir.split('/').filter(|it| !it.is_empty()).count()
 }
 
 fn group(groups: Option<&Value>) -> Option<(&'static str, &Value)> {
     GROUPS.into_iter().find_map(|name| Some((name, groups?.get(name)?)))
 }
 
-fn pip_install(top: Top<'_>, manifest: &Value, extra: Option<&str>) -> String {
+fn with_pip(
+    top: Top<'_>,
+    manifest: &Value,
+    extra: Option<&str>,
+    group: Option<&str>,
+) -> Vec<String> {
     let mut words = vec!["pytest".to_owned()];
     if top.has("setup.py")
         || ["project", "build-system"].iter().any(|it| manifest.get(it).is_some())
@@ -70,17 +85,16 @@ fn pip_install(top: Top<'_>, manifest: &Value, extra: Option<&str>) -> String {
     for file in REQUIREMENTS.into_iter().filter(|file| top.has(file)) {
         words.extend(["-r".into(), file.into()]);
     }
-    // Only a recent pip knows dependency groups, so their members are spelled out.
-    let members = group(manifest.get("dependency-groups")).and_then(|(_, it)| it.as_array());
-    let members = members.into_iter().flatten().filter_map(Value::as_str);
-    words.extend(members.filter(|it| *it != "pytest").map(str::to_owned));
+    words.extend(group.into_iter().flat_map(|name| ["--group".into(), name.into()]));
     let words: Vec<_> = words.iter().map(|word| shell_quote(word)).collect();
-    format!(".venv/bin/python -m pip install -q {}", words.join(" "))
+    // Only a recent pip knows dependency groups.
+    let venv = if group.is_some() { format!("{VENV} --upgrade-deps") } else { VENV.into() };
+    vec![venv, format!(".venv/bin/python -m pip install -q {}", words.join(" "))]
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::commands;
+    use super::super::project::tests::commands;
 
     const MANIFEST: (&str, &str) =
         ("pyproject.toml", "[project.optional-dependencies]\ntest = [\"pytest\"]\n");

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::output::{Diagnostic, Output};
 use super::selection::is_file;
 use super::{Job, Version};
-use crate::config::review::Linter;
+use crate::config::review::{Linter, LinterScope};
 use crate::finding::Place;
 use crate::git::{self, Delta, Hunk, Oid, Side, Tree};
 use crate::paths;
@@ -96,8 +96,23 @@ impl Comparison<'_> {
         Ok(self.edit(delta)?.hunks.iter().any(|hunk| hunk.added.contains(&line)))
     }
 
+    /// Whether only a run on the parent can tell what is new. Clears `is_new` where the lines tell.
+    pub fn needs_run(&self, linter: &Linter, output: &Output, is_new: &mut [bool]) -> Result<bool> {
+        let mut could_be_old = false;
+        for (diagnostic, is_new) in output.diagnostics.iter().zip(is_new) {
+            if linter.scope == LinterScope::Lines {
+                *is_new &= self.wrote(&diagnostic.place)?;
+            } else if *is_new && !could_be_old {
+                could_be_old = self.could_have(linter, &diagnostic.place)?;
+            }
+        }
+        // Diagnostics account for an exit code, unless the base shows them to be old.
+        let explained = !output.diagnostics.is_empty() && output.unplaced.is_empty();
+        Ok(could_be_old || (output.failed && !explained))
+    }
+
     /// False for a line that was written into a new file, since no run of the parent could match it.
-    pub fn could_have(&self, linter: &Linter, place: &Place) -> Result<bool> {
+    fn could_have(&self, linter: &Linter, place: &Place) -> Result<bool> {
         let added = self.by_new.get(place.path.as_str()).filter(|delta| delta.old.is_none());
         let Some(delta) = added else { return Ok(true) };
         if self.removed.get().is_none() {

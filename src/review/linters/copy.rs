@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Session, Version};
+use crate::config::review::When;
 use crate::context::Context;
 use crate::files::{self, Lock};
 use crate::git::{Checkout, Content, Delta, Entry, Oid, Overlay, Side};
@@ -54,9 +55,10 @@ fn this_second() -> u64 {
 }
 
 impl Copy {
-    pub fn open(cx: &Context) -> Result<Self> {
-        let lock = Lock::take(&cx.lock_file("lint"))?;
-        let checkout = Checkout::new(&cx.repo, &cx.cache()?.join("lint"));
+    pub fn open(cx: &Context, when: When) -> Result<Self> {
+        let name = if when == When::Background { "lint-background" } else { "lint" };
+        let lock = Lock::take(&cx.lock_file(name))?;
+        let checkout = Checkout::new(&cx.repo, &cx.cache()?.join(name));
         let record = fs::read(checkout.private_file(RECORD)).ok();
         // A copy with no record may still have this link.
         let unrecorded = || Record { links: vec!["node_modules".to_owned()], written: 0 };

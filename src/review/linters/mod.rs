@@ -16,6 +16,7 @@ pub mod selection;
 mod tools;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use anyhow::Result;
 
@@ -26,10 +27,10 @@ pub use self::fixing::{Contents, Fixer, Rewritten};
 use self::output::{Diagnostic, Output};
 pub use self::recheck::{says_it_could_not_run, still_reported};
 use self::result::{Ran, Unable};
-pub use self::tools::{allow_setup, tools_stamp};
+pub use self::tools::{allow_setup, is_installed, tools_stamp};
 use super::diff_range::DiffRange;
 use super::rules::Hit;
-use crate::config::review::{Linter, LinterScope};
+use crate::config::review::{Linter, LinterScope, When};
 use crate::context::Context;
 use crate::finding::Place;
 use crate::fix::{Action, Fix};
@@ -52,22 +53,33 @@ pub struct Linted {
 
 /// Runs the linters on the extent's new side. The results are in the order of `calls`.
 pub fn lint(cx: &Context, diff_range: &DiffRange, calls: &[Call<'_>]) -> Vec<Linted> {
-    let session = Session::new(cx, diff_range);
-    let start = |&Call { id, linter, ref triggers }| match selection::files(
-        cx.config_or_default(),
-        linter,
-        triggers,
-        &session.now.tree,
-    ) {
-        Ok(files) => {
-            let job = Job { id, linter, files };
-            let ran = session.run(&job, &session.now, true);
-            (job, ran)
-        }
-        Err(error) => (Job { id, linter, files: Vec::new() }, Err(error.into())),
+    let mut all = Vec::new();
+    for when in [When::Commit, When::Background] {
+        let of_kind = calls.iter().enumerate().filter(|(_, call)| call.linter.when == when);
+        let (places, calls): (Vec<usize>, Vec<&Call<'_>>) = of_kind.unzip();
+        let session = Session { when, ..Session::new(cx, diff_range) };
+        all.extend(places.into_iter().zip(side_by_side(&session, &calls)));
+    }
+    all.sort_by_key(|(at, _)| *at);
+    all.into_iter().map(|(_, linted)| linted).collect()
+}
+
+fn side_by_side<'a>(session: &Session<'_>, calls: &[&Call<'a>]) -> Vec<Linted> {
+    let cx = session.cx;
+    let job = |&&Call { id, linter, ref triggers }: &&Call<'a>| {
+        let files = selection::files(cx.config_or_default(), linter, triggers, &session.now.tree);
+        files.map(|files| Job { id, linter, files })
     };
+    let jobs: Vec<Result<Job<'_>>> = calls.iter().map(job).collect();
     // All of them run on the new side first, so that the copy is rewritten as seldom as it can be.
-    let runs: Vec<(Job<'_>, Ran)> = calls.iter().map(start).collect();
+    let mut ran =
+        session.run_all(&Vec::from_iter(jobs.iter().flatten()), &session.now, true).into_iter();
+    let runs = jobs.into_iter().zip(calls).filter_map(|(job, Call { id, linter, .. })| match job {
+        Ok(job) => Some((job, ran.next()?)),
+        Err(error) => Some((Job { id, linter, files: Vec::new() }, Err(error.into()))),
+    });
+    let runs: Vec<(Job<'_>, Ran)> = runs.collect();
+    session.run_on_the_base(&runs);
     let finish = |(job, ran): (Job<'_>, Ran)| {
         let linted = ran.and_then(|output| Ok(session.hits(&job, session.news(&job, output)?)?));
         let mut linted = linted.unwrap_or_else(|unable| {
@@ -121,6 +133,12 @@ struct Session<'a> {
     /// Made, and locked, at the first run that the cache cannot answer.
     copy: RefCell<Option<Copy>>,
     is_set_up: Cell<bool>,
+    /// Each kind has a copy of its own, so that no commit waits for a background linter's.
+    when: When,
+    /// Whether it may only look up earlier results.
+    only_recalls: bool,
+    /// By linter, its run on the first parent, if that was made ahead.
+    on_the_base: RefCell<HashMap<String, Ran>>,
 }
 
 impl<'a> Session<'a> {
@@ -133,7 +151,29 @@ impl<'a> Session<'a> {
             parents: parents.map(|id| Parent::new(diff_range, id)).collect(),
             copy: RefCell::default(),
             is_set_up: Cell::default(),
+            when: When::Commit,
+            only_recalls: false,
+            on_the_base: RefCell::default(),
         }
+    }
+
+    /// Makes, side by side, the runs on the first parent that [`Session::news`] is going to ask for.
+    fn run_on_the_base(&self, runs: &[(Job<'_>, Ran)]) {
+        let Some(parent) = self.parents.first().filter(|_| runs.len() > 1) else { return };
+        // What fails here fails again there, and is reported then.
+        let Ok(comparison) = parent.compare(&self.now.tree) else { return };
+        let mut jobs = Vec::new();
+        for (job, output) in runs.iter().filter_map(|(job, ran)| Some((job, ran.as_ref().ok()?))) {
+            let mut is_new = vec![true; output.diagnostics.len()];
+            if comparison.needs_run(job.linter, output, &mut is_new).unwrap_or(false)
+                && let Ok(files) = comparison.files_before(job, &output.diagnostics)
+            {
+                jobs.push(Job { files, ..*job });
+            }
+        }
+        jobs.retain(|job| matches!(self.recall(job, &parent.version), Ok(None)));
+        let ran = self.run_all(&Vec::from_iter(&jobs), &parent.version, false);
+        self.on_the_base.replace(jobs.iter().map(|job| job.id.to_owned()).zip(ran).collect());
     }
 
     fn news(&self, job: &Job<'_>, output: Output) -> Result<News> {
@@ -143,22 +183,15 @@ impl<'a> Session<'a> {
         let was_stopped = |it: &Output| it.diagnostics.iter().any(Diagnostic::stops_the_tool);
         for parent in &self.parents {
             let comparison = parent.compare(&self.now.tree)?;
-            let mut could_be_old = false;
-            for (diagnostic, is_new) in output.diagnostics.iter().zip(&mut is_new) {
-                if by_lines {
-                    *is_new &= comparison.wrote(&diagnostic.place)?;
-                } else if *is_new && !could_be_old {
-                    could_be_old = comparison.could_have(job.linter, &diagnostic.place)?;
-                }
-            }
-            // Diagnostics account for an exit code, unless the base shows them to be old.
-            let explained = !output.diagnostics.is_empty() && output.unplaced.is_empty();
-            if !could_be_old && (failure.is_none() || explained) {
+            if !comparison.needs_run(job.linter, &output, &mut is_new)? {
                 continue;
             }
             let files = comparison.files_before(job, &output.diagnostics)?;
             let lacks_files = files.is_empty() && !job.files.is_empty();
-            match self.recall_or_run(&Job { files, ..*job }, &parent.version) {
+            let ahead = self.on_the_base.borrow_mut().remove(job.id);
+            match ahead
+                .unwrap_or_else(|| self.recall_or_run(&Job { files, ..*job }, &parent.version))
+            {
                 Ok(before) => {
                     if !by_lines {
                         comparison.strike_old(&output.diagnostics, &before, &mut is_new)?;

@@ -10,8 +10,8 @@ use super::failure::{CANNOT_RUN, FAILED};
 use super::output::{Diagnostic, Output};
 use super::result::Ran;
 use super::selection::{self, is_file, is_linted};
-use super::{Job, News, Session};
-use crate::config::review::Linter;
+use super::{Job, News, Session, tools};
+use crate::config::review::{Linter, When};
 use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::git::{Delta, Oid};
@@ -73,7 +73,17 @@ pub fn still_reported(
             by_linter.entry(&finding.rule).or_default().push(Finding { path, ..finding.clone() });
         }
     }
-    for (id, findings) in by_linter {
+    let is_slow =
+        |id: &str| cx.config_or_default().linters.get(id).is_some_and(Linter::is_background);
+    let (slow, quick): (Vec<_>, Vec<_>) = by_linter.into_iter().partition(|(id, _)| is_slow(id));
+    for (id, findings) in quick {
+        session.recheck(id, findings, &mut result)?;
+    }
+    drop(session);
+    // No hook waits for a background linter: its findings stand until a worker has asked it.
+    let (when, only_recalls) = (When::Background, tools::in_hook());
+    let session = Session { when, only_recalls, ..Session::new(cx, &diff_range) };
+    for (id, findings) in slow {
         session.recheck(id, findings, &mut result)?;
     }
     Ok(result)
@@ -178,14 +188,14 @@ impl Session<'_> {
                 || findings.iter().any(|it| it.path == path || has_word(&it.message, name))
         };
         let key = Key::new(self.cx, job, &self.now, rests_on)?;
-        let exact = Key::new(self.cx, job, &self.now, |_| true)?.recall();
+        let exact = self.recall(job, &self.now)?;
         if exact.is_none()
             && let Some(known) = key.recall()
         {
             return known;
         }
-        let ran = exact.unwrap_or_else(|| self.run(job, &self.now, false));
-        if !crate::process::interrupted() {
+        let ran = exact.unwrap_or_else(|| self.run_all(&[job], &self.now, false).remove(0));
+        if !crate::process::interrupted() && !self.only_recalls {
             key.keep(&ran);
         }
         ran

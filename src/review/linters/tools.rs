@@ -15,12 +15,13 @@ use crate::context::Context;
 use crate::digest;
 use crate::files::{self, Lock};
 use crate::git::{Checkout, Content, Entry};
+use crate::journal::findings::{FindingState, Stored};
 use crate::paths;
 use crate::process::Run;
 use crate::review::diff_range::DiffRange;
 
 /// Where projects install their own tools.
-const TOOL_FOLDERS: [&str; 2] = ["node_modules/.bin", ".venv/bin"];
+const TOOL_FOLDERS: [&str; 3] = ["node_modules/.bin", ".venv/bin", "venv/bin"];
 /// Lists what setup installed, once it has succeeded.
 const INSTALLED: &str = "jarvis-installed";
 
@@ -88,7 +89,8 @@ impl Tools {
         }
         let beside = |manifest: &str, name: &str| -> BTreeSet<String> {
             let found = entries.iter().filter(|entry| paths::name(&entry.path) == manifest);
-            let folders = found.map(|entry| paths::folder(&entry.path)).chain(folders(linter));
+            let folders =
+                found.map(|entry| paths::folder(&entry.path)).chain(folders(linter.dir.as_str()));
             folders.map(|folder| paths::child(folder, name)).collect()
         };
         let mut links = beside("package.json", "node_modules");
@@ -98,7 +100,7 @@ impl Tools {
         }
         let configured =
             cx.config_or_default().checkout.link.iter().map(|it| it.as_str().to_owned());
-        links.into_iter().chain(configured).collect()
+        links.into_iter().chain(configured).filter(|it| self.root.join(it).exists()).collect()
     }
 
     /// Has a command find these tools first.
@@ -112,41 +114,60 @@ impl Tools {
             // npx would download the newest version, where setup installs the project's own.
             run = run.env("npm_config_yes", "false");
         }
-        let folders = self.folders(linter).into_iter().chain(std::env::split_paths(&path));
+        let folders =
+            self.folders(linter.dir.as_str()).into_iter().chain(std::env::split_paths(&path));
         let joined = std::env::join_paths(folders.collect::<Vec<_>>());
         run.env("PATH", joined.unwrap_or(path))
     }
 
-    fn folders(&self, linter: &Linter) -> Vec<PathBuf> {
-        let own =
-            folders(linter).flat_map(|dir| TOOL_FOLDERS.map(|it| self.root.join(dir).join(it)));
+    fn folders(&self, dir: &str) -> Vec<PathBuf> {
+        let own = folders(dir).flat_map(|dir| TOOL_FOLDERS.map(|it| self.root.join(dir).join(it)));
         own.filter(|folder| folder.is_dir()).collect()
     }
 }
 
 /// A linter's own folder, and those above it.
-fn folders(linter: &Linter) -> impl Iterator<Item = &str> {
-    let dir = linter.dir.as_str();
+fn folders(dir: &str) -> impl Iterator<Item = &str> {
     Some(dir).filter(|dir| !dir.is_empty()).into_iter().chain(paths::ancestors(dir))
 }
 
+/// Whether a linter that runs in `dir` of the work tree at `root` would find this program.
+pub fn is_installed(root: &Path, dir: &str, program: &str) -> bool {
+    let own = Tools { root: root.to_owned(), installed: None }.folders(dir);
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    own.into_iter().chain(std::env::split_paths(&inherited)).any(|it| is_program(&it.join(program)))
+}
+
+fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
+}
+
 /// Changes when a tool of any linter is installed or replaced.
+///
+/// It also differs in a hook that cannot ask an open finding's linter, so that a worker still does.
 pub fn tools_stamp(cx: &Context) -> Result<Vec<String>> {
-    cx.config_or_default().linters.values().map(|linter| stamp(cx, linter)).collect()
+    let linters = &cx.config_or_default().linters;
+    let mut stamps: Vec<String> =
+        linters.values().map(|it| stamp(cx, it)).collect::<Result<_>>()?;
+    if in_hook() && linters.values().any(Linter::is_background) {
+        let open = cx.journal()?.findings(FindingState::Open)?;
+        let waits = |it: &Stored| linters.get(&it.finding.rule).is_some_and(Linter::is_background);
+        stamps.extend(open.iter().any(waits).then(|| "in a hook".to_owned()));
+    }
+    Ok(stamps)
 }
 
 /// Changes when a program that the command names, or a folder of the project's tools, is replaced.
 pub(super) fn stamp(cx: &Context, linter: &Linter) -> Result<String> {
     let sources = [Some(Tools::of_work_tree(cx)), Tools::installed(cx)?];
-    let own: Vec<PathBuf> = sources.iter().flatten().flat_map(|it| it.folders(linter)).collect();
+    let own: Vec<PathBuf> =
+        sources.iter().flatten().flat_map(|it| it.folders(linter.dir.as_str())).collect();
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let places: Vec<PathBuf> =
         own.iter().cloned().chain(std::env::split_paths(&inherited)).collect();
-    let is_program = |path: &PathBuf| {
-        path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
-    };
     let words = linter.run.split(|c| !is_in_path(c)).filter(|word| !word.is_empty());
-    let programs = words.filter_map(|word| places.iter().map(|it| it.join(word)).find(is_program));
+    let programs =
+        words.filter_map(|word| places.iter().map(|it| it.join(word)).find(|it| is_program(it)));
     // Installing a package touches the folder that holds `.bin`.
     let packages = own.iter().filter_map(|folder| Some(folder.parent()?.to_owned()));
     Ok(digest::of(programs.chain(packages).chain(own.clone()).map(|path| files::stamp(&path))))

@@ -96,6 +96,32 @@ fn a_terminal_gets_a_banner_and_each_question_once() {
 }
 
 #[test]
+fn each_linter_is_shown_and_one_that_is_declined_is_left_out() {
+    let sandbox = Sandbox::new();
+    ["a.py", "mypy.ini", "ruff.toml"].iter().for_each(|file| sandbox.write(file, ""));
+    sandbox.stand_in("ruff", "true");
+    let shown = in_terminal(&sandbox, &["init", "low", "plan=off"], "n\ny\n");
+    assert!(shown.contains("mypy --no-pretty .") && shown.contains("--fix-only"), "{shown}");
+    assert!(!sandbox.read("jarvis.toml").contains("mypy"));
+    sandbox.jarvis("trust").says("approved  linters.ruff");
+}
+
+#[test]
+fn pre_push_is_offered_at_a_terminal_where_there_is_a_remote() {
+    for (has_remote, typed, installs) in
+        [(false, "y\n", false), (true, "n\n", false), (true, "y\n", true)]
+    {
+        let sandbox = Sandbox::new();
+        if has_remote {
+            sandbox.git("remote add origin ../hub").ok();
+        }
+        let shown = in_terminal(&sandbox, &["init", "low", "plan=off"], typed);
+        assert_eq!(shown.contains("git push"), has_remote, "{shown}");
+        assert_eq!(sandbox.path(".git/jarvis-hooks/pre-push").exists(), installs);
+    }
+}
+
+#[test]
 fn a_teammate_approves_entry_by_entry() {
     let sandbox = Sandbox::new();
     sandbox.write("jarvis.toml", "[gates.a]\nrun = \"make a\"\n[gates.b]\nrun = \"make b\"\n");

@@ -1,5 +1,6 @@
 //! What a linter printed, as diagnostics on files of the tree and the lines that are left over.
 
+mod formatter;
 mod locate;
 mod plain;
 mod sarif;
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::locate::Locator;
+use crate::config::review::Linter;
 use crate::finding::{Place, Severity};
 use crate::secrets::redact;
 use crate::text;
@@ -69,7 +71,13 @@ impl Diagnostic {
 }
 
 impl Output {
-    pub fn read(exit: i32, streams: [&str; 2], locate: Locate<'_>) -> Self {
+    /// `formatter` is the linter, if it is one.
+    pub fn read(
+        exit: i32,
+        streams: [&str; 2],
+        formatter: Option<&Linter>,
+        locate: Locate<'_>,
+    ) -> Self {
         let mut output = Self { exit, failed: exit != 0, ..Self::default() };
         let texts = streams.map(|stream| {
             let stream = anstream::adapter::strip_str(stream).to_string();
@@ -77,7 +85,12 @@ impl Output {
         });
         let from_sarif = output.unplaced.len();
         for text in &texts {
-            plain::read(text, locate, &mut output);
+            let rest =
+                formatter.map(|it| formatter::read(it, text, locate, &mut output.diagnostics));
+            plain::read(rest.as_ref().unwrap_or(text), locate, &mut output);
+        }
+        if let Some(linter) = formatter {
+            output.diagnostics.iter_mut().for_each(|it| formatter::reword(linter, it));
         }
         if output.diagnostics.is_empty() {
             output.unplaced.truncate(from_sarif);
@@ -131,7 +144,7 @@ mod tests {
         fn no_output_crashes_the_reader(
             text in r#"(--> |[:{}(), \n]|é|a|7|error|\{"runs":\[\{"results":\[|\]\}){0,30}"#
         ) {
-            Output::read(1, [&text, &text], &|path| Some(path.to_owned()));
+            Output::read(1, [&text, &text], None, &|path| Some(path.to_owned()));
         }
     }
 }

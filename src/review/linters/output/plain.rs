@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Diagnostic, Locate, Output};
-use crate::finding::Place;
+use crate::finding::{Place, Severity};
+use crate::text::percent_decoded;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a fixed pattern is valid")
@@ -17,17 +18,20 @@ static BRACKETED: LazyLock<Regex> =
 /// `line:column  level  message  rule` under a file's name, from eslint.
 static ROW: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^ +([0-9]+):[0-9]+ +((?:error|warning) .+)$"));
+/// `::level key=value,...::message`, for GitHub Actions, from biome and others.
+static ANNOTATION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^::(error|warning|notice) (.+?)::(.+)$"));
 /// Totals, headings and advice, which differ from run to run and say nothing of their own.
 static FRAMING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^(?: |\t|[0-9]+ |\.\.\.|# |> |\$ |(?:help|note|info):|\[\*\] |no fixes available",
-        r"|for more information|some errors have|errors +files|error: could not compile",
+        r"|\* [a-z0-9]+: [0-9]+$|\*+ module |for more information|some errors have|errors +files|error: could not compile",
         r"|warning: build failed|all checks passed|success: no issues|[a-z]+ [0-9]+ files?\b)",
     ))
 });
 /// The count with which a tool ends its report.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)\b[0-9]+ (?:error|warning|problem|issue|violation|offense)s?\b")
+    pattern(r"(?i-u)\b[0-9]+ (?:error|warning|problem|issue|violation|offense|diagnostic)s?\b")
 });
 /// What may follow a total and is still the tool's own: a table of counts, or Cargo's progress.
 static TRAILER: LazyLock<Regex> =
@@ -39,7 +43,14 @@ pub(super) fn read(text: &str, locate: Locate<'_>, output: &mut Output) {
     for (at, &line) in lines.iter().enumerate() {
         let known = output.diagnostics.len();
         let next = lines.get(at + 1).copied().unwrap_or_default();
-        if line.is_empty() || is_source_line(line) || arrow(next).is_some() {
+        // golangci-lint quotes a line with no mark but the one under it.
+        let is_quoted =
+            next.trim() == "^" && !output.diagnostics.is_empty() && numbered(line).is_none();
+        if line.is_empty() || is_source_line(line) || is_quoted || arrow(next).is_some() {
+            continue;
+        }
+        if let Some(diagnostic) = annotation(line, locate) {
+            output.diagnostics.push(diagnostic);
             continue;
         }
         let stated = if let Some((path, number)) = arrow(line) {
@@ -81,6 +92,19 @@ pub(super) fn read(text: &str, locate: Locate<'_>, output: &mut Output) {
             output.unplaced.push(format!("{}: {message}", Place { path: path.to_owned(), line }));
         }
     }
+}
+
+fn annotation(line: &str, locate: Locate<'_>) -> Option<Diagnostic> {
+    let (_, [level, properties, message]) = ANNOTATION.captures(line)?.extract();
+    let property = |name: &str| {
+        let value = properties.split(',').find_map(|it| it.strip_prefix(name)?.strip_prefix('='));
+        value.map(percent_decoded)
+    };
+    let title = property("title").map(|it| format!(" [{it}]")).unwrap_or_default();
+    let message = format!("{level}: {}{title}", percent_decoded(message));
+    let number = property("line").and_then(|it| it.parse().ok());
+    let diagnostic = Diagnostic::new(locate(&property("file")?)?, number, &message);
+    Some(Diagnostic { severity: (level == "notice").then_some(Severity::Low), ..diagnostic })
 }
 
 /// A diagnostic that is one line, or else a line to keep as it is. Once a report `has_ended`, an
