@@ -91,6 +91,22 @@ impl<'a> Node<'a> {
 }
 
 impl Model<'_> {
+    /// Whether the space at this byte lies between tokens or in a comment, and so is in no literal.
+    pub fn is_layout(&self, byte: usize) -> bool {
+        let mut node = self.root();
+        while let Some(inner) = node.parts().find(|it| it.bytes().contains(&byte)) {
+            if inner.is_comment() || inner.is_string() {
+                return inner.is_comment();
+            }
+            node = inner;
+        }
+        // A here-document holds text that is in none of its parts.
+        let before = node.parts().map(|it| it.bytes().end).filter(|end| *end <= byte).last();
+        let after = node.parts().map(|it| it.bytes().start).find(|start| *start > byte);
+        let gap = before.unwrap_or(node.bytes().start)..after.unwrap_or(node.bytes().end);
+        self.text.get(gap).is_none_or(|gap| gap.trim().is_empty())
+    }
+
     /// For each of these names, what removes it. The deletions are right alone and together.
     ///
     /// Names that make up a whole statement share the deletion of that statement.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
-use crate::lang::{Lexeme, Model};
+use crate::lang::Model;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
@@ -99,16 +99,15 @@ fn trimming<'a>(file: &ChangedFile, lines: impl Iterator<Item = (usize, &'a str)
     let is_free_form = paths::is_code(path)
         || paths::is_prose(path)
         || listed("yml yaml toml json ini cfg xml html css scss sql", paths::extension(path));
-    let lexemes = Model::whole(path, text).map(|it| it.lexemes()).unwrap_or_default();
+    let model = Model::whole(path, text);
     let ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let is_quoted = |number: usize| {
-        let end = ends.get(number - 1).copied().unwrap_or(text.len());
-        let around = lexemes.get(lexemes.partition_point(|(bytes, _)| bytes.end < end));
-        around.is_some_and(|(bytes, it)| bytes.start < end && matches!(it, Lexeme::Quoted(_)))
+    let is_layout = |number: usize| {
+        let last = ends.get(number - 1).copied().unwrap_or(text.len()) - 1;
+        model.as_ref().is_none_or(|it| it.is_layout(last))
     };
     let edits = lines.filter_map(|(number, line)| {
         let kept = line.trim_end_matches([' ', '\t']);
-        (is_free_form && !kept.ends_with('\\') && !is_quoted(number))
+        (is_free_form && !kept.ends_with('\\') && is_layout(number))
             .then(|| Replacement::in_line(number, line, kept.len()..line.len(), ""))
     });
     Fix::by_edits("trim it", edits)
