@@ -42,8 +42,8 @@ pub fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
 /// The change to one file as `git diff` prints it.
 pub fn unified_diff(path: &str, old: &[u8], new: &[u8]) -> Result<String> {
     let path = Some(std::path::Path::new(path));
-    let patch = git2::Patch::from_buffers(old, path, new, path, None)?.to_buf()?;
-    Ok(crate::text::utf8_with_latin1(&patch))
+    let diff = git2::Patch::from_buffers(old, path, new, path, None)?.to_buf()?;
+    Ok(crate::text::utf8_with_latin1(&diff))
 }
 
 /// Two edited versions of `base` in one. `None` if they conflict.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::commits::partly;
+use super::commits::{LeftOut, partly};
 use crate::clock;
 use crate::context::{self, Context};
 use crate::finding::{Finding, Report, Verdict};
@@ -13,7 +13,6 @@ use crate::journal::findings::Shown;
 use crate::outcome::Exit;
 use crate::process;
 use crate::review::change::Change;
-use crate::review::clearance::Clearances;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
 use crate::review::{fixes, ledger, mirror};
@@ -27,10 +26,11 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
     let (diff_range, deltas) = being_committed(cx)?;
     let key = diff_range.key(&deltas);
     let change = Change::of_deltas(&diff_range, deltas)?;
-    let options =
-        Options { risk: cx.risk(), skip: context::skipped_by_user(), ..Options::default() };
+    let left_out = LeftOut::of(cx, &change);
+    let (skip, linters) = (context::skipped_by_user(), left_out.the_rest());
+    let options = Options { risk: cx.risk(), skip, linters, ..Options::default() };
     let report = engine::review(cx, &change, &options);
-    let to_show = record(cx, &diff_range, &key, &report).unwrap_or_else(|error| {
+    let to_show = record(cx, &diff_range, &key, &report, &left_out).unwrap_or_else(|error| {
         ui::warn_of("this review was not recorded", &error);
         report.findings.clone()
     });
@@ -66,6 +66,7 @@ fn record(
     diff_range: &DiffRange,
     key: &str,
     report: &Report,
+    left_out: &LeftOut,
 ) -> Result<Vec<Finding>> {
     let journal = cx.journal()?;
     journal.atomically(|| {
@@ -78,7 +79,7 @@ fn record(
             let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();
             journal.mark_reviewed(&if is_whole { key.to_owned() } else { partly(key) }, &ids)?;
         }
-        Clearances::of(cx)?.note(diff_range, key, report)?;
+        left_out.note(cx, diff_range, key, report)?;
         let mut to_show = Vec::new();
         for finding in &report.findings {
             if finding.blocking
