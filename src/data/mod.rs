@@ -4,6 +4,7 @@ mod cursor;
 mod json;
 mod plist;
 pub mod template;
+pub mod wikilinks;
 pub mod xml;
 mod yaml;
 

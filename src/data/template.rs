@@ -37,19 +37,25 @@ const BLANKS: [(&str, &str); 10] = [
 
 /// Whether a text that fails to parse at this line is a template.
 pub fn explains(format: Format, path: &str, text: &str, failing_line: usize) -> bool {
+    let failing = text.lines().nth(failing_line - 1).unwrap_or_default().replace("${{", "");
+    // CI services read their files as they are, and the scripts in them are full of variables.
+    let is_read_raw = path.starts_with(".github/") || path.starts_with(".gitlab-ci");
+    let may_be_filled = !is_read_raw && format != Format::Plist;
+    has_tags(path, text, failing_line)
+        || [": ${", ": @", "= ${"].iter().any(|it| failing.contains(it))
+        || (may_be_filled
+            && (starts_a_line(text, &STATEMENTS) || format.parse(&filled(text)).is_ok()))
+}
+
+/// Whether a template's tags are at the failing line, or stand where no data would have them.
+pub fn has_tags(path: &str, text: &str, failing_line: usize) -> bool {
     let has_tag = |line: &str| {
         let line = line.replace("${{", "");
         TAGS.iter().any(|it| line.contains(it))
     };
-    let failing = text.lines().nth(failing_line - 1).unwrap_or_default();
-    // CI services read their files as they are, and the scripts in them are full of variables.
-    let is_read_raw = path.starts_with(".github/") || path.starts_with(".gitlab-ci");
-    has_tag(failing)
-        || [": ${", ": @", "= ${"].iter().any(|it| failing.replace("${{", "").contains(it))
+    text.lines().nth(failing_line - 1).is_some_and(has_tag)
         || starts_a_line(text, &TAGS)
-        || (path.contains("template") && has_tag(text))
-        || (!is_read_raw
-            && (starts_a_line(text, &STATEMENTS) || format.parse(&filled(text)).is_ok()))
+        || (path.to_lowercase().contains("template") && has_tag(text))
 }
 
 /// Whether a text has branches, each of which may set the same key.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::document::Document;
-use super::links::{self, Names};
 use crate::config::notes::Route;
+use crate::data::wikilinks::{self, Names};
 use crate::git::Hidden;
 use crate::text;
 
@@ -27,9 +27,9 @@ pub fn faults(
     for key in &route.links {
         let targets = document.values(key).into_iter().flat_map(|value| {
             if value.contains("[[") {
-                links::wikilinks(&value)
+                wikilinks::targets(&value)
             } else {
-                vec![links::target(&value).to_owned()]
+                vec![wikilinks::target(&value).to_owned()]
             }
         });
         faults.extend(
@@ -39,7 +39,7 @@ pub fn faults(
         );
     }
     if route.wikilinks {
-        let broken = links::wikilinks(&document.body).into_iter().filter(|it| !names.has(it));
+        let broken = wikilinks::targets(&document.body).into_iter().filter(|it| !names.has(it));
         faults.extend(broken.map(|it| format!("[[{it}]] does not exist")));
     }
     if let Some(key) = &route.variables {

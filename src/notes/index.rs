@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::document::{self, Document};
-use super::links::{self, Names};
 use crate::clock::{self, Span, Timestamp};
 use crate::config::notes::Notes;
 use crate::context::Context;
+use crate::data::wikilinks::{self, Names};
 use crate::git::Hidden;
 use crate::journal::Fact;
 use crate::journal::alerts::{NewAlert, Priority};
@@ -221,7 +221,11 @@ fn read(root: &Path, path: &str) -> IndexedNote {
                 title: secrets::redact(title.trim()).into_owned(),
                 has_frontmatter: !document.keys.is_empty(),
                 aliases: document.values("aliases"),
-                links: links::wikilinks(&format!("{}\n\n{}", in_keys.join("\n\n"), document.body)),
+                links: wikilinks::targets(&format!(
+                    "{}\n\n{}",
+                    in_keys.join("\n\n"),
+                    document.body
+                )),
                 problem: None,
                 digest: document.shape.whole.clone(),
             };

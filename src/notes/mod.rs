@@ -4,7 +4,6 @@ mod checks;
 mod document;
 pub mod enrich;
 pub mod index;
-mod links;
 pub mod process;
 pub mod queue;
 mod stamp;

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::checks;
 use super::document::{self, Document, SIZE_LIMIT};
-use super::links::Names;
 use crate::config::notes::{OnNew, Route};
 use crate::context::Context;
+use crate::data::wikilinks::Names;
 use crate::git::{Blob, Delta, Hidden, WorkStatus};
 use crate::journal::notes::{QueuedDocument, Shape};
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 
 use super::references::markdown::{self, Anchors, Form, Link};
-use super::references::{SameNamed, is_built, published, relink, resolves, tail};
+use super::references::{SameNamed, is_built, published, relink, resolves, tail, wiki};
 use crate::finding::Severity;
 use crate::fix::Fix;
 use crate::paths;
@@ -20,11 +20,12 @@ pub const RULE: Rule = Rule {
         blocks when the file is on disk and only its `git add` was forgotten. An address on the default \
         branch of the project's own repository is checked like a path, but never blocks. A route of a \
         documentation site is checked where the page's other links show which folder it is served from. \
+        Where [notes] is on, it finds [[wikilinks]] to a file that the change deleted or renamed. \
         Nothing is fetched.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Search(needles), Step::Check(check)],
+    steps: &[Step::Search(needles), Step::Check(check), Step::Check(wikilinks)],
 };
 
 fn documents(change: &Change) -> impl Iterator<Item = &ChangedFile> {
@@ -111,6 +112,19 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     Ok(hits)
 }
 
+fn wikilinks(change: &Change) -> Result<Vec<Hit>> {
+    let hit = |wiki::CutOff { path, line, target, file }| {
+        let fate = if file.new.is_some() {
+            format!("renamed to {}", file.path)
+        } else {
+            "removed".to_owned()
+        };
+        let message = format!("[[{target}]] links to a file that this change {fate}.");
+        Hit::at(&path, line, message).about(target)
+    };
+    Ok(wiki::cut_off(change)?.into_iter().map(hit).collect())
+}
+
 fn undefined_labels(file: &ChangedFile) -> Vec<Hit> {
     let may_matter = file.added_lines().any(|(_, line)| line.contains("]["))
         || file.removed_lines().any(|(_, line)| line.contains("]: "));
@@ -189,8 +203,8 @@ impl Checker<'_> {
         let mut hit = Hit::absent(self.change, from, link.line, &path, message);
         if hit.fix.is_none() && self.change.files.iter().any(|it| it.lost_path().is_some()) {
             let text = self.change.file(from).map_or("", ChangedFile::new_text);
-            let line = text.lines().nth(link.line - 1).unwrap_or_default();
-            let edits = relink::edits(self.change, from, link.line, line);
+            let source = text.lines().nth(link.line - 1).unwrap_or_default();
+            let edits = relink::edits(self.change, from, link.line, source);
             hit.fix = Fix::by_edits("update the link", edits);
         }
         Ok(Some(match self.namesakes.of(&path)?[..] {

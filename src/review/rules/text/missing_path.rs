@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::lists::{self, List};
 use super::references::configured::{FileKind, Input, file_words, partial};
 use super::references::{self, SameNamed, ends_with, is_built, readings, resolves, tail};
 use crate::finding::Severity;
@@ -13,14 +14,15 @@ use crate::review::rules::{Hit, Rule, Step};
 pub const RULE: Rule = Rule {
     id: "missing-path",
     summary: "A configured path that points at nothing",
-    explanation: "Finds a file that CI, a Dockerfile, a manifest, a script, a page or a document \
+    explanation: "Finds a file that CI, a Dockerfile, a manifest, a script, a page, a document \
+        or a CMake, Meson, Gradle, .NET or Xcode project \
         needs and the tree lacks. It blocks when the file is on disk and only its `git add` was \
         forgotten, except for an included template or style sheet. Paths that are ignored, built, \
         tested for or written by the same file are left alone.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Check(check)],
+    steps: &[Step::Check(check), Step::Check(in_lists)],
 };
 
 /// A longer line is data.
@@ -30,7 +32,8 @@ const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (namesakes, mut hits, mut lookups) = (SameNamed::new(change), Vec::new(), 0);
-    for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
+    let files = change.reviewable().filter(|it| lists::Kind::of(&it.path).is_none());
+    for file in files.filter(|it| !paths::is_fixture(&it.path)) {
         let kind = FileKind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
@@ -57,6 +60,19 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let reason =
             format!("only {MOST_LOOKUPS} quoted paths were looked for among unstaged files");
         change.cut_short(".", reason);
+    }
+    Ok(hits)
+}
+
+fn in_lists(change: &Change) -> Result<Vec<Hit>> {
+    let (namesakes, mut hits) = (SameNamed::new(change), Vec::new());
+    for file in lists::edited(change) {
+        let Some(list) = List::read(change, &file.path)? else { continue };
+        for item in list.missing(change, file, &namesakes)? {
+            let path = list.likeliest(item);
+            let message = format!("This lists {path}, which is not in the tree.");
+            hits.push(Hit::absent(change, &file.path, item.line, &path, message));
+        }
     }
     Ok(hits)
 }

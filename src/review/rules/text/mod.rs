@@ -11,8 +11,10 @@ pub mod missing_path;
 pub mod broken_link;
 pub mod stale_path;
 pub mod stale_key;
+pub mod unlisted_file;
 pub mod twin;
 pub mod duplicate_key;
+pub mod placeholder;
 pub mod workflow;
 pub mod malformed_url;
 pub mod do_not_commit;
@@ -23,6 +25,8 @@ pub mod large_file;
 pub mod executable_bit;
 pub mod case_collision;
 
+mod lists;
 mod references;
+mod resources;
 
 use crate::data;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::lists::{self, List};
 use super::references::{
     self, SameNamed, ends_with, is_ignored, readings, relink, resolves, tail, word_at,
 };
@@ -18,8 +19,8 @@ use crate::words::places;
 pub const RULE: Rule = Rule {
     id: "stale-path",
     summary: "A deleted or renamed file that is still named",
-    explanation: "Finds documents, CI, configuration, scripts and tests that still name a file or \
-        folder that this change deleted or renamed. Changelogs, ignore files and names that \
+    explanation: "Finds documents, CI, configuration, build files, scripts and tests that still \
+        name a file or folder that this change deleted or renamed. Changelogs, ignore files and names that \
         another file still has are left alone. Update the mention, or keep the file.",
     severity: Severity::Medium,
     blocks: false,
@@ -37,6 +38,12 @@ struct Lost<'a> {
 }
 
 impl Lost<'_> {
+    fn message(&self) -> String {
+        let fate =
+            self.renamed_to.map_or_else(|| "removed".to_owned(), |it| format!("renamed to {it}"));
+        format!("This still names {}, which this change {fate}.", self.path)
+    }
+
     fn needle(&self) -> String {
         match (self.is_folder, self.path.contains('/')) {
             (true, true) => self.path.to_owned(),
@@ -82,11 +89,14 @@ fn needles(change: &Change) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits) = (SameNamed::new(change), Vec::<Hit>::new());
+    let namesakes = SameNamed::new(change);
+    let mut hits = in_lists(change, &namesakes)?;
+    let lists: Vec<String> = hits.iter().map(|it| it.path.clone()).collect();
     for lost in lost(change) {
         let (needle, mut stale) = (lost.needle(), Vec::new());
         for found in mentions(change, &needle)?.into_iter().filter(|it| counts(it, lost.path)) {
-            let is_told = lost.is_folder && hits.iter().any(|it| it.path == found.path);
+            let is_told = lists.contains(&found.path)
+                || (lost.is_folder && hits.iter().any(|it| it.path == found.path));
             if !is_told && means(change, &lost, found, &needle, &namesakes)? {
                 stale.push(found);
             }
@@ -95,15 +105,45 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         if stale.is_empty() || is_ignored(change, lost.path)? {
             continue;
         }
-        let fate =
-            lost.renamed_to.map_or_else(|| "removed".to_owned(), |it| format!("renamed to {it}"));
-        let message = format!("This still names {}, which this change {fate}.", lost.path);
+        let message = lost.message();
         for in_file in stale.chunk_by(|a, b| a.path == b.path) {
             let hit = Hit::at(&in_file[0].path, in_file[0].line, &message).about(lost.path);
             let edits =
                 in_file.iter().flat_map(|it| relink::edits(change, &it.path, it.line, &it.text));
             let hit = hit.fixed_by(Fix::by_edits("update the link", edits));
             hits.push(in_file[1..].iter().fold(hit, |hit, it| hit.see(&it.path, Some(it.line))));
+        }
+    }
+    Ok(hits)
+}
+
+/// Build files are read as their tools read them: by groups, with backslashes, in any case.
+fn in_lists(change: &Change, namesakes: &SameNamed<'_>) -> Result<Vec<Hit>> {
+    let gone = || change.files.iter().filter_map(|file| Some((file.lost_path()?, file)));
+    let mut near = lists::above(change, gone().map(|(path, _)| path))?;
+    for lost in lost(change) {
+        near.extend(mentions(change, &lost.needle())?.iter().map(|it| it.path.clone()));
+    }
+    let mut hits = Vec::new();
+    for path in near {
+        let Some(list) = List::read(change, &path)? else { continue };
+        for item in &list.items {
+            if change.has(&list.likeliest(item))? {
+                continue;
+            }
+            let lost = gone().find_map(|(path, file)| {
+                let renamed_to = file.new.as_ref().map(|_| &*file.path);
+                let folder = paths::ancestors(path).find(|it| list.means(item, it));
+                let folder = folder.map(|path| Lost { path, renamed_to: None, is_folder: true });
+                list.means(item, path)
+                    .then_some(Lost { path, renamed_to, is_folder: false })
+                    .or(folder)
+            });
+            if let Some(lost) = lost
+                && list.lacks(change, item, namesakes)?
+            {
+                hits.push(Hit::at(&path, item.line, lost.message()).about(lost.path));
+            }
         }
     }
     Ok(hits)
@@ -123,6 +163,7 @@ fn counts(found: &Match, lost: &str) -> bool {
     let is_import = paths::is_code(path) && references::is_import(line);
     let is_record = path.ends_with("ignore")
         || paths::is_fixture(path)
+        || paths::is_under(path, &[".idea", ".vs", "xcuserdata"])
         || matches!(paths::extension(path), "po" | "pot" | "patch" | "diff" | "svg" | "log");
     !(is_remark || cleans_up || is_import || is_record)
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use crate::config::Globs;
 use crate::paths;
 
+const OWN_VERSION: &str = "has this project at";
+
 #[derive(Debug, Default)]
 pub struct Manifest {
     pub name: String,
@@ -37,6 +39,13 @@ pub struct Gap {
     pub text: String,
 }
 
+impl Gap {
+    /// A project that lets its own version drift does so with every release.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.text == other.text || [self, other].iter().all(|it| it.text.starts_with(OWN_VERSION))
+    }
+}
+
 impl Dependency {
     pub fn new(name: &str, wanted: &str, line: usize) -> Self {
         Self { name: name.to_owned(), wanted: wanted.to_owned(), line, optional: false }
@@ -59,7 +68,7 @@ impl Dependency {
 impl Manifest {
     pub fn version_gap(&self, locked: Option<&str>) -> Option<Gap> {
         let ((version, line), locked) = self.version.as_ref().zip(locked)?;
-        let text = format!("has this project at {locked}, not {version}");
+        let text = format!("{OWN_VERSION} {locked}, not {version}");
         (version != locked).then_some(Gap { line: Some(*line), text })
     }
 

@@ -28,9 +28,13 @@ fn read(root: &Node) -> Manifest {
     let items = lists.flat_map(Node::items);
     let mut dependencies: Vec<_> = items.filter_map(|it| requirement(it, &pythons)).collect();
     for dependency in &mut dependencies {
-        // An extra may name the project itself, and a source takes the place of a version.
+        // An extra may name the project itself, and a source other than an index takes the place of a version.
         dependency.optional |= dependency.name == name;
-        if uv["sources"].entries().any(|(key, _)| normal_name(key) == dependency.name) {
+        let mut sources =
+            uv["sources"].entries().filter(|(key, _)| normal_name(key) == dependency.name);
+        let is_index =
+            |it: &Node| it.items().iter().chain([it]).any(|it| it.get("index").is_some());
+        if sources.any(|(_, source)| !is_index(source)) {
             dependency.wanted.clear();
         }
     }

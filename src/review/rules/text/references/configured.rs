@@ -210,6 +210,9 @@ fn run(line: &str) -> Vec<Input<'_>> {
     for raw in line.split_whitespace().filter(|it| !it.ends_with("(dirname")) {
         let word = raw.trim_matches(['"', '\'', ',', ';', '@', ')']);
         let previous = before.last().copied().unwrap_or_default();
+        if matches!(word, "|" | "&&" | "||") {
+            before.clear();
+        }
         if matches!(word, "echo" | "printf" | "cd" | "#" | "description:" | "name:") {
             break;
         }

@@ -234,7 +234,8 @@ impl Anchors {
         let Some(names) = &self.0 else { return true };
         let fragment = fragment.trim_start_matches("user-content-");
         let unnumbered = letters(fragment.trim_end_matches(|c: char| c.is_ascii_digit()));
-        let is_built_in = ["", "top", "readme", "l", "fn"].contains(&unnumbered.as_str());
+        let is_built_in =
+            ["", "top", "readme", "l", "fn", "startofcontent"].contains(&unnumbered.as_str());
         is_built_in
             || fragment.contains(['.', '/', '=', ':'])
             || names.contains(&letters(fragment))

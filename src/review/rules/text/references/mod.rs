@@ -3,6 +3,7 @@
 pub mod configured;
 pub mod markdown;
 pub mod published;
+pub mod wiki;
 pub mod relink;
 
 use std::collections::HashMap;

@@ -1,5 +1,6 @@
 //! Keys, scripts and environment variables that a change removed while they are still in use.
 
+mod named;
 mod removed;
 mod uses;
 
@@ -16,11 +17,18 @@ pub const RULE: Rule = Rule {
     explanation: "Finds uses of a package script, Make target, translation, configuration key, CSS \
         variable or environment variable whose last definition this change removed or renamed. It also \
         finds documents and deployment files that still name an environment variable or a command-line \
-        option that no code reads any more.",
+        option that no code reads any more. For Android and XAML resources, .resx entries, Apple's \
+        strings, Gradle's catalog and modules, and Laravel's views and translations, it also finds a \
+        new use of a name that nothing defines.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Search(needles), Step::Check(check)],
+    steps: &[
+        Step::Search(needles),
+        Step::Check(check),
+        Step::Search(named::needles),
+        Step::Check(named::check),
+    ],
 };
 
 fn needles(change: &Change) -> Vec<String> {

@@ -71,7 +71,10 @@ impl Removed<'_> {
             KeyKind::CssVariable => line.contains(&format!("var({name})")),
             KeyKind::Unset => paths::is_code(path) && env_reads(line).contains(&name),
             KeyKind::Unread => {
-                !paths::is_code(path) && self.sides(line).any(|(_, after)| !after.starts_with('-'))
+                let is_disabled = line.trim_start().starts_with("#-");
+                !paths::is_code(path)
+                    && !is_disabled
+                    && self.sides(line).any(|(_, after)| !after.starts_with('-'))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 /// The targets of a text's wikilinks and embeds, each once. Those in code are not links.
-pub fn wikilinks(markdown: &str) -> Vec<String> {
+pub fn targets(markdown: &str) -> Vec<String> {
     if !markdown.contains("[[") {
         return Vec::new();
     }
@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn links_lose_their_labels_and_code_holds_none() {
         let text = "[[A|label]] ![[b.png]] [[C#Part]] [[#Here]] `[[no]]`\n\n```\n[[ -f x ]]\n```\n";
-        assert_eq!(wikilinks(text), ["A", "C", "b.png"]);
+        assert_eq!(targets(text), ["A", "C", "b.png"]);
     }
 
     #[test]

@@ -1,0 +1,226 @@
+//! Build files that list their inputs one by one, and what the tree has of those.
+
+mod blocks;
+mod cmake;
+pub mod gradle;
+mod item;
+mod meson;
+mod msbuild;
+mod xcode;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use self::item::Item;
+use super::references::{SameNamed, ends_with, is_built};
+use crate::data::Failure;
+use crate::paths;
+use crate::review::change::{Change, ChangedFile};
+use crate::words::listed;
+
+/// One kind of build file.
+pub struct Kind {
+    /// The language of the file, if only its reader here can check the syntax.
+    pub language: Option<&'static str>,
+    /// The extensions of the sources that it has to list.
+    pub sources: &'static str,
+    /// Whether it is used where file names have no case.
+    ignores_case: bool,
+    /// Takes the file's path and text.
+    pub read: fn(&str, &str) -> Result<Vec<Item>, Failure>,
+}
+
+impl Kind {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        Some(match (paths::name(path), paths::extension(path)) {
+            ("CMakeLists.txt", _) | (_, "cmake") => &cmake::KIND,
+            // A wrap's files are laid over a download.
+            ("meson.build", _) if !paths::is_under(path, &["packagefiles"]) => &meson::KIND,
+            ("settings.gradle" | "settings.gradle.kts", _) => &gradle::KIND,
+            (_, "csproj" | "vbproj" | "fsproj" | "vcxproj" | "projitems" | "slnx") => {
+                &msbuild::PROJECT
+            }
+            (_, "sln") => &msbuild::SOLUTION,
+            (_, "qrc") => &cmake::QT_RESOURCES,
+            (_, "pbxproj") => &xcode::KIND,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether any kind of list has to name a file like this one.
+pub fn is_source(path: &str) -> bool {
+    let kinds = [cmake::KIND, cmake::QT_RESOURCES, msbuild::PROJECT, xcode::KIND];
+    kinds.iter().any(|kind| listed(kind.sources, paths::extension(path)))
+}
+
+pub struct List {
+    pub path: String,
+    pub text: String,
+    pub kind: &'static Kind,
+    pub items: Vec<Item>,
+}
+
+impl List {
+    /// `None` for what is no list, or does not parse.
+    pub fn read(change: &Change, path: &str) -> Result<Option<Self>> {
+        let kind = Kind::of(path).filter(|_| !paths::is_fixture(path) && !paths::is_vendored(path));
+        let Some(kind) = kind else { return Ok(None) };
+        let Some(text) = change.text(path)? else { return Ok(None) };
+        let items = (kind.read)(path, &text).ok();
+        Ok(items.map(|items| Self { path: path.to_owned(), text, kind, items }))
+    }
+
+    /// Whether an item stands for this file or folder.
+    pub fn means(&self, item: &Item, path: &str) -> bool {
+        match (item.is_exact, self.kind.ignores_case) {
+            (true, true) => item.path.eq_ignore_ascii_case(path),
+            (true, false) => item.path == path,
+            (false, _) => ends_with(path, &item.path),
+        }
+    }
+
+    /// Whether nothing in the tree is this item, or is turned into it by a build.
+    pub fn lacks(&self, change: &Change, item: &Item, namesakes: &SameNamed<'_>) -> Result<bool> {
+        if self.has(change, item, namesakes)? || is_built(change, &self.likeliest(item))? {
+            return Ok(false);
+        }
+        // A template is named after what it gives, as in `config.h.in`.
+        let name = format!("{}.", paths::name(&item.path));
+        let beside = change.listing.folder(paths::folder(&self.likeliest(item)))?;
+        let is_template = |it: &String| {
+            it.strip_prefix(&name).is_some_and(|it| {
+                matches!(it, "in" | "cmake" | "template" | "tpl" | "example" | "sample")
+            })
+        };
+        Ok(!beside.keys().any(is_template))
+    }
+
+    fn has(&self, change: &Change, item: &Item, namesakes: &SameNamed<'_>) -> Result<bool> {
+        if change.has(&self.likeliest(item))? {
+            Ok(true)
+        } else if !item.is_exact {
+            Ok(namesakes.of(&item.path)?.iter().any(|it| ends_with(it, &item.path)))
+        } else {
+            Ok(self.kind.ignores_case && has_in_any_case(change, &item.path)?)
+        }
+    }
+
+    /// The path that an item most likely has.
+    pub fn likeliest(&self, item: &Item) -> String {
+        paths::child(if item.is_exact { "" } else { paths::folder(&self.path) }, &item.path)
+    }
+
+    /// The items that `file`, the edit to this list, adds and the tree lacks.
+    pub fn missing(
+        &self,
+        change: &Change,
+        file: &ChangedFile,
+        namesakes: &SameNamed<'_>,
+    ) -> Result<Vec<&Item>> {
+        let mut missing = Vec::new();
+        // A group that moves takes its files along, on lines that did not change.
+        let old = std::cell::LazyCell::new(|| {
+            let path = file.old.as_ref().map_or(&self.path, |it| &it.entry.path);
+            (self.kind.read)(path, file.old_text()).ok()
+        });
+        for item in &self.items {
+            let is_new = || match &*old {
+                Some(old) => old.iter().all(|it| it.path != item.path),
+                None => file.adds(item.line),
+            };
+            if !change.has(&self.likeliest(item))?
+                && is_new()
+                && self.lacks(change, item, namesakes)?
+                && self.is_ours(change, item, namesakes)?
+            {
+                missing.push(item);
+            }
+        }
+        Ok(missing)
+    }
+
+    /// A name with no known folder may be that of a download. Its neighbours in the list tell.
+    fn is_ours(&self, change: &Change, item: &Item, namesakes: &SameNamed<'_>) -> Result<bool> {
+        if item.is_exact {
+            return Ok(true);
+        }
+        let is_alike = |other: &&Item| {
+            paths::folder(&other.path) == paths::folder(&item.path)
+                && paths::extension(&other.path) == paths::extension(&item.path)
+                && (1..=3).contains(&other.line.abs_diff(item.line).max(1))
+        };
+        for other in self.items.iter().filter(is_alike) {
+            if self.has(change, other, namesakes)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn has_in_any_case(change: &Change, path: &str) -> Result<bool> {
+    let mut folders = vec![String::new()];
+    for name in path.split('/') {
+        let mut below = Vec::new();
+        for folder in &folders {
+            for (found, mode) in change.listing.folder(folder)?.iter() {
+                if found.to_lowercase() == name.to_lowercase() {
+                    below.push(paths::child(folder, found));
+                    // What lies behind a submodule or a symlink counts as there.
+                    if mode.is_some() {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        folders = below;
+    }
+    Ok(!folders.is_empty())
+}
+
+/// The paths of the lists in the folders that hold these files.
+pub fn above<'a>(
+    change: &Change,
+    files: impl IntoIterator<Item = &'a str>,
+) -> Result<BTreeSet<String>> {
+    let mut lists = BTreeSet::new();
+    for folder in files.into_iter().flat_map(paths::ancestors).collect::<BTreeSet<_>>() {
+        for name in change.listing.folder(folder)?.keys() {
+            if paths::extension(name) == "xcodeproj" {
+                lists.insert(paths::child(folder, &format!("{name}/project.pbxproj")));
+            } else if Kind::of(name).is_some() {
+                lists.insert(paths::child(folder, name));
+            }
+        }
+    }
+    Ok(lists)
+}
+
+/// The changed lists that people edit. Xcode writes its project, but on their word.
+pub fn edited(change: &Change) -> impl Iterator<Item = &ChangedFile> {
+    change.files.iter().filter(|file| {
+        let is_open = file.skipped.is_none()
+            || (paths::extension(&file.path) == "pbxproj" && file.skipped == Some("generated"));
+        is_open && file.new.is_some() && Kind::of(&file.path).is_some()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn no_text_crashes_a_reader(
+            text in "(set|if|endif|include|files|Project\\(|a\\.c|'{3}|[\"'()\\[\\]{}=:#$,\\\\ \n]|é){0,30}",
+        ) {
+            for path in ["CMakeLists.txt", "meson.build", "settings.gradle", "a.sln", "a.pbxproj"] {
+                drop((Kind::of(path).unwrap().read)(path, &text));
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The `[[wikilinks]]` that a change cut off, by deleting or renaming what they name.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::data::wikilinks::{Names, targets};
+use crate::review::change::{Change, ChangedFile};
+use crate::{frontmatter, paths};
+
+pub struct CutOff<'a> {
+    pub path: String,
+    pub line: usize,
+    pub target: String,
+    /// The file that it led to.
+    pub file: &'a ChangedFile,
+}
+
+pub fn cut_off(change: &Change) -> Result<Vec<CutOff<'_>>> {
+    let has_notes = change.files.iter().any(|it| it.lost_path().is_some()) && has_notes(change)?;
+    let mut lost = Vec::new();
+    for file in change.files.iter().filter(|_| has_notes) {
+        lost.extend(file.lost_path().map(|path| (names([path]), file)));
+    }
+    if lost.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut kept = names(change.after.entries()?.iter().map(|it| it.path.as_str()));
+    for file in change.reviewable().filter(|it| paths::is_markdown(&it.path)) {
+        aliases(file.new_text()).iter().for_each(|it| kept.add(it));
+    }
+    let mut found = Vec::new();
+    // Names have no case, so the shared search for exact words would miss some.
+    for it in change.after.grep(&["[["], &[":(icase)*.md", "*.markdown", "*.mdx"], usize::MAX)? {
+        for target in targets(it.text.trim()).into_iter().filter(|it| !kept.has(it)) {
+            let Some((_, file)) = lost.iter().find(|(names, _)| names.has(&target)) else {
+                continue;
+            };
+            // Only the whole text shows whether the line is code.
+            if targets(&change.text(&it.path)?.unwrap_or_default()).contains(&target) {
+                found.push(CutOff { path: it.path.clone(), line: it.line, target, file });
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn names<'a>(paths: impl IntoIterator<Item = &'a str>) -> Names {
+    let mut names = Names::default();
+    for path in paths {
+        names.add(path);
+    }
+    names
+}
+
+/// The other names that a note gives itself.
+fn aliases(text: &str) -> Vec<String> {
+    let keys = frontmatter::parse(text).ok().and_then(|(keys, _)| keys).unwrap_or_default();
+    let names = match keys.get("aliases") {
+        Some(Value::Array(several)) => several.iter().collect(),
+        one => Vec::from_iter(one),
+    };
+    names.into_iter().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn has_notes(change: &Change) -> Result<bool> {
+    let file = crate::config::PROJECT_FILE;
+    let config = change.text(file)?.and_then(|it| crate::data::parse(file, &it));
+    Ok(config.is_some_and(|it| it.get("notes").is_some()))
+}

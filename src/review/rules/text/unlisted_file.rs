@@ -1,0 +1,98 @@
+//! New sources that the build file which lists their neighbours leaves out.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::lists::{self, Kind, List};
+use crate::finding::Severity;
+use crate::paths;
+use crate::review::change::Change;
+use crate::review::rules::{Hit, Rule, Step};
+use crate::words::{has_word, listed};
+
+pub const RULE: Rule = Rule {
+    id: "unlisted-file",
+    summary: "A new source file that the build's list of its neighbours lacks",
+    explanation: "Finds a new source where CMake, Meson, a .NET project or an Xcode project names \
+        the files beside it one by one, and nothing names this one. It will not be compiled. Headers, \
+        folders that are built by a pattern, and sources that another includes are left alone. Add it \
+        to the list, and stage that too.",
+    severity: Severity::Medium,
+    blocks: false,
+    trips_on_drafts: true,
+    steps: &[Step::Check(check)],
+};
+
+/// The lists that were read, by path.
+type Lists = BTreeMap<String, Option<List>>;
+
+fn check(change: &Change) -> Result<Vec<Hit>> {
+    let (mut lists, mut suspects) = (Lists::new(), Vec::new());
+    let added = change.reviewable().filter(|it| it.old.is_none() && !paths::is_fixture(&it.path));
+    for path in added.map(|it| it.path.as_str()).filter(|it| lists::is_source(it)) {
+        let mut near = lists::above(change, [path])?;
+        near.retain(|it| Kind::of(it).is_some_and(|it| listed(it.sources, paths::extension(path))));
+        for list in &near {
+            if !lists.contains_key(list) {
+                lists.insert(list.clone(), List::read(change, list)?);
+            }
+        }
+        let near: Vec<&List> = near.iter().filter_map(|it| lists[it].as_ref()).collect();
+        if !near.iter().any(|list| names(&list.text, path)) {
+            suspects.extend(place_for(change, path, &near)?.map(|place| (path, place)));
+        }
+    }
+    // A list in another folder may name it, or a source may include it.
+    let names: Vec<&str> = suspects.iter().map(|(path, _)| paths::name(path)).collect();
+    let mut elsewhere = change.after.grep(&names, &[], usize::MAX)?;
+    elsewhere.retain(|it| Kind::of(&it.path).is_some() || it.text.trim_start().starts_with("#inc"));
+    suspects.retain(|(path, _)| !elsewhere.iter().any(|it| has_word(&it.text, paths::name(path))));
+    let hit = |(path, (list, line)): (&str, (String, usize))| {
+        let message =
+            format!("This lists the files near {path} but not that one, so it is not built.");
+        Hit::at(&list, line, message).about(path).see(path, None)
+    };
+    Ok(suspects.into_iter().map(hit).collect())
+}
+
+/// Whether a list has the file's name, or its stem alone, as a loop over names does.
+fn names(list: &str, path: &str) -> bool {
+    let name = paths::name(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let is_loop = list.contains("foreach") || list.contains("function(") || list.contains("macro(");
+    has_word(list, name)
+        || (is_loop && list.split([' ', '\t', '\n', '(', ')', '\'', '"']).any(|it| it == stem))
+}
+
+/// The list and line of the nearest neighbour, if nearly all neighbours are listed.
+fn place_for(change: &Change, path: &str, lists: &[&List]) -> Result<Option<(String, usize)>> {
+    for folder in paths::ancestors(path).filter(|_| !lists.is_empty()) {
+        let beside = change.listing.folder(folder)?;
+        let alike = beside.keys().filter(|it| paths::extension(it) == paths::extension(path));
+        let mut neighbours: Vec<String> = alike.map(|it| paths::child(folder, it)).collect();
+        neighbours.retain(|it| it != path);
+        let place = |neighbour: &String| {
+            lists.iter().find_map(|list| {
+                let item = list.items.iter().find(|it| list.means(it, neighbour))?;
+                Some((list.path.clone(), item.line))
+            })
+        };
+        // Other new files may have been forgotten along with this one.
+        neighbours
+            .retain(|it| change.file(it).is_none_or(|it| it.old.is_some()) || place(it).is_some());
+        if !neighbours.is_empty() {
+            let is_custom =
+                neighbours.iter().filter_map(place).count() * 10 >= neighbours.len() * 9;
+            let before = neighbours.iter().rev().filter(|it| it.as_str() < path);
+            return Ok(before.chain(&neighbours).find_map(place).filter(|_| is_custom));
+        }
+        // A new folder belongs to the project around it, unless it has a build of its own.
+        let is_own_build =
+            |name: &String| Kind::of(name).is_some() || listed("Makefile Package.swift", name);
+        if beside.keys().any(is_own_build) || change.had(folder)? {
+            break;
+        }
+    }
+    Ok(None)
+}
