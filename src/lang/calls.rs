@@ -32,6 +32,8 @@ pub struct CallSpec {
     /// What stands between a type and its member.
     pub member_separator: &'static str,
     pub needs_parentheses: bool,
+    /// Whether a field and a method may share a name, and a call tells them apart.
+    pub fields_are_apart: bool,
 }
 
 impl CallSpec {
@@ -50,6 +52,7 @@ impl CallSpec {
         spreads: |_| false,
         member_separator: ".",
         needs_parentheses: true,
+        fields_are_apart: false,
     };
 
     /// The children of the `arguments` field, or else each `argument` field.

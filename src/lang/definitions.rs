@@ -40,6 +40,8 @@ pub struct DefinitionSpec {
     pub(super) implied_names: fn(Node, &str) -> Vec<String>,
     /// The declaration, without a body, of which this node is the name.
     pub(super) prototype: fn(Node) -> Option<Node>,
+    /// The interfaces of a type that has all its methods in its own body. `None` if it may inherit some.
+    pub(super) promises: fn(Node<'_>) -> Option<Vec<&str>>,
 }
 
 impl DefinitionSpec {
@@ -62,6 +64,7 @@ impl DefinitionSpec {
         is_extension: |_| false,
         implied_names: |_, _| Vec::new(),
         prototype: |_| None,
+        promises: |_| None,
     };
 }
 
@@ -91,6 +94,8 @@ pub struct Definition {
     pub is_confined: bool,
     /// Further names that come with it, such as the getter of a property.
     pub implied: Vec<String>,
+    /// For a method, the interfaces of its type. `None` if that may inherit methods.
+    pub promises: Option<Vec<String>>,
     node: NodeId,
 }
 
@@ -103,6 +108,17 @@ impl Model<'_> {
     /// The definitions that other files may be able to use. Access modifiers are not read.
     pub fn exports(&self) -> impl Iterator<Item = &Definition> {
         self.definitions().iter().filter(|it| !it.local)
+    }
+
+    /// Whether one of this model's definitions is what an interface demands of `method`.
+    pub fn demands(&self, own: &Definition, method: &Definition) -> bool {
+        own.name == method.name
+            && own.kind == DefinitionKind::Function
+            && own
+                .owner
+                .as_ref()
+                .is_some_and(|it| method.promises.iter().flatten().any(|promise| promise == it))
+            && self.node_of(own).body().is_none()
     }
 
     /// The node of one of this model's own definitions.
@@ -126,6 +142,8 @@ fn describe(node: Node) -> Option<Definition> {
         is_extension: (spec.is_extension)(node),
         is_confined: is_confined(),
         implied: (spec.implied_names)(node, name),
+        promises: (spec.promises)(node.parent().parent())
+            .map(|all| all.into_iter().map(str::to_owned).collect()),
         name: name.to_owned(),
         kind,
         line: node.line(),

@@ -50,6 +50,7 @@ pub use names::{Clue, Evidence, Namespace, Unbound};
 pub use packages::PackageSpec;
 pub use project::{Folder, Project};
 pub use signatures::Signature;
+pub use slips::is_slip;
 pub use spec::{importing, named, of};
 pub use test_code::{Mark, MarkKind};
 

@@ -54,11 +54,13 @@ impl<'a> Model<'a> {
         !self.has_errors() || self.language.syntax.errors == Errors::Routine || self.only_has_gaps()
     }
 
-    /// Whether the errors are likely to be the grammar's own, since nothing is left open.
+    /// Whether the errors are likely to be the grammar's own: a real parser finds none, or nothing
+    /// is left open.
     fn only_has_gaps(&self) -> bool {
-        let is_closed =
-            || self.language.syntax.lexical_fault.is_some_and(|it| it(self.text).is_none());
-        *self.built.only_has_gaps.get_or_init(is_closed)
+        *self.built.only_has_gaps.get_or_init(|| match self.language.syntax.lexical_fault {
+            Some(fault) => fault(self.text).is_none(),
+            None => self.complete && self.is_sound(),
+        })
     }
 
     /// Whether single statements can be believed, despite any parse errors.

@@ -52,6 +52,10 @@ pub struct ModuleSpec {
     pub module_of_owner: fn(Node, &str) -> Option<String>,
     /// Looks for a name in the module of an import.
     pub find_missing: FindMissing,
+    /// Whether any file may add a member to another's type.
+    pub has_extensions: bool,
+    /// Whether code names a definition by the path of a module that has it or passes it on.
+    pub has_paths: bool,
 }
 
 impl ModuleSpec {
@@ -75,6 +79,8 @@ impl ModuleSpec {
         member_accesses: &[],
         module_of_owner: |_, _| None,
         find_missing: |_, _, _, _| Ok(None),
+        has_extensions: false,
+        has_paths: false,
     };
 
     /// Whether members of a module are taken by `owner.member`, and not by import.
@@ -104,6 +110,20 @@ impl Missing {
     }
 }
 
+/// The one file of the tree that has this name.
+pub fn only_file_named(project: &dyn Project, name: &str) -> Result<Option<String>> {
+    let mut found = project.entries()?.iter().filter(|it| paths::name(&it.path) == name);
+    Ok(found.next().filter(|_| found.next().is_none()).map(|it| it.path.clone()))
+}
+
+/// A name that can only be a type's, since the file binds it to nothing but an import.
+pub fn type_of_owner(access: Node, owner: &str) -> Option<String> {
+    let model = access.model();
+    let is_type = owner.starts_with(char::is_uppercase) && owner.contains(char::is_lowercase);
+    let is_foreign = || !model.binds_anywhere(owner) || model.source_of(owner).is_some();
+    (is_type && is_foreign()).then(|| owner.to_owned())
+}
+
 impl Spec {
     /// The word by which other files name the module at `path`.
     pub fn module_word<'p>(&self, path: &'p str) -> &'p str {
@@ -122,6 +142,8 @@ impl<'a> Node<'a> {
         self.is(self.language().modules.member_accesses).then_some(())?;
         let mut parts = self.children();
         let (owner, member) = (parts.next()?, parts.next()?);
+        // A grammar may wrap the member with its dot.
+        let member = member.field("suffix").unwrap_or(member);
         (owner.first().is_none() && member.is_name()).then(|| (owner.text(), member))
     }
 }

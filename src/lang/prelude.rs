@@ -12,7 +12,9 @@ pub(super) use super::imports::{Dependency, Import, ImportSpec, Imported};
 pub(super) use super::lexemes::TokenSpec;
 pub(super) use super::markup::Markup;
 pub(super) use super::mistakes::{Checker, MistakeSpec, ParseError};
-pub(super) use super::modules::{Missing, ModuleSpec, with_endings};
+pub(super) use super::modules::{
+    Missing, ModuleSpec, only_file_named, type_of_owner, with_endings,
+};
 pub(super) use super::names::{Clue, Evidence, NameSpec, Namespace, Role, Unbound};
 pub(super) use super::outline::{self, Line};
 pub(super) use super::packages::{self, PackageSpec};

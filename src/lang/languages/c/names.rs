@@ -29,6 +29,12 @@ fn role(node: Node) -> Role {
         ("function_declarator", "declarator") if node.parent().parent().is_function() => {
             Role::Neither
         }
+        // What is declared as static has to be defined in the same file.
+        _ if node.prototype().is_some_and(|it| it.text().starts_with("static"))
+            && !node.model().path.ends_with('h') =>
+        {
+            Role::Uses
+        }
         (_, "declarator" | "name") | ("preproc_params" | "parenthesized_declarator", _) => {
             Role::Binds
         }

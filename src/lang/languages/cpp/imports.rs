@@ -3,7 +3,60 @@
 use super::super::c::SPEC as C;
 use crate::lang::prelude::*;
 
-pub const MODULES: ModuleSpec = ModuleSpec { candidates, is_elsewhere, ..C.modules };
+pub const MODULES: ModuleSpec = ModuleSpec {
+    candidates,
+    is_elsewhere,
+    member_accesses: &["qualified_identifier"],
+    // Only where a method is defined, since no base class can declare it then.
+    module_of_owner: |access, owner| {
+        let declarator = access.outermost(&["qualified_identifier"]);
+        let defines = declarator.parent().kind() == "function_declarator"
+            && declarator.function().is_some_and(|it| it.function().is_none());
+        (defines && !access.model().binds_globally(owner)).then(|| owner.to_owned())
+    },
+    find_missing,
+    ..C.modules
+};
+
+/// Looks in the header that has the stem of the file at `from`.
+fn find_missing(
+    project: &dyn Project,
+    from: &str,
+    owner: &Dependency,
+    name: &str,
+) -> Result<Option<Missing>> {
+    let (user, stem) = (project.text(from)?, super::SPEC.module_word(from));
+    let mut headers =
+        user.lines().filter_map(|it| it.strip_prefix("#include \"")?.split('"').next());
+    let Some(module) = headers.find(|it| super::SPEC.module_word(it) == stem) else {
+        return Ok(None);
+    };
+    let import = Dependency {
+        module: module.to_owned(),
+        line: owner.line,
+        nearby: true,
+        members: Vec::new(),
+    };
+    let Some(header) = project.existing(candidates(project, from, &import)?)? else {
+        return Ok(None);
+    };
+    let text = project.text(&header)?;
+    let Some(model) = Model::around(&header, &text, &[]) else { return Ok(None) };
+    let class =
+        model.exports().find(|it| it.name == owner.module && it.kind == DefinitionKind::Type);
+    // A macro in the class may declare any method.
+    let is_macro = |line: &str| {
+        let first =
+            words(line).next().filter(|it| line.trim_start().starts_with(it)).unwrap_or("a");
+        !first.contains(char::is_lowercase)
+            && !listed("Q_OBJECT Q_PROPERTY Q_INVOKABLE Q_ENUM", first)
+            || line.contains("#include")
+    };
+    let is_closed = class
+        .map(|it| model.node_of(it))
+        .is_some_and(|it| it.body().is_some() && !it.text().lines().any(is_macro));
+    Ok(Missing::in_text(name, header.clone(), &text, &[]).filter(|_| is_closed))
+}
 
 /// Those in a folder that exists come first.
 fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {

@@ -78,6 +78,15 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
         node.field("parameters").and_then(Node::first).is_some_and(|it| has_modifier(it, "this"))
     },
     implied_names,
+    promises: |node| {
+        (node.is(&["class_declaration", "struct_declaration"]) && !has_modifier(node, "partial"))
+            .then_some(())?;
+        let bases = node.child("base_list").into_iter().flat_map(Node::children);
+        let names: Vec<&str> = bases.filter_map(|it| words(it.text()).next()).collect();
+        let is_interface =
+            |it: &&str| it.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase));
+        names.iter().all(is_interface).then_some(names)
+    },
     ..DefinitionSpec::BASE
 };
 

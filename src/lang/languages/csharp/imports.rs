@@ -9,6 +9,14 @@ pub const IMPORTS: ImportSpec = ImportSpec {
     ..ImportSpec::BASE
 };
 
+pub const MODULES: ModuleSpec = ModuleSpec {
+    member_accesses: &["member_access_expression"],
+    module_of_owner: type_of_owner,
+    find_missing,
+    has_extensions: true,
+    ..ModuleSpec::BASE
+};
+
 fn import(node: Node) -> Option<Import> {
     let path = (node.kind() == "using_directive").then(|| node.children().last())??;
     let mut import = Import::new(node, path);
@@ -22,4 +30,32 @@ fn import(node: Node) -> Option<Import> {
         None => import.wildcard = true,
     }
     Some(import)
+}
+
+/// Only in a static class or an enum, which inherit nothing and which no property can stand for.
+fn find_missing(
+    project: &dyn Project,
+    from: &str,
+    owner: &Dependency,
+    name: &str,
+) -> Result<Option<Missing>> {
+    let Some(file) = only_file_named(project, &format!("{}.cs", owner.module))? else {
+        return Ok(None);
+    };
+    let (text, user) = (project.text(&file)?, project.text(from)?);
+    let is_closed = ["static class", "enum"]
+        .iter()
+        .any(|it| has_word(&text, &format!("{it} {}", owner.module)));
+    let namespace =
+        text.lines().find_map(|it| it.strip_prefix("namespace ")?.split([';', ' ']).next());
+    let is_visible = namespace.is_some_and(|it| {
+        user.contains(&format!("using {it};")) || has_word(&user, &format!("namespace {it}"))
+    });
+    // A property is often named for its enum.
+    let is_of_any_object = listed(
+        "ToString Equals GetHashCode GetType HasFlag CompareTo Value HasValue ReferenceEquals",
+        name,
+    );
+    Ok(Missing::in_text(name, file, &text, &[])
+        .filter(|_| is_closed && is_visible && !is_of_any_object))
 }

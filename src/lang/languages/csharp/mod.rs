@@ -59,6 +59,7 @@ pub const SPEC: Spec = Spec {
     },
     names: names::NAMES,
     imports: imports::IMPORTS,
+    modules: imports::MODULES,
     tests: checks::TESTS,
     debugging: debugging::DEBUGGING,
     mistakes: checks::MISTAKES,

@@ -63,12 +63,7 @@ pub const SPEC: Spec = Spec {
         },
         ..DefinitionSpec::BASE
     },
-    calls: CallSpec {
-        kinds: &[("call_expression", "function")],
-        // One call can supply several arguments.
-        spreads: |arguments| matches!(arguments, [only] if only.kind() == "call_expression"),
-        ..CallSpec::BASE
-    },
+    calls: CallSpec { kinds: &[("call_expression", "function")], ..CallSpec::BASE },
     names: names::NAMES,
     imports: imports::IMPORTS,
     modules: imports::MODULES,

@@ -54,10 +54,23 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
             && line.contains('.')
             && line.contains('/')
             && !line.contains('(')
-            && line.to_lowercase().replace('-', "").contains(name)
+            && package_part(line).to_lowercase().replace('-', "").contains(name)
     };
     Ok(*qualifies && project.text(path)?.lines().any(may_import_it)
         || package_has(project, paths::folder(path), path, name, *qualifies)?)
+}
+
+/// The last part of a path that is no version.
+fn package_part(path: &str) -> &str {
+    let is_version =
+        |it: &str| it.starts_with('v') && it[1..].starts_with(|c: char| c.is_ascii_digit());
+    let last = path.rfind('/').unwrap_or_default();
+    let start = if is_version(path[last..].trim_start_matches('/')) {
+        path[..last].rfind('/').unwrap_or_default()
+    } else {
+        last
+    };
+    &path[start..]
 }
 
 /// Whether a file of the package in `folder`, other than `except`, may declare a name. One that

@@ -13,7 +13,8 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     },
     // Another source folder, or Kotlin, may hold the class.
     is_elsewhere: |project, _, _, likeliest| {
-        Ok(project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?
+        Ok(has_schemas(project, likeliest)?
+            || project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?
             || project.has(&paths::folder(likeliest).replace("java", "kotlin"))?
                 && likeliest.contains("java/"))
     },
@@ -42,6 +43,14 @@ fn import(node: Node) -> Option<Import> {
     let (mut import, name) = (Import::new(node, path.field("scope")?), path.field("name")?);
     import.bind(Some(name.text()), name);
     Some(import)
+}
+
+/// Whether the module of a file has schemas or queries, which are compiled to classes of any name.
+pub fn has_schemas(project: &dyn Project, file: &str) -> Result<bool> {
+    let module = file.rfind("src/").map_or("", |at| &file[..at]);
+    let is_schema =
+        |path| listed("proto sq graphql thrift avsc g4 xsd wsdl aidl fbs", paths::extension(path));
+    Ok(project.entries()?.iter().any(|it| it.path.starts_with(module) && is_schema(&it.path)))
 }
 
 /// The source folder of a file, and its twins for main and test code.

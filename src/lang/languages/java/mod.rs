@@ -59,6 +59,13 @@ pub const SPEC: Spec = Spec {
             (node.kind() == "local_variable_declaration")
                 .then(|| node.field("declarator")?.field("name"))?
         },
+        promises: |node| {
+            let stands_alone = node.kind() == "class_declaration"
+                && node.field("superclass").is_none()
+                && !node.model().text.contains("lombok");
+            // The compiler holds a method to its interface through `@Override`.
+            stands_alone.then(Vec::new)
+        },
         namespace: |node| {
             let declaration = node.model().root().child("package_declaration");
             declaration.and_then(|it| it.children().last()).map_or("", Node::text).to_owned()
@@ -68,6 +75,7 @@ pub const SPEC: Spec = Spec {
     calls: CallSpec {
         kinds: &[("method_invocation", "name")],
         constructions: &["object_creation_expression"],
+        fields_are_apart: true,
         ..CallSpec::BASE
     },
     names: names::NAMES,

@@ -26,14 +26,24 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     spelling: |import| {
         import.members.first().map(|(name, _)| format!("{}.{name}\n", import.module))
     },
-    is_elsewhere: |project, _, import, likeliest| {
+    is_elsewhere: |project, from, import, likeliest| {
         let Some((name, _)) = import.members.first() else { return Ok(true) };
         Ok(is_generated(name)
             || project.has_namesake(name)?
-            || is_held_beside(project, likeliest, name)?)
+            || is_held_beside(project, likeliest, name)?
+            || (JAVA.modules.is_elsewhere)(
+                project,
+                from,
+                import,
+                &likeliest.replace("/java/", "/kotlin/"),
+            )?)
     },
     search_forms: |word| vec![format!(".{word}")],
     replacement: JAVA.modules.replacement,
+    member_accesses: &["navigation_expression"],
+    module_of_owner: type_of_owner,
+    find_missing,
+    has_extensions: true,
     ..ModuleSpec::BASE
 };
 
@@ -93,6 +103,37 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
     Ok(files)
 }
 
+/// Only in an object without a supertype, or in an enum, in a file of its name.
+fn find_missing(
+    project: &dyn Project,
+    from: &str,
+    owner: &Dependency,
+    name: &str,
+) -> Result<Option<Missing>> {
+    const OF_ANY: &str = "let run also apply takeIf takeUnless to toString hashCode equals javaClass entries serializer";
+    let (user, owner) = (project.text(from)?, &owner.module);
+    let package = imported_from(&user, owner).map_or_else(|| package_of(&user), str::to_owned);
+    let files = folders_of(project, from, &package)?
+        .into_iter()
+        .map(|it| paths::child(&it, &format!("{owner}.kt")));
+    let Some(file) = project.existing(files.collect())? else { return Ok(None) };
+    let text = project.text(&file)?;
+    let is_closed = has_word(&text, &format!("object {owner} {{"))
+        || has_word(&text, &format!("enum class {owner}")) && name.starts_with(char::is_uppercase);
+    Ok(Missing::in_text(name, file, &text, &["expect ", "actual "])
+        .filter(|_| is_closed && !listed(OF_ANY, name) && name != "Companion"))
+}
+
+/// The package from which a text imports a name.
+pub fn imported_from<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    text.lines().find_map(|it| {
+        it.strip_prefix("import ")?
+            .trim_end_matches([';', ' '])
+            .strip_suffix(name)?
+            .strip_suffix('.')
+    })
+}
+
 /// Whether any file in a folder named like that of `file` spells a name other than in an import.
 fn is_held_beside(project: &dyn Project, file: &str, name: &str) -> Result<bool> {
     let package = paths::name(paths::folder(file));
@@ -103,11 +144,7 @@ fn is_held_beside(project: &dyn Project, file: &str, name: &str) -> Result<bool>
             return Ok(true);
         }
     }
-    // Schemas and queries are compiled to classes of any name.
-    Ok(project
-        .entries()?
-        .iter()
-        .any(|it| listed("proto sq graphql thrift avsc", paths::extension(&it.path))))
+    Ok(false)
 }
 
 /// Whether a text of Kotlin or Java declares a name, at any depth.

@@ -1,6 +1,6 @@
 //! Names in Kotlin, which a file also gets from its package, its supertypes and any receiver in scope.
 
-use super::imports::{declares, folders_of, is_generated, package_of};
+use super::imports::{declares, folders_of, imported_from, is_generated, package_of};
 use crate::git::Match;
 use crate::lang::prelude::*;
 
@@ -63,16 +63,6 @@ fn role(node: Node) -> Role {
         }
         _ => Role::Uses,
     }
-}
-
-/// The package from which a text imports a name.
-fn imported_from<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines().find_map(|it| {
-        it.strip_prefix("import ")?
-            .trim_end_matches([';', ' '])
-            .strip_suffix(name)?
-            .strip_suffix('.')
-    })
 }
 
 fn is_type(name: &str) -> bool {

@@ -49,6 +49,14 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
         let declaration = before.filter(|it| it.kind() == "namespace_definition").last();
         declaration.map_or("", |it| it.field_text("name")).to_owned()
     },
+    promises: |node| {
+        let stands_alone = node.kind() == "class_declaration"
+            && !node.text().contains("__call")
+            && node.child("base_clause").or_else(|| node.child("abstract_modifier")).is_none()
+            && node.body().is_some_and(|it| it.child("use_declaration").is_none());
+        let clause = node.child("class_interface_clause");
+        stands_alone.then(|| clause.into_iter().flat_map(Node::children).map(Node::text).collect())
+    },
     // Laravel calls `scopeActive` as `active`.
     implied_names: |_, name| {
         let mut letters = name.strip_prefix("scope").unwrap_or_default().chars();

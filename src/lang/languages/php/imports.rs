@@ -33,6 +33,9 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     is_elsewhere,
     search_forms: |word| vec![format!("\\{word}"), format!("/{word}.php")],
     is_import_line: |line| words(line).any(|it| listed("use require require_once", it)),
+    member_accesses: &["scoped_call_expression", "class_constant_access_expression"],
+    module_of_owner: type_of_owner,
+    find_missing,
     ..ModuleSpec::BASE
 };
 
@@ -170,6 +173,53 @@ fn is_elsewhere(
         }
     }
     Ok(false)
+}
+
+/// Only where the class and all that it inherits from are the project's own.
+fn find_missing(
+    project: &dyn Project,
+    from: &str,
+    owner: &Dependency,
+    name: &str,
+) -> Result<Option<Missing>> {
+    const MOST_READ: usize = 20;
+    let (mut pending, mut read) = (vec![(from.to_owned(), owner.module.clone())], Vec::new());
+    while let Some((user, class)) = pending.pop() {
+        let Some(file) = file_of(project, &user, &class)?.filter(|_| read.len() < MOST_READ) else {
+            return Ok(None);
+        };
+        let text = project.text(&file)?;
+        if has_word(&text.to_lowercase(), &name.to_lowercase()) || text.contains("__call") {
+            return Ok(None);
+        }
+        let Some(model) = Model::around(&file, &text, &[]).filter(|it| !it.has_errors()) else {
+            return Ok(None);
+        };
+        let clauses = model
+            .nodes()
+            .filter(|it| it.is(&["base_clause", "class_interface_clause", "use_declaration"]));
+        pending.extend(
+            clauses.flat_map(Node::children).map(|it| (file.clone(), it.text().to_owned())),
+        );
+        read.push(file.clone());
+    }
+    Ok(read
+        .into_iter()
+        .next()
+        .filter(|_| !listed("cases from tryFrom", name))
+        .map(|it| Missing::name(name, it)))
+}
+
+/// The project's file for a class that the file at `from` names.
+fn file_of(project: &dyn Project, from: &str, class: &str) -> Result<Option<String>> {
+    let text = project.text(from)?;
+    let mut imports = text.lines().filter(|it| it.starts_with("use ") && has_word(it, class));
+    let full_name = match imports.next().map(|it| it["use ".len()..].trim_end_matches(';')) {
+        Some(path) if path.ends_with(&format!("\\{class}")) => path.to_owned(),
+        Some(_) => return Ok(None),
+        None => format!("{}\\{class}", namespace_of(&text)),
+    };
+    project.existing(class_files(project, from, &full_name)?)
 }
 
 /// Whether a text declares a type of this name.

@@ -60,6 +60,7 @@ pub const SPEC: Spec = Spec {
         keywords: Keywords::ForAny,
         argument_wrappers: &["argument"],
         member_separator: "::",
+        fields_are_apart: true,
         ..CallSpec::BASE
     },
     names: names::NAMES,

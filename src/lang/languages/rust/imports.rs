@@ -28,6 +28,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     is_redirected,
     search_forms: |word| vec![format!("mod {word};")],
     find_missing,
+    has_paths: true,
     ..ModuleSpec::BASE
 };
 

@@ -51,6 +51,7 @@ pub const SPEC: Spec = Spec {
         },
         not_arguments: &["attribute_item"],
         member_separator: "::",
+        fields_are_apart: true,
         ..CallSpec::BASE
     },
     names: names::NAMES,
@@ -101,7 +102,7 @@ fn entry(node: Node) -> Option<Entry> {
             Entry::spelt(node.field("field")?)
         }
         "function_item" | "struct_item" | "enum_item" | "const_item"
-            if !attributes(node).any(|it| it.contains("cfg")) =>
+            if !attributes(node).any(|it| it.contains("cfg") || it.contains("rustversion")) =>
         {
             Entry::definition(node, &[])
         }

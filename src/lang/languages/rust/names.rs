@@ -2,6 +2,9 @@
 
 use crate::lang::prelude::*;
 
+const PRIMITIVES: &str =
+    "bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+
 pub const NAMES: NameSpec = NameSpec {
     role,
     is_name: |node| {
@@ -14,21 +17,19 @@ pub const NAMES: NameSpec = NameSpec {
     },
     variables: &["identifier"],
     builtins: include_str!("builtins.txt"),
-    is_excused,
+    is_excused: |name| {
+        // `Iterator<Item: Clone>` names an associated type.
+        let is_bounded = name.parent().kind() == "type_arguments"
+            && name.following().next().is_some_and(|it| it.kind() == "trait_bounds");
+        is_bounded || listed(PRIMITIVES, name.text())
+    },
     has_unlisted_names: |model| {
         // `use super::*` in a test module reaches only this same file.
         let stays_here = |it: &Import| it.module == "super" && it.node(model).inside(&["mod_item"]);
         model.text.contains("include!")
             || model.imports().iter().any(|it| it.wildcard && !stays_here(it))
     },
-    evidence: |name, has_unlisted_names, old_text| {
-        if is_own_call(name) || has_unlisted_names {
-            // A trait or a wildcard may give the name, so only a slip of the pen counts.
-            if has_word(old_text, name.text()) { Evidence::Worthless } else { Evidence::NeedsClue }
-        } else {
-            Evidence::Enough
-        }
-    },
+    evidence,
     is_likely_typo: |name, known| known.len() < 8 || is_slip(name, known),
     ..NameSpec::BASE
 };
@@ -59,7 +60,11 @@ fn role(node: Node) -> Role {
         parent.kind().ends_with("_pattern") && !matches!(node.role(), "type" | "condition");
     match (parent.kind(), node.role()) {
         // A macro may define any name that it is given.
-        ("token_tree" | "token_repetition", _) if node.function().is_none() => Role::Binds,
+        ("token_tree" | "token_repetition", _)
+            if node.function().is_none() && !node.before().ends_with(": ") =>
+        {
+            Role::Binds
+        }
         (
             "token_tree" | "token_repetition" | "label" | "lifetime" | "attribute"
             | "macro_invocation",
@@ -83,18 +88,30 @@ fn role(node: Node) -> Role {
     }
 }
 
-fn is_excused(name: Node) -> bool {
-    const PRIMITIVES: &str =
-        "bool char str u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+fn evidence(name: Node, has_unlisted_names: bool, old_text: &str) -> Evidence {
+    if is_own_call(name) || has_unlisted_names {
+        // A trait or a wildcard may give the name, so only a slip of the pen counts.
+        return if has_word(old_text, name.text()) {
+            Evidence::Worthless
+        } else {
+            Evidence::NeedsClue
+        };
+    }
+    let is_imported = |(before, _): (&str, &str)| {
+        let statement = before.rsplit(';').next().unwrap_or_default();
+        statement.lines().any(|it| it.starts_with("use "))
+    };
+    let was_imported = places(old_text, name.text()).any(is_imported);
+    if !was_imported && may_come_from_macro(name) { Evidence::Worthless } else { Evidence::Enough }
+}
+
+fn may_come_from_macro(name: Node) -> bool {
     let (model, word) = (name.model(), name.text());
     // Derives make names such as `CartBuilder`.
     let extends = |it: &str| it.len() > 3 && word.len() > it.len() + 2 && word.starts_with(it);
     let is_derived = word.starts_with(char::is_uppercase)
         && model.text.contains("#[")
         && model.bound_names().any(extends);
-    // `Iterator<Item: Clone>` names an associated type.
-    let is_bounded = name.parent().kind() == "type_arguments"
-        && name.following().next().is_some_and(|it| it.kind() == "trait_bounds");
     // A macro may bind what it is given.
     let only_reads =
         |it: Node| ["assert", "print"].iter().any(|w| it.field_text("macro").contains(w));
@@ -104,5 +121,5 @@ fn is_excused(name: Node) -> bool {
             && it.line() < name.line()
             && !it.ancestors().any(only_reads)
     };
-    is_derived || listed(PRIMITIVES, word) || is_bounded || model.nodes().any(is_given)
+    is_derived || model.nodes().any(is_given)
 }

@@ -5,6 +5,27 @@ use crate::lang::prelude::*;
 pub const IMPORTS: ImportSpec =
     ImportSpec { read: |node, all| all.extend(import(node)), ..ImportSpec::BASE };
 
+pub const MODULES: ModuleSpec = ModuleSpec {
+    member_accesses: &["navigation_expression"],
+    module_of_owner: type_of_owner,
+    // Only in a type that conforms to nothing, in a file of its name.
+    find_missing: |project, _, owner, name| {
+        let Some(file) = only_file_named(project, &format!("{}.swift", owner.module))? else {
+            return Ok(None);
+        };
+        let text = project.text(&file)?;
+        let is_closed = ["enum", "struct", "class"].iter().any(|kind| {
+            let header = format!("{kind} {} {{", owner.module);
+            text.lines().any(|it| it.ends_with(&header) && !it.starts_with([' ', '\t']))
+        });
+        let is_implicit = listed("self init Type allCases", name);
+        Ok(Missing::in_text(name, file, &text, &["\n@", "extension "])
+            .filter(|_| is_closed && !is_implicit))
+    },
+    has_extensions: true,
+    ..ModuleSpec::BASE
+};
+
 pub const PACKAGES: PackageSpec = PackageSpec {
     package_of: |module| Some(packages::first_part(module)).filter(|it| !comes_with_the_system(it)),
     is_manifest: |name| name == "Package.swift",

@@ -62,6 +62,7 @@ pub const SPEC: Spec = Spec {
     },
     names: names::NAMES,
     imports: imports::IMPORTS,
+    modules: imports::MODULES,
     packages: Some(imports::PACKAGES),
     tests: checks::TESTS,
     debugging: debugging::DEBUGGING,

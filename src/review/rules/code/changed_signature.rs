@@ -93,16 +93,17 @@ impl ChangedSignature<'_> {
         files.insert(self.path, Vec::new());
         let is_related =
             |path: &&str| lang::named(path).is_none_or(|it| it.is_related_to(self.language));
-        let texts = files.into_keys().filter(is_related).map(|it| Ok((it, project.text(it)?)));
+        let texts = files.into_keys().filter(is_related).map(|it| Ok((it, project.code(it)?)));
         let texts = texts.collect::<Result<Vec<_>>>()?;
         let models: Vec<Model> =
             texts.iter().filter_map(|(path, text)| Model::around_name(path, text, name)).collect();
         let Some(rivals) = self.rivals(&models) else { return Ok(Vec::new()) };
         let home = Home { language: self.language, path: self.path, definition: &self.definition };
         let (mut calls, mut declarations) = (Vec::new(), Vec::new());
-        for spelt in
-            models.iter().flat_map(|it| it.spellings_of(name)).filter(|it| home.is_meant_by(*it))
-        {
+        for spelt in models.iter().flat_map(|it| it.spellings_of(name)) {
+            if !home.is_meant_by(project, spelt)? {
+                continue;
+            }
             let place = |how| (spelt.model().path.to_owned(), spelt.line(), how);
             if spelt.prototype().is_none() {
                 calls.extend(self.mismatch(spelt, &rivals).map(|how| place(format!("call {how}"))));
@@ -111,7 +112,28 @@ impl ChangedSignature<'_> {
                 declarations.push(place(format!("declaration has {count}")));
             }
         }
+        declarations.extend(self.broken_promise(&models));
         Ok([calls, declarations].concat())
+    }
+
+    /// The method of an interface that this one implemented, and no longer does.
+    fn broken_promise(&self, models: &[Model]) -> Option<Misfit> {
+        let all = || models.iter().flat_map(|model| model.exports().map(move |it| (model, it)));
+        let is_own =
+            |it: &Definition| it.name == self.definition.name && it.owner == self.definition.owner;
+        let (old, new) = (self.old.positional.len(), self.new.positional.len());
+        let lacks_more = self.new.positional.iter().skip(old).all(|it| it.required);
+        (old != new && lacks_more && all().filter(|it| is_own(it.1)).count() == 1).then_some(())?;
+        let has_old_count = |model: &Model, it| {
+            model.node_of(it).signature(model.path).is_some_and(|it| it.positional.len() == old)
+        };
+        let (model, demand) = all()
+            .find(|(model, it)| model.demands(it, &self.definition) && has_old_count(model, it))?;
+        Some((
+            model.path.to_owned(),
+            demand.line,
+            format!("declaration has {}", text::count(old, "parameter")),
+        ))
     }
 
     /// Whether this name is declared with as many parameters as the function had, and has no more.

@@ -1,6 +1,9 @@
 //! From code that merely spells a name to the code that really uses one definition of it.
 
-use crate::lang::{Definition, DefinitionKind, Language, Model, Namespace, Node};
+use anyhow::Result;
+
+use crate::lang::project::exports;
+use crate::lang::{Definition, DefinitionKind, Import, Language, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::words::{has_word, listed, split_identifier, words};
 
@@ -23,6 +26,15 @@ fn is_named_for(variable: &str, owner: &str) -> bool {
     !own.is_empty() && !owner.is_empty() && (own.ends_with(&owner) || owner.ends_with(own))
 }
 
+/// Whether a name is called, or named as a function is.
+fn is_called(name: Node) -> bool {
+    let (before, after) = (name.before(), name.after().trim_start_matches(' '));
+    after.starts_with(['(', '<', '{'])
+        || after.starts_with("::<")
+        || before.ends_with("::")
+        || name.model().imports().iter().any(|it| it.span.contains(&before.len()))
+}
+
 /// One definition, and the file that holds or held it.
 pub struct Home<'a> {
     pub language: Language,
@@ -31,14 +43,23 @@ pub struct Home<'a> {
 }
 
 impl Home<'_> {
-    /// Whether a name stands for this definition, as far as syntax can tell.
-    pub fn is_meant_by(&self, name: Node) -> bool {
+    /// Whether a name stands for this definition, by its syntax or by where its import leads.
+    pub fn is_meant_by(&self, project: &dyn Project, name: Node) -> Result<bool> {
+        let is_exported = self.definition.owner.is_none()
+            && matches!(self.language.names.namespace, Namespace::Module);
+        Ok(self.is_spelt_by(name) || is_exported && exports::leads_to(project, name, self.path)?)
+    }
+
+    fn is_spelt_by(&self, name: Node) -> bool {
         if name.is_label() {
             return false;
         }
         let (model, qualifier, spec) = (name.model(), name.qualifier(), &self.language.names);
         let is_home = model.path == self.path;
         let owner = self.definition.owner.as_deref().filter(|it| *it != self.definition.name);
+        if owner.is_some() && self.is_method_apart(name.language()) && !is_called(name) {
+            return false;
+        }
         match (spec.namespace, owner, qualifier) {
             (Namespace::Flat, ..) => qualifier.is_none(),
             (Namespace::Included(reads_in), ..) => {
@@ -59,6 +80,7 @@ impl Home<'_> {
             (_, Some(owner), _) => self.is_member(name, owner),
             (Namespace::Package, None, _) => self.is_in_package(name),
             (Namespace::Program, None, _) => self.is_in_program(name),
+            (_, None, _) if self.language.modules.has_paths && self.is_passed_up(name) => true,
             (_, None, Some(qualifier)) => {
                 qualifier == self.language.module_word(self.path)
                     || self.imported_as(model, qualifier)
@@ -70,6 +92,33 @@ impl Home<'_> {
         }
     }
 
+    /// Whether this is a method, in a language where a field of the same name is something else.
+    pub fn is_method_apart(&self, seen_from: Language) -> bool {
+        let definition = self.definition;
+        definition.kind == DefinitionKind::Function
+            && definition.owner.is_some()
+            && self.language.calls.fields_are_apart
+            && seen_from.calls.fields_are_apart
+    }
+
+    /// Whether a name is taken from a module above this one, which is likely to pass it on.
+    fn is_passed_up(&self, name: Node) -> bool {
+        let is_above = |module: &str| {
+            listed("crate super", module)
+                || paths::folder(self.path).split('/').any(|it| it.replace('-', "_") == module)
+        };
+        let brings = |import: &Import| {
+            (import.wildcard
+                || import.names.iter().any(|it| it.member.as_deref() == Some(name.text())))
+                && words(&import.module).last().is_some_and(is_above)
+        };
+        is_distinctive(name.text())
+            && match name.qualifier() {
+                Some(module) => name.before().ends_with("::") && is_above(module),
+                None => name.model().imports().iter().any(brings),
+            }
+    }
+
     /// For a member whose receiver is not spelt as its type. No types are known, so the name has to
     /// be unlike a library's, or the file has to show that it deals with the owner.
     fn is_member(&self, name: Node, owner: &str) -> bool {
@@ -77,19 +126,19 @@ impl Home<'_> {
         if name.prototype().is_some() {
             return name.owner() == Some(owner);
         }
-        let in_program = matches!(spec.namespace, Namespace::Program);
+        // A capital may start a type, which has members of its own, or a property.
         let can_be_one = name.qualifier().map_or(spec.has_implicit_receiver, |it| {
             !it.starts_with(char::is_uppercase)
                 || definition.is_extension
-                || in_program && is_rare(&definition.name)
+                || is_rare(&definition.name)
         });
         if !can_be_one || !is_distinctive(&definition.name) {
             return false;
         }
-        let is_function = definition.kind == DefinitionKind::Function;
-        let is_called = is_function && name.passed(definition.kind).is_some();
+        let is_called = definition.kind == DefinitionKind::Function && is_called(name);
         let is_named = name.qualifier().is_some_and(|it| is_named_for(it, owner));
-        if has_word(name.model().text, owner) {
+        let text = name.model().text;
+        if has_word(text, owner) || is_called && is_distinctive(owner) && text.contains(owner) {
             // Where types have many plain properties, a library's object is as likely to be meant.
             return !spec.has_implicit_receiver
                 || is_called

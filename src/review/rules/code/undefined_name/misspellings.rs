@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::super::edit::Edit;
-use crate::lang::{Clue, Edited, Model, Node, Unbound};
+use crate::lang::{Clue, Edited, Model, Node, Unbound, is_slip};
 use crate::words::{is_word_char, near_miss, places};
 
 /// How many new members and arguments of one file are checked for their spelling.
@@ -23,14 +23,7 @@ pub fn misspelt(edit: &Edit, model: &Model) -> Vec<Unbound> {
         let own = node.is_own_member();
         (name.len() >= if own { 5 } else { 9 } && places(model.text, name).count() == 1)
             .then_some(())?;
-        // Libraries are full of names that differ in one capital, or in the last letter.
-        let lower = |it: &str| it.replace(char::is_lowercase, "");
-        let is_likely = |other: &&str| {
-            own || lower(other) == lower(name)
-                && other.replace("get", "set") != name.replace("get", "set")
-                && !name.starts_with('_')
-                && other.chars().last() == name.chars().last()
-        };
+        let is_likely = |other: &&str| own || !name.starts_with('_') && is_slip(name, other);
         let clue = Some(Clue::Misspelt(
             near_miss(
                 name,

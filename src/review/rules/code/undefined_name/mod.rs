@@ -55,6 +55,8 @@ fn needles(change: &Change) -> Vec<String> {
         let is_open = |it: &&Unbound| {
             is_searched(file, language, it)
                 && !matches!(declared(&project, file, language, it), Ok(Provided::Yes))
+                && (matches!(it.clue, Some(Clue::Misspelt(_)))
+                    || !matches!((language.names.is_provided)(&project, &file.path, it), Ok(true)))
         };
         needles.extend(all.iter().filter(is_open).map(|it| it.name.clone()));
     }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::super::edit::Edit;
 use super::super::markup::UNREAD;
 use super::misspellings::misspelt;
-use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound};
-use crate::words::{has_word, listed, near_miss};
+use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound, is_slip};
+use crate::words::{has_word, is_word_char, listed, near_miss};
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let model = &edit.model;
@@ -139,7 +139,13 @@ fn is_reported_here(old: &Model, name: &str) -> bool {
 fn near<'a>(edit: &Edit, name: Node<'a>) -> Option<&'a str> {
     let spec = &edit.language.names;
     let others = (spec.other_spellings)(name).split_whitespace();
-    near_miss(name.text(), name.model().bound_names().chain(others))
+    // The definition of a function may lie in what was not parsed.
+    let (model, is_called) = (name.model(), name.after().starts_with('('));
+    let calls = model.text.split('(').filter(|_| is_called && !model.complete);
+    let called = calls
+        .filter_map(|it| it.rsplit(|c| !is_word_char(c)).next())
+        .filter(|it| it.len().abs_diff(name.text().len()) < 2 && is_slip(name.text(), it));
+    near_miss(name.text(), model.bound_names().chain(others).chain(called))
         .filter(|_| !has_word(edit.file.old_text(), name.text()))
         .filter(|known| (spec.is_likely_typo)(name.text(), known))
 }

@@ -1,19 +1,22 @@
 //! A definition that is gone while something still uses it.
 
+mod in_text;
+
 use std::collections::HashSet;
 
 use anyhow::Result;
 
+use self::in_text::{in_other_text, is_documented};
 use super::project::ChangedProject;
 use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::{self, Definition, DefinitionKind, Language, Model, Namespace, Node, Project};
+use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, listed, places, split_identifier, words};
+use crate::words::{has_word, listed, places, words};
 
 pub const RULE: Rule = Rule {
     id: "stale-reference",
@@ -21,7 +24,8 @@ pub const RULE: Rule = Rule {
     explanation: "When a change removes or renames a definition, this searches the whole tree for its \
         name. It reports code that still imports or calls it, templates and CI files that use it, and \
         docs that name it as code, and the markup of a Vue or Svelte file whose script lost it. \
-        It says nothing while any definition of the name is left, nor for \
+        While a namesake is left, only a call through the type and an interface that the type implements count. \
+        It says nothing for \
         comments, changelogs, overrides, names under four letters or names in over 60 files. A method \
         of a common name counts only where its type is spelt out. Update the uses, or keep the old name.",
     severity: Severity::High,
@@ -85,7 +89,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
     for home in removed(change) {
         let name = &home.definition.name;
-        let Some(uses) = uses(&project, &home)? else { continue };
+        let uses = match uses(&project, &home)? {
+            Some(uses) => uses,
+            None => uses_despite_namesakes(&project, &home)?,
+        };
         let Some(((path, line), others)) = uses.split_first() else { continue };
         let message = format!(
             "`{name}` is still used here, but this change removes its definition from {}.",
@@ -102,17 +109,17 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str, usize)>>> {
     let name = home.definition.name.as_str();
     let Some(files) = project.mentions_by_file(&needle(home.definition))? else { return Ok(None) };
-    if files.values().flatten().any(|found| declares(home.language, found, name)) {
+    if files.values().flatten().any(|found| declares(home, found)) {
         return Ok(None);
     }
     // Once no code has the name, a document cannot mean a namesake.
     let is_extinct = is_distinctive(name) && files.keys().all(|it| paths::is_prose(it));
     let mut uses = Vec::new();
     for (path, found) in files {
-        let text = project.text(path)?;
+        let text = project.code(path)?;
         let lines = if lang::of(path, &text).is_some_and(|it| it.is_related_to(home.language)) {
             let Some(model) = Model::around_name(path, &text, name) else { continue };
-            let Some(lines) = in_code(home, &model) else { return Ok(None) };
+            let Some(lines) = in_code(project, home, &model)? else { return Ok(None) };
             lines
         } else {
             found
@@ -133,9 +140,48 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
     Ok(Some(uses.into_iter().map(|(_, _, path, line)| (path, line)).collect()))
 }
 
+/// What needs the method of this very type, though other types have one of its name: a call
+/// through the type, and an interface that the type implements.
+fn uses_despite_namesakes<'a>(
+    project: &'a dyn Project,
+    home: &Home,
+) -> Result<Vec<(&'a str, usize)>> {
+    let Definition { name, kind, owner, promises, .. } = home.definition;
+    // A supertype at any distance, or a mixin, may be among the namesakes.
+    let Some(promises) = promises else { return Ok(Vec::new()) };
+    let Some(owner) = owner.as_ref().filter(|_| *kind == DefinitionKind::Function) else {
+        return Ok(Vec::new());
+    };
+    let spelt = format!("{owner}{}{name}", home.language.calls.member_separator);
+    let (home_text, mut uses) = (project.text(home.path)?, Vec::new());
+    let files = project.mentions_by_file(name)?.unwrap_or_default();
+    let is_spelt = files.values().flatten().any(|it| has_word(&it.text, &spelt));
+    if !has_word(&home_text, owner) || !is_spelt && promises.is_empty() {
+        return Ok(Vec::new());
+    }
+    for path in files.into_keys().filter(|it| home.language.covers(it)) {
+        let text = project.text(path)?;
+        let Some(model) = Model::around_name(path, &text, name) else { return Ok(Vec::new()) };
+        for other in model.exports().filter(|it| it.name == *name) {
+            if model.demands(other, home.definition)
+                && promises.iter().all(|it| has_word(&home_text, it))
+            {
+                uses.push((path, other.line));
+            } else if other.owner.as_ref().is_none_or(|it| it == owner || promises.contains(it)) {
+                return Ok(Vec::new());
+            }
+        }
+        let is_sure = |it: &Node| it.qualifier() == Some(owner) && it.passed(*kind).is_some();
+        uses.extend(model.spellings_of(name).filter(is_sure).map(|it| (path, it.line())));
+    }
+    Ok(uses)
+}
+
 /// A line that brings a name into being without a definition of the usual kind.
-fn declares(language: Language, found: &Match, name: &str) -> bool {
+fn declares(home: &Home, found: &Match) -> bool {
+    let (language, name) = (home.language, home.definition.name.as_str());
     let spec = &language.names;
+    let may_be_assigned = !home.is_method_apart(language);
     let first = words(&found.text).next().unwrap_or_default();
     let keywords = ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type "];
     // Where every file declares its package, `as` is a cast.
@@ -150,17 +196,21 @@ fn declares(language: Language, found: &Match, name: &str) -> bool {
                     && !(after.starts_with(';') && language.syntax.has_preprocessor())
                     && !before.contains("import")
                     && !before.trim_start().starts_with(['#', '/', '*'])
-                    || assigned(after) && matches!(before.trim(), "self." | "this." | "pub" | "")
+                    || may_be_assigned
+                        && assigned(after)
+                        && matches!(before.trim(), "self." | "this." | "pub" | "")
             }))
 }
 
 /// `None` if the file defines the name, or takes it from somewhere else in the definition's stead.
-fn in_code(home: &Home, model: &Model) -> Option<Vec<usize>> {
+fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<Vec<usize>>> {
     let (name, spec) = (home.definition.name.as_str(), &home.language.names);
     let is_home = model.path == home.path;
+    let is_apart = home.is_method_apart(model.language);
     let passes_on = is_home
         && (model.imported_names().any(|it| it.member.as_deref() == Some(name))
             || model.binds_globally(name)
+                && !is_apart
                 && !model.spellings_of(name).any(|it| it.prototype().is_some())
             || spec.dynamic_members.iter().any(|it| model.text.contains(it)));
     // The grammar may have failed on a definition, and another type may declare a namesake.
@@ -171,70 +221,25 @@ fn in_code(home: &Home, model: &Model) -> Option<Vec<usize>> {
                 && it.owner() != home.definition.owner.as_deref()
     };
     if passes_on
-        || model.exports().any(|it| it.name == name)
+        || model
+            .exports()
+            .any(|it| it.name == name && !(is_apart && it.kind == DefinitionKind::Value))
         || model.spellings_of(name).any(may_define)
     {
-        return None;
+        return Ok(None);
     }
     // Where a bare name can only come from the file itself, `undefined-name` reports it.
     let is_closed = !spec.namespace.is_global() && !spec.has_implicit_receiver;
     if is_home && is_closed && home.definition.owner.is_none() {
-        return Some(Vec::new());
+        return Ok(Some(Vec::new()));
     }
     let is_local = |it: Node| {
         it.qualifier().is_none() && it.binding().is_some() && !model.binds_globally(name)
     };
-    let spelt = model.spellings_of(name).filter(|it| home.is_meant_by(*it) && !is_local(*it));
-    let mut lines: Vec<usize> = spelt.map(Node::line).collect();
+    let mut lines = Vec::new();
+    for spelt in model.spellings_of(name).filter(|it| !is_local(*it)) {
+        lines.extend(home.is_meant_by(project, spelt)?.then(|| spelt.line()));
+    }
     lines.dedup();
-    Some(lines)
-}
-
-/// Quoted as code or used in a sample, and not in a note on what changed.
-fn is_documented(found: &Match, name: &str) -> bool {
-    const PAST: &str = "removed renamed deprecated replaced formerly previously longer upgrade upgrading migration migrating";
-    let as_code = |(before, after): (&str, &str)| {
-        before.ends_with('`') && after.starts_with(['`', '(', '='])
-            || before.ends_with('.') && after.starts_with('(')
-    };
-    places(&found.text, name).any(as_code)
-        && ![&found.path, &found.text]
-            .into_iter()
-            .flat_map(|it| split_identifier(it))
-            .any(|it| listed(PAST, &it))
-}
-
-/// Without a grammar, only a name that could be nothing else counts, and only spelt as code.
-fn in_other_text(home: &Home, found: &Match) -> bool {
-    let name = home.definition.name.as_str();
-    let spec = &home.language.names;
-    let as_code = |(before, after): (&str, &str)| {
-        if paths::is_prose(&found.path) {
-            let owned = home
-                .definition
-                .owner
-                .as_ref()
-                .is_some_and(|it| before.ends_with(&format!("{it}.")));
-            let quoted =
-                before.ends_with('`') && after.starts_with(['`', '(']) || before.contains(":: ");
-            owned
-                || quoted
-                    && home.definition.kind != DefinitionKind::Value
-                    && home.definition.owner.is_none()
-        } else if listed(spec.templates, paths::extension(&found.path)) {
-            !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
-                && !after.starts_with([':', '=', '"', '-'])
-                && (!spec.templates_use_dots || before.ends_with('.'))
-                && before.matches('\'').count().is_multiple_of(2)
-        } else {
-            // Configuration and CI name code by its module: `shop.cli:run`, `com.shop.Main`.
-            let module = home.language.module_word(home.path);
-            let package = paths::name(paths::folder(home.path));
-            let qualifier = before.trim_end_matches(['.', ':']);
-            qualifier.len() < before.len()
-                && (qualifier.ends_with(module)
-                    || matches!(spec.namespace, Namespace::Package) && qualifier.ends_with(package))
-        }
-    };
-    split_identifier(name).len() > 1 && places(&found.text, name).any(as_code)
+    Ok(Some(lines))
 }
