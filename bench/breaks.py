@@ -21,6 +21,8 @@ NAME = r"(?P<name>[A-Za-z_]\w{7,})"
 SCRIPT_FUNCTION = rf"^(?:export )?(?:async )?function {NAME}\("
 LANGUAGES = {
     "c": Language((".c",), rf"^\w[\w *]*[ *]{NAME}\((?=\w.*\) \{{$)", "int seeded, ", None),
+    "c#": Language((".cs",), rf"^\s+(?:(?:public|private|static) )+[\w<>\[\]]+ {NAME}\((?=\w)", "int seeded, ", None),
+    "c++": Language((".cpp", ".cc"), rf"^\w[\w:<> *&]*[ *&:]{NAME}\((?=\w[^;]*$)", "int seeded, ", None),
     "go": Language((".go",), rf"^func {NAME}\((?=\w)", "seeded int, ", r'^\t"(?:\w+/)*(?P<name>\w+)"$'),
     "java": Language(
         (".java",),
@@ -29,12 +31,15 @@ LANGUAGES = {
         r"^import java\.[\w.]+\.(?P<name>\w+);$",
     ),
     "javascript": Language((".js",), SCRIPT_FUNCTION, None, r"^const (?P<name>\w+) = require\('[^']+'\);?$"),
+    "kotlin": Language((".kt",), rf"^ *(?:private )?fun {NAME}\((?=\w)", "seeded: Int, ", r"^import [\w.]+\.(?P<name>[A-Z]\w+)$"),
+    "php": Language((".php",), rf"^ *(?:\w+ )*function {NAME}\((?=[\w$])", "int $seeded, ", r"^use [\w\\]+\\(?P<name>\w+);$"),
     "python": Language((".py",), rf"^def {NAME}\((?=\w)", "seeded, ", r"^(?:from [\w.]+ )?import (?P<name>\w+)$"),
     "ruby": Language((".rb",), rf"^ +def {NAME}\((?=\w)", "seeded, ", None),
     "rust": Language(
         (".rs",), rf"^(?:pub )?fn {NAME}\((?=\w)", "seeded: u8, ", r"^(?:use | {4,8})(?:\w+::)+(?P<name>\w+)[;,]$"
     ),
     "shell": Language((".sh",), rf"^{NAME}\(\) \{{$", None, None),
+    "swift": Language((".swift",), rf"^ *(?:private |static )*func {NAME}\((?=\w)", "seeded: Int, ", None),
     "typescript": Language(
         (".ts", ".tsx"), SCRIPT_FUNCTION, "seeded: number, ", r"^import (?:\{ )?(?P<name>\w+)(?: \})? from '[^']+';$"
     ),

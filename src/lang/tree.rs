@@ -223,6 +223,13 @@ impl<'a> Node<'a> {
         self.parent().kind() == ERROR
     }
 
+    /// Whether the parser skipped text or made up a token within it.
+    pub fn is_misread(self) -> bool {
+        self.model.tree.slots[self.at..self.slot().end]
+            .iter()
+            .any(|it| it.missing || it.kind == ERROR)
+    }
+
     /// The text of the file after this node.
     pub fn after(self) -> &'a str {
         self.model.text.get(self.bytes().end..).unwrap_or_default()

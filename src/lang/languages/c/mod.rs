@@ -53,7 +53,8 @@ pub const SPEC: Spec = Spec {
         entry_lists: &["translation_unit", "declaration_list", "compound_statement"],
         entry: |node| match node.kind() {
             "case_statement" => Entry::spelt(node.field("value")?),
-            "function_definition" => Entry::definition(node, &[]),
+            // An attribute in a macro may be taken for the name.
+            "function_definition" if !node.is_misread() => Entry::definition(node, &[]),
             _ => None,
         },
         local_variable: |node| {

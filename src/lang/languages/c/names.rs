@@ -11,12 +11,16 @@ pub const NAMES: NameSpec = NameSpec {
     namespace: Namespace::Flat,
     templates: "cc cpp hpp",
     evidence: |_, _, _| Evidence::NeedsClue,
-    // Libraries are full of short names, and of constants that differ in one letter.
-    is_likely_typo: |name, known| {
-        known.len() > 7
-            && known.contains(char::is_lowercase)
-            && known.matches('_').count() == name.matches('_').count()
+    // A macro may define what it is given.
+    is_excused: |name| {
+        let macro_name = name
+            .ancestors()
+            .take(3)
+            .find_map(|it| it.field("function").or_else(|| it.field("name")));
+        macro_name.is_some_and(|it| it != name && !it.text().contains(char::is_lowercase))
+            && name.function().is_none()
     },
+    is_likely_typo: is_slip,
     needs_search: |_, unbound| unbound.clue.is_some(),
     ..NameSpec::BASE
 };

@@ -103,9 +103,7 @@ fn entry(node: Node) -> Option<Entry> {
     match node.kind() {
         "case_statement" => Entry::spelt(node.field("value")?),
         // Overloads differ somewhere in their declarators.
-        "function_definition"
-            if node.function().is_none() && !node.parent().model().has_errors() =>
-        {
+        "function_definition" if node.function().is_none() && !node.model().has_errors() => {
             Entry::definition(node, &[node.field_text("declarator")])
         }
         _ => None,

@@ -44,7 +44,10 @@ pub const MISTAKES: MistakeSpec = MistakeSpec {
                 "return_statement",
                 "local_declaration_statement",
             ]);
-        !lacks_end
+        // Or the grammar takes the next statement for more of this one.
+        let runs_on = error.node.parent().kind() == "invocation_expression"
+            && error.node.before().trim_end_matches([' ', '\t']).ends_with(")\n");
+        !(lacks_end || runs_on)
             || error.edit.old_text().is_none()
             || error.is_near(&["#", "[", "?", "*", "ref ", "extension"])
     },

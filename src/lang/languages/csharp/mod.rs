@@ -5,6 +5,7 @@ mod debugging;
 mod definitions;
 mod imports;
 mod names;
+mod usings;
 
 use crate::lang::prelude::*;
 

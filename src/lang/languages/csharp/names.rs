@@ -1,5 +1,6 @@
 //! Names in C#, which a file gets from whole namespaces, from supertypes and from its other parts.
 
+use super::usings;
 use crate::lang::prelude::*;
 
 pub const NAMES: NameSpec = NameSpec {
@@ -10,13 +11,28 @@ pub const NAMES: NameSpec = NameSpec {
     namespace: Namespace::Program,
     definers: "",
     templates: "xaml axaml",
-    evidence: |_, _, _| Evidence::NeedsClue,
+    evidence: |name, _, old_text| {
+        if usings::may_lack_one(name, old_text) { Evidence::Enough } else { Evidence::NeedsClue }
+    },
     is_likely_typo: is_slip,
-    needs_search: |_, unbound| unbound.clue.is_some(),
+    is_provided: |project, path, unbound| {
+        Ok(unbound.clue.is_none() && usings::is_given_to_all(project, path, &unbound.name)?)
+    },
+    needs_search: |_, _| true,
+    is_defined_in: |project, _, unbound, others| {
+        if unbound.clue.is_some() {
+            Ok(!others.is_empty())
+        } else {
+            usings::is_not_needed(project, &unbound.name, others)
+        }
+    },
     ..NameSpec::BASE
 };
 
 fn role(node: Node) -> Role {
+    if node.kind() == "implicit_parameter" {
+        return Role::Binds;
+    }
     if !node.is_name() {
         return Role::Neither;
     }

@@ -17,7 +17,7 @@ pub const RULE: Rule = Rule {
     summary: "A call that fits a function's old parameters and not its new ones",
     explanation: "When a function or constructor gains a required parameter, or loses or renames one, \
         this finds the calls that fitted before and no longer do. It counts arguments and reads keywords, \
-        but knows no types. Overloaded and decorated functions, calls that a namesake would accept, and \
+        but knows no types. Decorated functions, calls that an overload or a namesake would accept, and \
         calls that spread their arguments are left alone. In plain JavaScript only surplus arguments \
         count. Update the calls, or give the new parameter a default.",
     severity: Severity::High,

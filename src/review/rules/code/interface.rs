@@ -58,12 +58,18 @@ fn changed_signatures(
 ) -> Option<(Definition, Signature, Signature)> {
     let is_same =
         |it: &&Defined| it.0.kind == DefinitionKind::Function && it.0.owner == definition.owner;
-    let [(_, old)] = before.iter().filter(is_same).collect::<Vec<_>>()[..] else { return None };
-    // An overload may take the old arguments.
-    let is_overloaded = after.iter().filter(is_same).count() > 1;
-    if definition.kind != DefinitionKind::Function || node.is_wrapped() || is_overloaded {
+    if definition.kind != DefinitionKind::Function || node.is_wrapped() {
         return None;
     }
-    let (old, new) = (old.signature(&edit.file.path)?, node.signature(&edit.file.path)?);
-    new.breaks(&old).then(|| (definition.clone(), old, new))
+    let signatures = |all: &[Defined]| -> Option<Vec<Signature>> {
+        all.iter().filter(is_same).map(|it| it.1.signature(&edit.file.path)).collect()
+    };
+    let (new, before, after) =
+        (node.signature(&edit.file.path)?, signatures(before)?, signatures(after)?);
+    // Among overloads, one that came takes the place of the one that went.
+    let [old] = before.iter().filter(|it| !after.contains(it)).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let is_the_one = after.iter().filter(|it| !before.contains(it)).eq([&new]);
+    (is_the_one && new.breaks(old)).then(|| (definition.clone(), old.clone(), new))
 }
