@@ -12,12 +12,15 @@ use anyhow::Result;
 use super::{Model, Unbound, named};
 use crate::git::{Entry, Match, Mode};
 use crate::paths;
+use crate::words::split_identifier;
 
 /// The names in one folder. A name with no mode is a folder itself.
 pub type Folder = BTreeMap<String, Option<Mode>>;
 
 /// A name that more files hold is too common to be traced.
 const MOST_FILES: usize = 60;
+/// A name of several words is rarely a coincidence, however many files hold it.
+const MOST_FILES_FOR_COMPOUND: usize = 400;
 
 /// Where the configuration sends an import.
 pub struct Route {
@@ -127,6 +130,8 @@ pub trait Project {
         for found in self.mentions(word)?.into_iter().filter(|it| !paths::is_fixture(&it.path)) {
             files.entry(&found.path).or_default().push(found);
         }
-        Ok((files.len() <= MOST_FILES).then_some(files))
+        let is_compound = split_identifier(word).len() > 1;
+        let most = if is_compound { MOST_FILES_FOR_COMPOUND } else { MOST_FILES };
+        Ok((files.len() <= most).then_some(files))
     }
 }

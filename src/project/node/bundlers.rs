@@ -12,6 +12,10 @@ use crate::{lang, paths};
 /// Folders beside a manifest in which a bundler's settings are kept.
 const FOLDERS: [&str; 5] = ["config", "build", "webpack", ".storybook", ".vitepress"];
 
+/// Packages of Nuxt's own, which it lets an app import without listing them.
+const HOISTED: &str =
+    "vue vue-router h3 nitropack ofetch defu consola @unhead/vue @nuxt/schema @nuxt/kit";
+
 /// The settings of the tools that build and test the package in a folder.
 pub fn settings_in(config: Configuration, folder: &str) -> Result<Vec<String>> {
     let is_tool = |name: &str| {
@@ -97,7 +101,9 @@ fn of_nuxt(config: Configuration, path: &str, document: &Node) -> Result<Vec<Ali
     let aliases = names.into_iter().flat_map(|(name, it)| Alias::with_subpaths(name, folder, it));
     // In a layer these may also lead into the app that extends it.
     let is_layer = config.files_above(path, |it| is_config_of(it, "nuxt"))?.len() > 1;
-    Ok(aliases.map(|it| if is_layer { it.doubted() } else { it }).collect())
+    let own = aliases.map(|it| if is_layer { it.doubted() } else { it });
+    let hoisted = HOISTED.split(' ').flat_map(|it| Alias::with_subpaths(it, folder, &[]));
+    Ok(own.chain(hoisted).collect())
 }
 
 struct Reader<'a> {

@@ -117,6 +117,10 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
     if project.existing(all.clone())?.is_some() {
         return Ok(all);
     }
+    // A tool rewrites the declarations that it generated, with whatever files it then finds.
+    if from.ends_with(".d.ts") && has_generated_header(&project.text(from)?) {
+        return Ok(Vec::new());
+    }
     for base in &bases {
         all.extend(project.variants(from, base)?);
     }
@@ -126,6 +130,11 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
         || all.iter().any(|it| project.is_removed(it) || project.is_unstaged(it))
         || project.existing(all.clone())?.is_some();
     Ok(if counts { all } else { Vec::new() })
+}
+
+fn has_generated_header(text: &str) -> bool {
+    let comments = text.lines().take(10).filter(|it| it.trim_start().starts_with(['/', '*']));
+    comments.flat_map(words).any(|it| it.eq_ignore_ascii_case("generated"))
 }
 
 /// Some frameworks set an alias with no setting to show for it. It counts only where its usual

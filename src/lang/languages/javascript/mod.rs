@@ -148,7 +148,8 @@ fn entry(node: Node) -> Option<Entry> {
     match node.kind() {
         "pair" => {
             let Entry { name, .. } = Entry::key(node)?;
-            return Some(Entry { name, identity: name.trim_matches(['"', '\'']).to_owned() });
+            let bare = name.strip_prefix(['"', '\'']).and_then(|it| it.strip_suffix(['"', '\'']));
+            return Some(Entry { name, identity: bare.unwrap_or(name).to_owned() });
         }
         "switch_case" => return Entry::spelt(node.field("value")?),
         "shorthand_property_identifier" | "import_statement" => return Entry::spelt(node),

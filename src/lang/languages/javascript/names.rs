@@ -37,6 +37,10 @@ pub const NAMES: NameSpec = NameSpec {
             Evidence::Enough
         }
     },
+    is_provided: |project, path, Unbound { name, clue, .. }| {
+        let is_platform = listed(include_str!("platform.txt"), name);
+        Ok(is_platform && !matches!(clue, Some(Clue::Lost)) && !is_tag(project, path, name)?)
+    },
     needs_search: |_, Unbound { name, clue, .. }| match clue {
         None => name.len() > 3 || name.starts_with(char::is_uppercase),
         Some(clue) => matches!(clue, Clue::Near(_)),
@@ -87,16 +91,22 @@ fn role(node: Node) -> Role {
 }
 
 fn has_unlisted_names(model: &Model) -> bool {
-    // A script that is imported for its effects may define globals.
+    // A package that is imported for its effects may define globals. What the project's own files
+    // define, a search finds.
     let is_for_effects = |it: &Import| {
         it.names.is_empty()
             && it.node(model).kind() == "import_statement"
-            && !it.module.contains("css")
+            && !it.module.starts_with('.')
+            && !listed("css scss sass less styl", it.module.rsplit(['.', '/']).next().unwrap_or(""))
     };
-    let is_module = model.language.markup.is_some()
+    !is_module(model) || model.imports().iter().any(is_for_effects)
+}
+
+/// The top-level names of any other file are global.
+fn is_module(model: &Model) -> bool {
+    model.language.markup.is_some()
         || !model.imports().is_empty()
-        || model.root().child("export_statement").is_some();
-    !is_module || model.imports().iter().any(is_for_effects)
+        || model.root().child("export_statement").is_some()
 }
 
 /// A module of `CommonJS` can export any object.
@@ -119,8 +129,13 @@ fn is_excused(name: Node) -> bool {
     let (model, word) = (name.model(), name.text());
     let declares = |node: Node| match node.kind() {
         "comment" => {
-            words(node.text()).next().is_some_and(|it| listed("global globals eslint", it))
-                && has_word(node.text(), word)
+            let text = node.text();
+            let waives = ["@ts-ignore", "@ts-expect-error", "no-undef", "noUndeclaredVariables"];
+            let is_near = (node.line()..=node.last_line() + 1).contains(&name.line());
+            words(text).next().is_some_and(|it| listed("global globals eslint", it))
+                && has_word(text, word)
+                || is_near && waives.iter().any(|it| has_word(text, it))
+                || has_word(text, "no-undef") && text.contains("eslint-disable ")
         }
         "property_identifier" => {
             node.text() == word && node.qualifier().is_some_and(|it| listed(GLOBAL_OBJECTS, it))
@@ -150,7 +165,8 @@ fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
         files.into_iter().filter(|(other, _)| *other != path && !paths::is_prose(other))
     {
         let globally = |(before, _): (&str, &str)| {
-            ["window.", "global.", "globalThis."].iter().any(|it| before.ends_with(it))
+            let owner = before.strip_suffix('.').map(|it| it.trim_end_matches(" as any)"));
+            owner.and_then(|it| words(it).last()).is_some_and(|it| listed(GLOBAL_OBJECTS, it))
         };
         let declares =
             |it: &&Match| it.text.contains("declare ") || places(&it.text, name).any(globally);
@@ -165,7 +181,12 @@ fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
         }
         let text = project.text(other)?;
         let Some(model) = Model::around_name(other, &text, name) else { continue };
-        if model.unbound_references().any(|it| it.text() == name && !project.adds(other, it.line()))
+        let is_global = |it: Node| it.inside(&["ambient_declaration"]);
+        if !is_module(&model) && !has_word(&text, "exports") && model.binds_globally(name)
+            || model.spellings_of(name).any(is_global)
+            || model
+                .unbound_references()
+                .any(|it| it.text() == name && !project.adds(other, it.line()))
         {
             return Ok(true);
         }

@@ -44,7 +44,7 @@ pub const SPEC: Spec = Spec {
         other: |node| Some((assigned(node).filter(|it| it.is_variable())?, DefinitionKind::Value)),
         is_wrapped: |node| {
             node.parent().kind() == "decorated_definition"
-                && node.preceding().any(|it| !matches!(it.text(), "@staticmethod" | "@classmethod"))
+                && node.preceding().any(|it| !keeps_parameters(it))
         },
         signature: |function, _| Signature::read(function, takes),
         entry_lists: &["dictionary", "module", "block", "argument_list"],
@@ -95,6 +95,15 @@ fn skippable_body(lines: &[Line], at: usize, with_types: bool) -> Option<Range<u
     let last = &lines[at + length];
     let ends_header = length == 0 || (last.indent == indent && last.code.starts_with(')'));
     ends_header.then(|| outline::indented(lines, at, at + length + 1, ""))?
+}
+
+/// The decorators of the standard library and of Django that pass a call on as it is.
+fn keeps_parameters(decorator: Node) -> bool {
+    const PLAIN: &str = "staticmethod classmethod abstractmethod override final cache lru_cache \
+        contextmanager asynccontextmanager deprecated atomic login_required permission_required \
+        csrf_exempt never_cache require_GET require_POST require_http_methods";
+    let callee = decorator.text().split('(').next().unwrap_or_default();
+    words(callee).last().is_some_and(|it| listed(PLAIN, it))
 }
 
 fn assigned(node: Node) -> Option<Node> {

@@ -1,5 +1,7 @@
 //! An import that this change added without using, or left without a use.
 
+use std::cell::LazyCell;
+
 use super::edit::Edit;
 use super::project::ChangedProject;
 use crate::finding::Severity;
@@ -14,7 +16,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an import that the change added without using, or whose last use it removed. \
         Re-exports, `__init__.py`, imports under `try`, imports for their side effects, lines with a \
         linter's waiver, JSX factories, pytest's fixtures and Rust names that may be traits are left \
-        alone. Remove the import, or add the code that was meant to use it.",
+        alone. In a file that already had an unused import, the severity is low. Remove the import, \
+        or add the code that was meant to use it.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -23,6 +26,7 @@ pub const RULE: Rule = Rule {
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
     let (mut hits, mut unused) = (Vec::new(), Vec::new());
+    let is_tolerated = LazyCell::new(|| had_unused(edit));
     for import in edit.model.imports() {
         for name in import.names.iter().filter(|it| !it.local.is_empty()) {
             let local = name.local.as_str();
@@ -40,7 +44,8 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
             if is_needed(edit, import, name) {
                 continue;
             }
-            hits.push(edit.hit(name.line, format!("`{local}` {message}.")).about(local));
+            let hit = edit.hit(name.line, format!("`{local}` {message}.")).about(local);
+            hits.push(if *is_tolerated { hit.graded(Severity::Low) } else { hit });
             unused.push(name);
         }
     }
@@ -69,6 +74,21 @@ fn is_used(model: &Model, name: &str) -> bool {
     });
     // Where imports count as uses, one of those is the import of the name itself.
     uses.take(2).count() > usize::from(language.imports.can_use_each_other)
+}
+
+/// Whether the file's authors already lived with an unused import.
+fn had_unused(edit: &Edit) -> bool {
+    let Some(old) = edit.old() else { return false };
+    let is_unused = |import: &Import, name: &Imported| {
+        let is_plain = !(name.local.is_empty() || name.local.starts_with('_') || name.exported);
+        let line = edit.old_line(name.line);
+        is_plain
+            && !import.optional
+            && !is_used(old, &name.local)
+            && !edit.language.imports.waivers.iter().any(|it| line.contains(it))
+            && !(edit.language.imports.is_implicitly_used)(old, import, name, "")
+    };
+    old.imports().iter().any(|import| import.names.iter().any(|name| is_unused(import, name)))
 }
 
 /// `None` if the old version did not import the name.
