@@ -112,8 +112,8 @@ pub struct NameSpec {
 
     /// The names that every file has.
     pub(super) builtins: Words,
-    /// Modules that export built-in names, which a file may have to import all the same.
-    pub runners: Words,
+    /// Whether a use of a built-in name may still need the import that it had from this module.
+    pub needs_import: fn(Node, &str) -> bool,
     /// Whether a use is of something outside the project, whatever the file once defined.
     pub is_external: fn(Node) -> bool,
     /// Whether something in the file, other than a binding, may account for a use.
@@ -164,7 +164,7 @@ impl NameSpec {
         templates: "",
         templates_use_dots: false,
         builtins: "",
-        runners: "",
+        needs_import: |_, _| false,
         is_external: |_| false,
         is_excused: |_| false,
         has_unlisted_names: |model| model.imports().iter().any(|it| it.wildcard),

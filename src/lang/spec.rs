@@ -65,7 +65,9 @@ impl Spec {
 
 /// By the file's name, or failing that by its `#!` line.
 pub fn of(path: &str, text: &str) -> Option<Language> {
-    let by_name = named(path);
+    // Qt's translations are XML, in files that end in `.ts`.
+    let is_xml = text.starts_with("<?xml") || text.starts_with("<!DOCTYPE TS");
+    let by_name = named(path).filter(|_| !is_xml || paths::extension(path) != "ts");
     match text.strip_prefix("#!").and_then(interpreter) {
         // A `.sh` file may be written for zsh, whose grammar differs.
         Some(program) if by_name.is_none_or(|it| it.is_command_script) => {

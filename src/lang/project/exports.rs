@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Project;
 use crate::lang::{Dependency, Import, Model, Node, named};
+use crate::paths;
 use crate::words::has_word;
 
 /// How many modules are read for one name.
@@ -48,7 +49,8 @@ pub fn follow(
             found = Found::Unknown;
             continue;
         };
-        if model.has_errors() || (model.language.names.has_unlisted_exports)(&model) {
+        let is_open = (model.language.names.has_unlisted_exports)(&model);
+        if is_open || !model.has_reliable_structure() {
             found = Found::Unknown;
         }
         for import in model.imports().iter().filter(|it| may_bring(it, name)) {
@@ -87,7 +89,11 @@ pub fn leads_to(project: &dyn Project, name: Node, home: &str) -> Result<bool> {
     }
     let brings = |import: &&Import| match owner {
         Some(owner) => import.names.iter().any(|it| it.local == owner && it.member.is_none()),
-        None => import.names.iter().any(|it| it.member.as_deref() == Some(word)),
+        None => {
+            let node = import.node(model);
+            import.names.iter().any(|it| it.member.as_deref() == Some(word))
+                && (node.holds(name) || name.binding() == Some(node))
+        }
     };
     for import in model.imports().iter().filter(brings) {
         let start =
@@ -101,4 +107,30 @@ pub fn leads_to(project: &dyn Project, name: Node, home: &str) -> Result<bool> {
         }
     }
     Ok(false)
+}
+
+/// The lines on which a file imports a name straight from `home`, which no longer offers it.
+pub fn broken_imports(
+    project: &dyn Project,
+    model: &Model,
+    name: &str,
+    home: &str,
+) -> Result<Vec<usize>> {
+    let mut lines = Vec::new();
+    for import in model.imports().iter().filter(|it| !it.optional) {
+        let Some(taken) = import.names.iter().find(|it| it.member.as_deref() == Some(name)) else {
+            continue;
+        };
+        let module = (model.language.modules.candidates)(project, model.path, &import.into())?;
+        if project.existing(module.clone())?.as_deref() == Some(home)
+            && offers(project, module, name)? == Found::No
+            && project
+                .folder(paths::folder(home))?
+                .keys()
+                .all(|it| it.split('.').next() != Some(name))
+        {
+            lines.push(taken.line);
+        }
+    }
+    Ok(lines)
 }

@@ -39,6 +39,7 @@ pub fn provides(config: Configuration, path: &str, unbound: &Unbound) -> Result<
     let packages: Vec<String> =
         packages::declared(config, path)?.into_iter().map(|it| it.0).collect();
     if let Some(source) = &unbound.source
+        && listed("vitest node:test @playwright/test", source)
         && crate::lang::named(path).is_some_and(|it| it.names.is_builtin(name))
     {
         let is_global = packages.is_empty()

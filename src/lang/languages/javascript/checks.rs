@@ -67,14 +67,14 @@ pub const MISTAKES: MistakeSpec = MistakeSpec {
 };
 
 /// The parser has the last word on JavaScript itself. This is for text that is not JavaScript yet:
-/// a template, a preprocessor's input, or the XML of Qt's translations, which also end in `.ts`.
+/// a template, or a preprocessor's input.
 fn is_preprocessed(error: &ParseError) -> bool {
     let text = error.node.model().text;
     let is_directive = |line: &str| {
         ["#if", "#include", "#define", ".pragma ", ".import "].iter().any(|it| line.starts_with(it))
     };
     let is_placeholder = |(before, _): (&str, &str)| !before.ends_with('=');
-    ["<?xml", "<!DOCTYPE", "---\n", "---\r"].iter().any(|it| text.starts_with(it))
+    ["---\n", "---\r"].iter().any(|it| text.starts_with(it))
         || ["<%", "{%", "<?php", "<?="].iter().any(|it| error.text.contains(it))
         || places(&error.text, "{{").any(is_placeholder)
         || error.text.lines().any(is_directive)

@@ -24,7 +24,7 @@ pub const NAMES: NameSpec = NameSpec {
     // By `window.name = value`.
     functions_bind_globals: true,
     builtins: include_str!("builtins.txt"),
-    runners: "vitest node:test @playwright/test",
+    needs_import,
     is_excused,
     has_unlisted_names,
     why_unlisted: "the file is a plain script, or imports one, so other scripts may define its names",
@@ -88,6 +88,18 @@ fn role(node: Node) -> Role {
         }
         _ => Role::Uses,
     }
+}
+
+/// An import of a built-in name is dropped on purpose if it was a polyfill's. A test runner's, a
+/// component's and that of the project's own class are something else than the built-in one.
+fn needs_import(name: Node, module: &str) -> bool {
+    let is_own = module.starts_with(['.', '~', '#', '$']) || module.starts_with("@/");
+    let is_named_for_it = split_identifier(paths::name(module).split('.').next().unwrap_or(""))
+        == split_identifier(name.text());
+    let is_stand_in = ["fill", "shim", "compat", "global"].iter().any(|it| module.contains(it));
+    listed("vitest node:test @playwright/test", module)
+        || name.parent().is(&["jsx_opening_element", "jsx_self_closing_element"])
+        || is_own && is_named_for_it && !is_stand_in && name.text().starts_with(char::is_uppercase)
 }
 
 fn has_unlisted_names(model: &Model) -> bool {

@@ -20,6 +20,8 @@ pub const NAMES: NameSpec = NameSpec {
             || model.calls().any(writes_globals)
             || model.nodes().any(|it| it.kind() == "attribute" && it.text() == "sys.modules")
     },
+    // These are built in only in Python 2, or once `gettext` is installed.
+    needs_import: |name, _| listed("reduce reload intern _", name.text()),
     through_wildcards: imports::through_wildcards,
     is_import_needed: imports::is_collected,
     ..NameSpec::BASE

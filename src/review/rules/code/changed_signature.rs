@@ -6,6 +6,7 @@ use super::project::ChangedProject;
 use super::references::{Home, is_distinctive};
 use super::{analysis, interface};
 use crate::finding::Severity;
+use crate::lang::project::exports;
 use crate::lang::{self, Definition, DefinitionKind, Language, Model, Node, Project, Signature};
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
@@ -104,9 +105,17 @@ impl ChangedSignature<'_> {
             if !home.is_meant_by(project, spelt)? {
                 continue;
             }
+            // A name that is imported from here cannot mean a namesake in another module.
+            let is_imported = !rivals.is_empty()
+                && !self.language.names.has_implicit_receiver
+                && self.definition.owner.is_none()
+                && spelt.binding().is_some()
+                && exports::leads_to(project, spelt, self.path)?
+                && self.is_alone_in(&models);
+            let rivals = if is_imported { &[] } else { &rivals[..] };
             let place = |how| (spelt.model().path.to_owned(), spelt.line(), how);
             if spelt.prototype().is_none() {
-                calls.extend(self.mismatch(spelt, &rivals).map(|how| place(format!("call {how}"))));
+                calls.extend(self.mismatch(spelt, rivals).map(|how| place(format!("call {how}"))));
             } else if rivals.is_empty() && self.is_outdated(spelt) {
                 let count = text::count(self.old.positional.len(), "parameter");
                 declarations.push(place(format!("declaration has {count}")));
@@ -114,6 +123,12 @@ impl ChangedSignature<'_> {
         }
         declarations.extend(self.broken_promise(&models));
         Ok([calls, declarations].concat())
+    }
+
+    /// Whether its own file has no overload, and no other version for another platform.
+    fn is_alone_in(&self, models: &[Model]) -> bool {
+        let own = models.iter().filter(|it| it.path == self.path).flat_map(Model::exports);
+        own.filter(|it| it.name == self.definition.name).count() == 1
     }
 
     /// The method of an interface that this one implemented, and no longer does.

@@ -12,6 +12,7 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
+use crate::lang::project::exports;
 use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
@@ -24,9 +25,9 @@ pub const RULE: Rule = Rule {
     explanation: "When a change removes or renames a definition, this searches the whole tree for its \
         name. It reports code that still imports or calls it, templates and CI files that use it, and \
         docs that name it as code, and the markup of a Vue or Svelte file whose script lost it. \
-        While a namesake is left, only a call through the type and an interface that the type implements count. \
-        It says nothing for \
-        comments, changelogs, overrides, names under four letters or names in over 60 files. A method \
+        While a namesake is left, only an import from the same module, a call through the type and an \
+        interface that the type implements count. It says nothing for comments, changelogs, overrides, \
+        names under four letters, or names in over 60 files (400 for a name of several words). A method \
         of a common name counts only where its type is spelt out. Update the uses, or keep the old name.",
     severity: Severity::High,
     blocks: false,
@@ -91,6 +92,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let name = &home.definition.name;
         let uses = match uses(&project, &home)? {
             Some(uses) => uses,
+            None if home.definition.owner.is_none() => importers(&project, &home)?,
             None => uses_despite_namesakes(&project, &home)?,
         };
         let Some(((path, line), others)) = uses.split_first() else { continue };
@@ -138,6 +140,22 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
     }
     uses.sort_unstable();
     Ok(Some(uses.into_iter().map(|(_, _, path, line)| (path, line)).collect()))
+}
+
+/// What imports the name from the module that lost it, though other modules have a namesake.
+fn importers<'a>(project: &'a dyn Project, home: &Home) -> Result<Vec<(&'a str, usize)>> {
+    let (name, mut found) = (home.definition.name.as_str(), Vec::new());
+    if !matches!(home.language.names.namespace, Namespace::Module) {
+        return Ok(found);
+    }
+    let files = project.mentions_by_file(name)?.unwrap_or_default();
+    for path in files.into_keys().filter(|it| home.language.covers(it)) {
+        let text = project.text(path)?;
+        let Some(model) = Model::around_name(path, &text, name) else { continue };
+        let lines = exports::broken_imports(project, &model, name, home.path)?;
+        found.extend(lines.into_iter().map(|line| (path, line)));
+    }
+    Ok(found)
 }
 
 /// What needs the method of this very type, though other types have one of its name: a call

@@ -7,25 +7,17 @@ use super::super::edit::Edit;
 use super::super::markup::UNREAD;
 use super::misspellings::misspelt;
 use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound, is_slip};
-use crate::words::{has_word, is_word_char, listed, near_miss};
+use crate::words::{has_word, is_word_char, near_miss};
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let model = &edit.model;
     if edit.file.hunks.is_empty() {
         return Vec::new();
     }
-    let opinion = LazyCell::new(|| model.second_opinion());
-    let is_sound = || opinion.as_ref().is_some_and(|it| it.fault.is_none());
-    if !model.has_reliable_statements() && !is_sound() {
+    if !model.has_reliable_statements() {
         return Vec::new();
     }
-    let mut found = suspects(edit);
-    // A member is in no scope, so the parser has no word on it.
-    found.retain(|it| {
-        matches!(it.clue, Some(Clue::Misspelt(_)))
-            || !is_sound()
-            || opinion.as_ref().is_some_and(|opinion| opinion.unbound.contains(&it.name))
-    });
+    let mut found = confirmed(model, suspects(edit));
     found.extend(in_markup(edit));
     found
 }
@@ -47,10 +39,17 @@ fn in_markup(edit: &Edit) -> Vec<Unbound> {
         };
         counts && edit.model.nodes().all(|node| node.text().trim_matches(['"', '\'']) != it.name)
     });
-    if !found.is_empty()
-        && let Some(opinion) = whole.second_opinion()
+    confirmed(&whole, found)
+}
+
+/// The suspects that the language's own parser finds unbound too, where there is one.
+fn confirmed(model: &Model, mut found: Vec<Unbound>) -> Vec<Unbound> {
+    // A member is in no scope, so the parser has no word on it.
+    let is_member = |it: &Unbound| matches!(it.clue, Some(Clue::Misspelt(_)));
+    if !found.iter().all(is_member)
+        && let Some(opinion) = model.second_opinion().filter(|it| it.fault.is_none())
     {
-        found.retain(|it| opinion.unbound.contains(&it.name));
+        found.retain(|it| is_member(it) || opinion.unbound.contains(&it.name));
     }
     found
 }
@@ -86,15 +85,13 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
     let judge = |(name, uses): (&str, Vec<Node>)| {
         let was_removed = edit.removed_words().contains(name);
         let all_new = uses.iter().all(|it| edit.file.adds(it.line()));
-        let may_need_import = || spec.runners.split_whitespace().any(|it| edit.removes(it));
-        if !(all_new || was_removed) || spec.is_builtin(name) && !(was_removed && may_need_import())
-        {
+        if !(all_new || was_removed) || spec.is_builtin(name) && !removes_import_of(edit, name) {
             return None;
         }
         let before = was_removed.then(|| edit.old()).flatten();
         let source = before.and_then(|old| old.source_of(name));
-        let was_from_runner = source.as_deref().is_some_and(|it| listed(spec.runners, it));
-        if spec.is_builtin(name) && !was_from_runner || (spec.is_excused)(uses[0]) {
+        let needs_import = source.as_deref().is_some_and(|it| (spec.needs_import)(uses[0], it));
+        if spec.is_builtin(name) && !needs_import || (spec.is_excused)(uses[0]) {
             return None;
         }
         if before.is_some_and(|old| old.unbound_references().any(|it| it.text() == name)) {
@@ -128,6 +125,15 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
         }
     }
     found
+}
+
+/// By the lines, so that an edit to any use of a built-in name does not cost a parse.
+fn removes_import_of(edit: &Edit, name: &str) -> bool {
+    let imports = |line: &str| {
+        line.trim().trim_end_matches(',') == name
+            || has_word(line, name) && (edit.language.modules.is_import_line)(line)
+    };
+    edit.removed_words().contains(name) && edit.file.removed_lines().any(|(_, it)| imports(it))
 }
 
 /// Where any file may define a name, `stale-reference` follows a removed definition.
