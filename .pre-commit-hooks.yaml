@@ -17,3 +17,19 @@
   always_run: true
   verbose: true
   stages: [pre-commit]
+
+- id: jarvis-commit-msg
+  name: jarvis commit message
+  description: Checks the message by `[commit]` in jarvis.toml. Builds jarvis with cargo.
+  entry: jarvis hook commit-msg
+  language: rust
+  always_run: true
+  stages: [commit-msg]
+
+- id: jarvis-commit-msg-system
+  name: jarvis commit message
+  description: Checks the message by `[commit]` in jarvis.toml, with the jarvis on PATH.
+  entry: jarvis hook commit-msg
+  language: system
+  always_run: true
+  stages: [commit-msg]

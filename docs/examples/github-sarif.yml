@@ -1,9 +1,10 @@
-# Copy to .github/workflows/jarvis.yml, and set the variable JARVIS_GIT_URL to jarvis's repository.
-name: jarvis
+# Copy to .github/workflows/jarvis-scan.yml, and set the variable JARVIS_GIT_URL to jarvis's repository.
+name: jarvis-scan
 
 on: [push, pull_request]
 
 permissions:
+  actions: read
   contents: read
   security-events: write
 
@@ -12,13 +13,12 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0
       - run: cargo install --locked --git "$URL"
         env:
           URL: ${{ vars.JARVIS_GIT_URL }}
-      - run: jarvis tick --once --trust --no-model --format sarif > "$RUNNER_TEMP/jarvis.sarif"
-      - if: ${{ !cancelled() }}
-        uses: github/codeql-action/upload-sarif@v4
+      # An upload closes every alert that it lacks, so it covers the whole tree. Exit 1 only means
+      # that a finding blocks. After exit 2 the audit did not finish, and nothing is uploaded.
+      - run: jarvis review --all --trust --format sarif > "$RUNNER_TEMP/jarvis.sarif" || test $? = 1
+      - uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ${{ runner.temp }}/jarvis.sarif

@@ -8,4 +8,8 @@ jarvis:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - cargo install --locked --git "$JARVIS_GIT_URL"
-    - jarvis tick --once --trust --no-model
+    - jarvis tick --once --trust --no-model --format gitlab > gl-code-quality-report.json
+  artifacts:
+    when: always
+    reports:
+      codequality: gl-code-quality-report.json

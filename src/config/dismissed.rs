@@ -92,20 +92,18 @@ fn edited(original: &str, entries: &[(&str, Option<Dismissal>)]) -> Result<Strin
         text = format!("{text}{gap}[{SECTION}]\n");
     }
     let mut document: DocumentMut = text.parse()?;
-    let section = &mut document[SECTION];
-    let table = section.as_table_like_mut().context("`dismissed` is not a table")?;
+    let table = document[SECTION].as_table_like_mut().context("`dismissed` is not a table")?;
     for (id, entry) in entries {
         put(table, id, entry.as_ref());
     }
     // In order, so that two branches seldom add a line at the same place.
     table.sort_values();
-    let comment = section.as_table().and_then(|it| it.decor().prefix()?.as_str());
-    if section.as_table_like().is_some_and(TableLike::is_empty)
-        && comment.is_none_or(|it| it.trim().is_empty())
-    {
-        document.remove(SECTION);
+    let is_empty = table.is_empty();
+    let mut text = document.to_string();
+    if let Some(rest) = text.strip_suffix(&format!("[{SECTION}]\n")).filter(|_| is_empty) {
+        text = rest.strip_suffix("\n\n").map_or(rest.to_owned(), |it| format!("{it}\n"));
     }
-    Ok(format!("{mark}{}", document.to_string().replace('\n', ending)))
+    Ok(format!("{mark}{}", text.replace('\n', ending)))
 }
 
 fn put(table: &mut dyn TableLike, id: &str, entry: Option<&Dismissal>) {

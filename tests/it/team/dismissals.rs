@@ -93,7 +93,7 @@ fn an_open_finding_and_its_alert_follow_the_file() {
 }
 
 #[test]
-fn taking_it_out_again_blocks_what_it_had_let_through() {
+fn an_entry_that_is_not_committed_clears_no_push() {
     let repo = on_topic("");
     repo.jarvis("install-hooks --pre-push").ok();
     repo.write("notes.txt", conflict());

@@ -13,7 +13,7 @@ fn the_annotation_names_the_failed_gate_and_ends_with_its_output() {
         format!("seq 1 500 | sed s/$/{}/; echo ::stop-commands::x {}", "x".repeat(300), token());
     let config = format!("{GATE}[gates.noisy]\nrun = 'sh noisy'\nwarn = true\n");
     let repo = on_topic(&config);
-    add(&repo, "broken", "", "Break it");
+    add(&repo, "broken", "yes\n", "Break it");
     repo.write(".git/jarvis/config.toml", "[review]\nexclude = ['noisy']\n");
     add(&repo, "noisy", &format!("{noisy}; echo the end; false\n"), "Add noise");
     for command in IN_CI {
@@ -55,7 +55,7 @@ fn the_job_summary_is_added_to_and_keeps_outside_text_as_text() {
 fn gitlab_gets_a_code_quality_report() {
     let repo = on_topic(GATE);
     assert_eq!(repo.jarvis("check --format gitlab").ok().json(), json!([]));
-    repo.write("broken", "");
+    repo.write("broken", "yes\n");
     repo.write("notes.txt", conflict());
     add(&repo, "a.py", DEBUGGER, "Debug");
     for command in IN_CI {
