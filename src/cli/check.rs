@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::formatted;
 use crate::context::Context;
 use crate::outcome::Exit;
+use crate::review::ledger;
 use crate::triggers::check;
 use crate::triggers::once::Terms;
 use crate::ui::Ui;
@@ -42,5 +43,9 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     let Args { revision, into, accept_policy, format, no_model, no_cache } = args;
     let terms = Terms { with_model: !no_model, accept_policy, no_cache, settings: Vec::new() };
     let checked = check::run(cx, revision.as_deref(), into.as_deref(), &terms)?;
+    // A program that reads the JSON is no reason to keep a finding from the person.
+    if !ui.json {
+        let _ = ledger::mark_shown(cx.journal()?, &checked.pass.review.report.findings);
+    }
     formatted::show_pass(ui, format, &checked, &checked.pass)
 }

@@ -48,7 +48,7 @@ struct Dismissed {
 }
 
 pub fn run(cx: &Context, ui: Ui, Args { which, reason, shared, undo }: Args) -> Result<Exit> {
-    // The agent's prompt forbids it too, but a prompt is no lock.
+    // Only a clear answer: the fence and the final review are what hold an agent to this.
     if std::env::var_os("JARVIS_LOOP").is_some() && !undo {
         return Err(problem(
             "a loop's agent may not dismiss findings",

@@ -14,6 +14,7 @@ use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
 use crate::review::{audit, ledger, range};
+use crate::text::count;
 use crate::ui::formats::Format;
 use crate::ui::reviewed::Reviewed;
 use crate::ui::{self, BAD, DIM, PLAIN, Page, STRONG, Ui, View};
@@ -166,7 +167,13 @@ impl Audit {
 
 impl View for Audit {
     fn render(&self, page: &mut Page) {
-        self.reviewed.render_details(page);
+        let report = &self.reviewed.report;
+        self.reviewed.render_findings(page);
+        if let left_out @ 1.. = report.coverage.skipped.len() - report.incomplete().count() {
+            let files = count(left_out, "file");
+            page.styled(DIM, format!("skipped {files} as binary, generated or excluded"));
+        }
+        self.reviewed.render_gaps(page);
         let mut totals: Vec<_> = self.totals.iter().collect();
         totals.sort_by_key(|(_, total)| std::cmp::Reverse(total.findings));
         page.table(totals.into_iter().map(|(rule, Total { findings, blocking })| {
@@ -174,7 +181,7 @@ impl View for Audit {
                 if *blocking > 0 { format!("{blocking} blocking") } else { String::new() };
             [(STRONG, format!("{findings:>6}")), (PLAIN, rule.clone()), (BAD, blocking)]
         }));
-        if let more @ 1.. = self.reviewed.report.past_cap.len() {
+        if let more @ 1.. = report.past_cap.len() {
             page.styled(DIM, format!("{more} of them are not shown: name a PATH, or use --json"));
         }
         self.reviewed.render_verdict(page);

@@ -37,6 +37,15 @@ pub fn run(launch: &Launch, ui: Ui, args: &Args) -> Result<Exit> {
             }
         }
     }
+    // The journal holds these as closed, which is no fix.
+    for (id, dismissal) in &config.dismissed {
+        let known = cx.and_then(Context::existing_journal).map(|it| it.finding(id)).transpose()?;
+        if known.flatten().is_some_and(|it| it.state == FindingState::Fixed) {
+            for rule in rules.iter_mut().filter(|rule| rule.id == dismissal.rule) {
+                (rule.fixed, rule.dismissed) = (rule.fixed.saturating_sub(1), rule.dismissed + 1);
+            }
+        }
+    }
     if let Some(id) = &args.id {
         if rules.iter().all(|rule| rule.id != *id) {
             let near = nearest(id, rules.iter().map(|rule| rule.id.as_str()));

@@ -77,7 +77,8 @@ pub fn edit(repo: &Repo, entries: &[(&str, Option<Dismissal>)]) -> Result<()> {
     let text = text.ok_or_else(|| {
         problem(format!("{PROJECT_FILE} is not UTF-8, and was left alone"), "save it as UTF-8")
     })?;
-    files::write_atomically(&path, edited(&text, entries)?.as_bytes())
+    let edited = edited(&text, entries)?;
+    if edited == text { Ok(()) } else { files::write_atomically(&path, edited.as_bytes()) }
 }
 
 fn edited(original: &str, entries: &[(&str, Option<Dismissal>)]) -> Result<String> {

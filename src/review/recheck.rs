@@ -6,7 +6,7 @@ mod memory;
 mod reach;
 mod showing;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -18,6 +18,7 @@ use self::reach::Reach;
 use self::showing::{Judge, Showing};
 use super::change::Reads;
 use super::diff_range::DiffRange;
+use crate::config::dismissed;
 use crate::context::Context;
 use crate::digest;
 use crate::finding::Source;
@@ -176,10 +177,13 @@ impl Recheck<'_> {
         let (journal, mut watched) = (self.cx.journal()?, Vec::new());
         let (mut closed, mut forgotten, mut in_history) =
             (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        let mut config = self.cx.config_or_default().clone();
-        if let Some(tip) = view.tip.as_ref().filter(|_| !view.with_work) {
-            config = config.with_dismissals_of(&self.cx.repo, tip);
-        }
+        // Read only if it matters: for another branch, or for a finding that is dismissed here.
+        let in_tip = LazyCell::new(|| {
+            view.tip
+                .as_ref()
+                .map(|tip| dismissed::committed(&self.cx.repo, tip))
+                .unwrap_or_default()
+        });
         for Stored { finding, state, seen, .. } in due {
             let id = &finding.id;
             // A hook may have seen it again, or a person dismissed it, while we were looking.
@@ -187,7 +191,10 @@ impl Recheck<'_> {
             if !journal.finding(id)?.is_some_and(untouched) {
                 continue;
             }
-            let is_dismissed = config.dismisses(finding);
+            let is_in_tip =
+                || in_tip.get(id).is_some_and(|it| it.describes(&finding.rule, &finding.path));
+            let is_dismissed =
+                self.cx.config_or_default().dismisses(finding) || (!view.with_work && is_in_tip());
             // A commit that holds a blocking finding still holds it while the fix is uncommitted.
             let shown = current.get(id).or(committed.get(id).filter(|it| it.blocking));
             if let Some(shown) = shown.filter(|_| !is_dismissed) {
@@ -213,7 +220,7 @@ impl Recheck<'_> {
             let may_block_again =
                 view.holds_commit && finding.blocking && finding.source == Source::Rule;
             // A dismissal that is not yet committed is as easily undone.
-            let may_return = is_dismissed && finding.source == Source::Rule;
+            let may_return = is_dismissed && finding.source == Source::Rule && !is_in_tip();
             if is_in_history || may_block_again || may_return || committed.contains_key(id) {
                 watched.push((id.clone(), FindingState::Fixed));
             }

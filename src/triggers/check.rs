@@ -9,7 +9,7 @@ use super::pass::Pass;
 use crate::context::{self, Context};
 use crate::finding::Finding;
 use crate::gate::merge::{self, Candidate, Strategy};
-use crate::gate::{self, Target, blockers};
+use crate::gate::{self, GateReport, Target, blockers};
 use crate::git::{Branch, Commit, Oid};
 use crate::journal::findings::{FindingState, Stored};
 use crate::outcome::{Exit, problem};
@@ -183,19 +183,26 @@ impl Checked {
             (blocking > 0).then(|| count(blocking, "blocking finding")),
             (worded > 0).then(|| format!("{} to reword", count(worded, "commit"))),
             (!self.merges_cleanly).then(|| count(range.conflicts.len(), "conflict")),
-            gate.map(gate::GateReport::summary),
+            gate.map(GateReport::summary),
             (!report.errors.is_empty()).then(|| "the review could not finish".to_owned()),
         ];
         let reasons: Vec<String> = reasons.into_iter().flatten().collect();
+        let tolerated = pass.gate.as_ref().filter(|it| it.notices().next().is_some());
+        let caveats = [
+            (!range.commits.is_empty())
+                .then(|| format!("has {}", count(range.commits.len(), "unfinished commit"))),
+            tolerated.map(GateReport::summary),
+            (!report.is_complete()).then(|| "was not fully reviewed".to_owned()),
+        ];
+        let caveats: Vec<String> = caveats.into_iter().flatten().collect();
         if !reasons.is_empty() {
             page.styled(BAD, format!("{from} is not ready for {target}: {}", reasons.join("; ")));
         } else if self.ahead == 0 {
             page.line(format!("{target} already has all of {from}"));
-        } else if range.commits.is_empty() {
+        } else if caveats.is_empty() {
             page.styled(GOOD, format!("{from} is ready for {target}"));
         } else {
-            let unfinished = count(range.commits.len(), "unfinished commit");
-            page.styled(WARN, format!("{from} is ready for {target}, but has {unfinished}"));
+            page.styled(WARN, format!("{from} is ready for {target}, but {}", caveats.join("; ")));
         }
     }
 }

@@ -31,23 +31,33 @@ impl Reviewed {
 
     /// All but the line with the verdict.
     pub fn render_details(&self, page: &mut Page) {
+        self.render_findings(page);
+        self.render_skips(page, SkipKind::LeftOut);
+        self.render_gaps(page);
+    }
+
+    pub fn render_findings(&self, page: &mut Page) {
+        frame::all_findings(page, &self.subject, &self.report.findings);
+        self.report.remarks.iter().for_each(|remark| page.line(remark));
+    }
+
+    fn render_skips(&self, page: &mut Page, kind: SkipKind) {
         const MOST_SKIPS: usize = 10;
-        let Report { findings, coverage, errors, remarks, .. } = &self.report;
-        frame::all_findings(page, &self.subject, findings);
-        for remark in remarks {
-            page.line(remark);
+        let (style, suffix) =
+            if kind == SkipKind::LeftOut { (DIM, "") } else { (WARN, " (incomplete)") };
+        let mut skips = self.report.coverage.skipped.iter().filter(|it| it.kind == kind);
+        for skipped in skips.by_ref().take(MOST_SKIPS) {
+            page.styled(style, format!("skipped {}: {}{suffix}", skipped.path, skipped.reason));
         }
-        for (kind, style, suffix) in
-            [(SkipKind::LeftOut, DIM, ""), (SkipKind::Incomplete, WARN, " (incomplete)")]
-        {
-            let mut skips = coverage.skipped.iter().filter(|it| it.kind == kind);
-            for skipped in skips.by_ref().take(MOST_SKIPS) {
-                page.styled(style, format!("skipped {}: {}{suffix}", skipped.path, skipped.reason));
-            }
-            if let more @ 1.. = skips.count() {
-                page.styled(style, format!("skipped {more} more{suffix}; --json lists them"));
-            }
+        if let more @ 1.. = skips.count() {
+            page.styled(style, format!("skipped {more} more{suffix}; --json lists them"));
         }
+    }
+
+    /// What should have been checked and was not.
+    pub fn render_gaps(&self, page: &mut Page) {
+        let Report { coverage, errors, .. } = &self.report;
+        self.render_skips(page, SkipKind::Incomplete);
         if !coverage.skipped_rules.is_empty() {
             page.styled(
                 WARN,

@@ -161,3 +161,12 @@ fn gate_on_a_topic_branch_points_to_check() {
     repo.git("switch -q main").ok();
     repo.jarvis("gate").ok().omits("jarvis check");
 }
+
+#[test]
+fn what_it_has_shown_is_not_shown_again_at_the_next_commit() {
+    let repo = on_topic("");
+    add(&repo, "a.py", DEBUGGER, "Debug");
+    repo.jarvis("install-hooks").ok();
+    repo.jarvis("check").ok().says("a.py:2");
+    repo.git("commit -q --allow-empty -m Next").ok().omits("a.py");
+}

@@ -79,6 +79,8 @@ fn an_open_finding_and_its_alert_follow_the_file() {
     repo.write("jarvis.toml", entry);
     assert!(repo.list("findings").is_empty() && repo.list("alerts").is_empty());
     assert_eq!(repo.list("findings --all")[0]["state"], "dismissed");
+    let counted = &repo.list("rules secret")[0];
+    assert_eq!((&counted["fixed"], &counted["dismissed"]), (&0.into(), &1.into()));
     repo.git("checkout -q jarvis.toml").ok();
     assert_eq!(first_id(&repo, "findings"), id);
 

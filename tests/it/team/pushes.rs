@@ -16,6 +16,7 @@ fn a_topic_branch_meets_the_targets_gates_only_where_that_is_asked_for() {
     repo.git("switch -q main").ok();
     repo.git("push -q origin topic").fails().says("2 tests broke").says("not pushed");
     assert_ne!(repo.rev("origin/topic"), repo.rev("topic"));
+    repo.sh("SKIP=tests git push -q origin topic").ok().says("tests was skipped");
     repo.sh("git switch -q topic && git rm -q broken && git commit -qm Mend").ok();
     repo.git("push -q origin topic").ok().says("but has 1 unfinished commit");
 }
