@@ -3,15 +3,18 @@
 //! Every route asks here. The commits that the other side lacks are reviewed as one change, so a
 //! finding that a later commit fixed is none, except for a secret that would be published.
 
+mod refusal;
+
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
+pub use self::refusal::{render, ways_out};
 use super::{policy, prior_history};
 use crate::config::Config;
 use crate::config::review::Level;
 use crate::context::{self, Context};
-use crate::finding::{Report, Verdict};
+use crate::finding::Report;
 use crate::git::{Commit, Oid, Side};
 use crate::journal::findings::{FindingState, Stored};
 use crate::paths;
@@ -20,7 +23,7 @@ use crate::review::clearance::Clearances;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
 use crate::review::{ledger, range, rules};
-use crate::ui::{self, Page, frame};
+use crate::ui;
 
 /// Commits on their way to a branch or a remote.
 struct Arrival<'a> {
@@ -289,26 +292,4 @@ fn only_blocking(config: &Config) -> Config {
         }
     }
     narrowed
-}
-
-/// Puts the findings on a page, with what to do about them. `subject` is "this merge" or the like.
-pub fn render(page: &mut Page, subject: &str, report: &Report) {
-    frame::findings(page, subject, &report.findings);
-    frame::gaps(page, report);
-    ways_out(page, report);
-}
-
-/// What a person can do about a review that blocks.
-pub fn ways_out(page: &mut Page, report: &Report) {
-    if report.verdict() == Verdict::Error {
-        page.line("A blocking check could not run. Fix it, or name it in SKIP.");
-    }
-    if report.verdict() != Verdict::Block {
-        return;
-    }
-    if report.findings.iter().any(|it| it.blocking && it.rule == "secret") {
-        page.line("A secret stays in history until the commit that added it is rewritten.");
-    }
-    page.line("The ways out:");
-    frame::ways_out(page, &report.findings);
 }

@@ -7,9 +7,8 @@ use anyhow::Result;
 
 use super::change::Change;
 use super::diff_range::DiffRange;
-use super::engine::{self, Options};
-use super::rules;
-use crate::config::review::Level;
+use super::engine::{self, Linters, Options};
+use crate::config::Config;
 use crate::context::Context;
 use crate::finding::{Report, SkipKind};
 use crate::git::{Delta, Repo};
@@ -52,11 +51,18 @@ pub fn run(cx: &Context, typed: &[String], options: &Options) -> Result<Report> 
         bar.advance(part.len());
     }
     // Once for the whole tree, since many a linter reads all of it whatever it is given.
-    if let Some(linters_alone) = without_rules(cx) {
+    let (config, linters) = (cx.config_or_default(), linters_of(cx.config_or_default()));
+    if !linters.is_empty() {
         bar.say("files; now the linters");
-        let mut found = engine::review(&linters_alone, &change(&paths)?, options);
-        found.coverage.skipped.retain(|it| it.kind == SkipKind::Incomplete);
-        add(&mut report, found);
+        let skipped = linters.iter().filter(|id| options.skip.contains(id));
+        report.coverage.skipped_rules.extend(skipped.cloned());
+        let (all, linters) = (change(&paths)?, Linters::Alone(linters));
+        add(&mut report, engine::review(cx, &all, &Options { linters, ..options.clone() }));
+        // These say which linters lack approval.
+        report
+            .coverage
+            .skipped
+            .extend(all.coverage(&config.review.exclude, &report.findings).skipped);
     }
     report.findings.retain(|finding| is_chosen(&finding.path) || !report.errors.is_empty());
     report.coverage.skipped.retain(|it| it.kind == SkipKind::Incomplete || is_chosen(&it.path));
@@ -86,18 +92,10 @@ fn place(repo: &Repo, typed: &str, files: &[&str]) -> Result<PathBuf> {
     })
 }
 
-/// A context in which only the linters run. `None` if there are none, approved or not.
-fn without_rules(cx: &Context) -> Option<Context> {
-    let mut config = cx.config_or_default().clone();
-    let is_linter = |name: &str| name.starts_with("linters.");
-    if config.linters.is_empty() && !config.withheld.iter().any(|it| is_linter(&it.name)) {
-        return None;
-    }
-    let own = config.rules.iter().map(|rule| rule.id.clone());
-    let ids = rules::all().map(|rule| rule.id.to_owned()).chain(own);
-    let ids: Vec<String> = ids.filter(|id| !config.linters.contains_key(id)).collect();
-    config.review.rules.extend(ids.into_iter().map(|id| (id, Level::Off)));
-    Some(cx.under(config))
+/// Their names, approved or not.
+fn linters_of(config: &Config) -> Vec<String> {
+    let withheld = config.withheld.iter().filter_map(|it| it.name.strip_prefix("linters."));
+    config.linters.keys().cloned().chain(withheld.map(str::to_owned)).collect()
 }
 
 fn add(report: &mut Report, part: Report) {

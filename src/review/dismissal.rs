@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
-use super::{ledger, rules};
+use super::{ledger, rules, source_lines};
 use crate::config::dismissed::{self, Dismissal};
 use crate::context::Context;
 use crate::files::Lock;
 use crate::finding::Finding;
-use crate::journal::findings::{FindingState, Observation};
+use crate::git::Oid;
+use crate::journal::findings::{FindingState, Observation, Stored};
 use crate::outcome::{nearest, problem};
 
 /// The finding whose id starts with `typed`: in the journal, the last audit or `jarvis.toml`.
@@ -29,6 +30,30 @@ pub fn shared(cx: &Context) -> Result<Vec<Finding>> {
 pub fn in_state(cx: &Context, state: FindingState) -> Result<Vec<Finding>> {
     ledger::refresh(cx)?;
     Ok(cx.journal()?.findings(state)?.into_iter().map(|it| it.finding).collect())
+}
+
+/// The blocking findings that this clone alone has dismissed, and that the commits from `base` to
+/// `tip` still seem to bring. CI knows nothing of those dismissals.
+pub fn unshared(cx: &Context, base: &Oid, tip: &Oid, commits: &[Oid]) -> Result<Vec<Finding>> {
+    let mut unshared = Vec::new();
+    for Stored { finding, seen, .. } in cx.journal()?.findings(FindingState::Dismissed)? {
+        if !finding.blocking || cx.config_or_default().dismisses(&finding) {
+            continue;
+        }
+        let Finding { path, excerpt, rule, .. } = &finding;
+        let holds = |commit: &Oid| match excerpt {
+            None => anyhow::Ok(cx.repo.resolve(&format!("{commit}:{path}"))?.is_some()),
+            Some(quoted) => {
+                let text = cx.repo.file_text(commit.as_str(), path)?.unwrap_or_default();
+                Ok(text.lines().any(|line| source_lines::excerpt(path, line) == *quoted))
+            }
+        };
+        let is_in_history = rule == "secret" && seen.commit.is_some_and(|it| commits.contains(&it));
+        if is_in_history || (holds(tip)? && !holds(base)?) {
+            unshared.push(finding);
+        }
+    }
+    Ok(unshared)
 }
 
 /// Fails for a name that is no rule's or linter's, and that no finding has ever had.

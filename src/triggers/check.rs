@@ -1,38 +1,21 @@
 //! `jarvis check`: CI's judgement of a branch, made before the branch leaves the machine.
 
-use anyhow::Result;
-use serde::Serialize;
+mod answer;
 
+use anyhow::Result;
+
+use self::answer::Checked;
 use super::ci;
 use super::once::{self, Case, Terms};
-use super::pass::Pass;
 use crate::context::{self, Context};
 use crate::finding::Finding;
 use crate::gate::merge::{self, Candidate, Strategy};
-use crate::gate::{self, GateReport, Target, blockers};
+use crate::gate::{self, Target};
 use crate::git::{Branch, Commit, Oid};
 use crate::journal::findings::{FindingState, Stored};
 use crate::outcome::{Exit, problem};
-use crate::review::ledger;
-use crate::text::{count, shell_quote};
-use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, STRONG, View, WARN};
-
-#[derive(Serialize)]
-pub struct Checked {
-    #[serde(flatten)]
-    pub pass: Pass,
-    from: String,
-    into: String,
-    /// Where the target's tip was read, such as `origin/main`.
-    target: String,
-    base: Oid,
-    tip: Oid,
-    /// How many commits the target lacks.
-    ahead: usize,
-    merges_cleanly: bool,
-    /// The files whose uncommitted changes were left out.
-    uncommitted: Vec<String>,
-}
+use crate::review::{dismissal, ledger};
+use crate::ui::{self, Page, View};
 
 /// With no `revision` it is HEAD, and with no `into` the pull request's target or the usual one.
 pub fn run(
@@ -96,7 +79,12 @@ fn against(cx: &Context, from: String, tip: Commit, to: Target, terms: &Terms) -
         open: open_blockers(cx, &commits)?,
     };
     let pass = once::judge(&own, case, terms)?;
+    let local = repo.branch_tip(&to.branch)?.filter(|local| *local != to.tip && *local != id);
+    let own_commits =
+        local.map(|local| repo.commits_between([&to.tip, &local], [&id])).transpose()?;
     Ok(Checked {
+        unshared: dismissal::unshared(&own, &to.tip, &id, &commits)?,
+        landed_here: own_commits.map_or(0, |own| commits.len() - own.len()),
         merges_cleanly: pass.range.conflicts.is_empty(),
         pass,
         from,
@@ -169,69 +157,4 @@ fn target_of_push(cx: &Context, branch: &str, tip: &Oid, old: &Oid) -> Result<Ta
     let kept = old.map(|old| cx.repo.merge_base(&old, tip)).transpose()?.flatten();
     let source = format!("the remote's {branch}");
     Ok(Target { branch: branch.to_owned(), source, tip: kept.unwrap_or_else(|| tip.clone()) })
-}
-
-impl Checked {
-    fn render_answer(&self, page: &mut Page) {
-        let Self { from, target, pass, .. } = self;
-        let (report, range) = (&pass.review.report, &pass.range);
-        let blocking = report.findings.iter().chain(&report.past_cap).filter(|it| it.blocking);
-        let (blocking, worded) =
-            (blocking.count(), range.commits.iter().filter(|it| it.blocking).count());
-        let gate = pass.gate.as_ref().filter(|it| it.exit() != Exit::Passed);
-        let reasons = [
-            (blocking > 0).then(|| count(blocking, "blocking finding")),
-            (worded > 0).then(|| format!("{} to reword", count(worded, "commit"))),
-            (!self.merges_cleanly).then(|| count(range.conflicts.len(), "conflict")),
-            gate.map(GateReport::summary),
-            (!report.errors.is_empty()).then(|| "the review could not finish".to_owned()),
-        ];
-        let reasons: Vec<String> = reasons.into_iter().flatten().collect();
-        let tolerated = pass.gate.as_ref().filter(|it| it.notices().next().is_some());
-        let caveats = [
-            (!range.commits.is_empty())
-                .then(|| format!("has {}", count(range.commits.len(), "unfinished commit"))),
-            tolerated.map(GateReport::summary),
-            (!report.is_complete()).then(|| "was not fully reviewed".to_owned()),
-        ];
-        let caveats: Vec<String> = caveats.into_iter().flatten().collect();
-        if !reasons.is_empty() {
-            page.styled(BAD, format!("{from} is not ready for {target}: {}", reasons.join("; ")));
-        } else if self.ahead == 0 {
-            page.line(format!("{target} already has all of {from}"));
-        } else if caveats.is_empty() {
-            page.styled(GOOD, format!("{from} is ready for {target}"));
-        } else {
-            page.styled(WARN, format!("{from} is ready for {target}, but {}", caveats.join("; ")));
-        }
-    }
-}
-
-impl View for Checked {
-    fn render(&self, page: &mut Page) {
-        let Self { from, target, pass, uncommitted, .. } = self;
-        let size = format!(" at {}: {}", self.base.short(), count(self.ahead, "commit"));
-        page.parts(&[
-            (DIM, "jarvis: "),
-            (STRONG, &format!("{from} into {target}")),
-            (PLAIN, &size),
-        ]);
-        pass.render_details(page);
-        blockers::ways_out(page, &pass.review.report);
-        if !self.merges_cleanly {
-            page.styled(BAD, format!("it conflicts with {target}, so no gate ran:"));
-            pass.range.conflicts.iter().for_each(|path| page.line(format!("  {path}")));
-            let target = shell_quote(target);
-            page.line(format!("resolve that with `git merge {target}` or `git rebase {target}`"));
-        } else if self.ahead > 0 {
-            page.line(format!("it merges cleanly into {target}"));
-        }
-        if let Some(first) = uncommitted.first() {
-            let files = count(uncommitted.len(), "file");
-            let which = if uncommitted.len() > 1 { "such as " } else { "" };
-            page.styled(WARN, format!("uncommitted work was left out: {files} ({which}{first})"));
-        }
-        pass.review.render_verdict(page);
-        self.render_answer(page);
-    }
 }

@@ -104,7 +104,7 @@ impl Pass {
 impl RangeFacts {
     pub fn render(&self, page: &mut Page) {
         for (id, dismissal) in &self.dismissed {
-            page.parts(&[(WARN, "dismissed here: "), (PLAIN, &format!("{id} {dismissal}"))]);
+            page.parts(&[(WARN, "this change dismisses "), (PLAIN, &format!("{id} {dismissal}"))]);
         }
         let mut commits: Vec<&Flagged> = self.commits.iter().collect();
         commits.sort_by_key(|it| !it.blocking);

@@ -133,8 +133,12 @@ pub fn sarif(
 }
 
 fn printed(document: &Value) -> String {
-    // A runner obeys `##[command]` anywhere in a line of its log.
-    format!("{document:#}\n").replace("##[", "##\\u005b")
+    without_ci_commands(&format!("{document:#}\n"))
+}
+
+/// The same JSON, spelled so that a CI service that finds it in a log takes no order from it.
+pub(super) fn without_ci_commands(json: &str) -> String {
+    json.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
 }
 
 fn result(finding: &Finding) -> Value {
@@ -268,6 +272,7 @@ pub fn gitlab(report: &Report, notices: &[Notice]) -> String {
 fn data(text: &str) -> String {
     printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
         .replace("##[", "## [")
+        .replace("##vso[", "##vso [")
 }
 
 fn property(text: &str) -> String {

@@ -89,8 +89,7 @@ pub fn print_json(fields: &impl Serialize) -> Result<()> {
         fields: &'a T,
     }
     let json = serde_json::to_string(&Versioned { schema: 1, fields })? + "\n";
-    // The same strings, spelled so that a CI service does not take them for its commands.
-    print_verbatim(&json.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b"));
+    print_verbatim(&formats::without_ci_commands(&json));
     Ok(())
 }
 

@@ -62,6 +62,8 @@ fn a_large_tree_is_read_whole_and_a_linter_runs_once() {
     for number in 0..230 {
         repo.write(&format!("m{number}.py"), format!("def pay{number}():\n    breakpoint()\n"));
     }
+    repo.write("jarvis.toml", "[linters.other]\nrun = 'false'\n");
+    repo.jarvis("review --all m8.py").says("the linter other is not approved");
     repo.configure("[linters.own]\nrun = 'echo ran >> $HOME/runs; echo m7.py:1:1: Odd; false'\n");
     let said = repo.json("review --all");
     assert_eq!(

@@ -170,3 +170,25 @@ fn what_it_has_shown_is_not_shown_again_at_the_next_commit() {
     repo.jarvis("check").ok().says("a.py:2");
     repo.git("commit -q --allow-empty -m Next").ok().omits("a.py");
 }
+
+#[test]
+fn a_blocker_that_only_this_clone_dismissed_is_named_while_the_branch_has_it() {
+    let repo = on_topic("");
+    add(&repo, "notes.txt", &conflict(), "Notes");
+    repo.jarvis("check").exits(1);
+    repo.jarvis("dismiss --all").ok();
+    repo.jarvis("check").ok().says("only in this clone").says("CI will not know");
+    assert_eq!(column(&repo.json("check")["unshared"], "rule"), ["conflict-marker"]);
+    add(&repo, "notes.txt", "one\n", "Resolve it");
+    repo.jarvis("check").ok().omits("dismiss");
+}
+
+#[test]
+fn commits_that_only_the_local_target_has_are_pointed_out() {
+    let repo = on_topic("");
+    add(&repo, "a.txt", "one\n", "Add a");
+    repo.git("branch -f main").ok();
+    add(&repo, "b.txt", "two\n", "Add b");
+    repo.jarvis("check").ok().says("2 commits").says("your own main has 1 of them");
+    repo.jarvis("check --into heads/main").ok().says(": 1 commit\n").omits("your own");
+}
