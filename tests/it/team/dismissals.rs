@@ -176,3 +176,20 @@ fn rule_and_all_act_on_the_open_findings() {
     assert_eq!(paths("--rule debugger --shared --undo"), ["a.py", "b.py"]);
     assert_eq!(rules(&repo.json("review")), ["debugger"; 2]);
 }
+
+#[test]
+fn a_background_linters_finding_blocks_check_until_it_is_shared() {
+    let linter = "[linters.types]\nrun = '! grep -Hn wrong \"$@\"'\npaths = '*.txt'\nwhen = 'background'\nblock = true\n";
+    let repo = on_topic(linter);
+    add(&repo, "a.txt", "wrong\n", "Add a");
+    main_gets(&repo, "b.txt", "wrong too\n");
+    let said = repo.jarvis("check --json").exits(1).json();
+    assert_eq!(
+        (rules(&said), column(&said["findings"], "path")),
+        (vec!["types".into()], vec!["a.txt".into()])
+    );
+    repo.jarvis("dismiss --rule types --shared --reason Meant").ok();
+    repo.commit("Dismiss it").ok();
+    assert!(repo.list("findings").is_empty());
+    repo.jarvis("check").ok().says("types in a.txt: Meant");
+}
