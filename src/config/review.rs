@@ -178,6 +178,13 @@ impl Linter {
                 || self.paths.patterns().iter().any(names_folder))
     }
 
+    /// Whether `fix` may mend what a diagnostic says.
+    pub fn may_fix(&self, message: &str) -> bool {
+        let preset = self.preset.as_deref().and_then(presets::named);
+        let mark = preset.and_then(|it| it.fixable_mark.as_deref());
+        self.fix.is_some() && mark.is_none_or(|mark| message.contains(mark))
+    }
+
     pub fn is_background(&self) -> bool {
         self.when == When::Background
     }

@@ -73,6 +73,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         linters::check(cx, change, &mut |id| !is_left_out(id) && wanted(id), &mut findings);
     }
     let mut report = findings.into_report();
+    linters::drop_echoes(config, &mut report.findings);
     skipped_rules.dedup();
     let coverage = change.coverage(&config.review.exclude, &report.findings);
     report.coverage = Coverage { skipped_rules, ..coverage };

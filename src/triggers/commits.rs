@@ -146,6 +146,9 @@ fn review_commit(
         if !pending.is_empty() {
             let report =
                 left_out::run(cx, &Change::of_deltas(&diff_range, deltas)?, &key, pending)?;
+            for remark in &report.remarks {
+                super::notices::leave(cx, remark)?;
+            }
             new = Some(record(cx, "commit", commit, &diff_range, &report)?);
             ids.extend(report.findings.into_iter().map(|finding| finding.id));
             journal.mark_reviewed(&key, &ids)?;

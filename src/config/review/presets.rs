@@ -13,6 +13,8 @@ const ARGS: &str = "{args}";
 #[derive(Debug, Deserialize)]
 pub struct Preset {
     pub detect: Detect,
+    /// What a diagnostic holds if `fix` can mend it, for a tool that says so.
+    pub fixable_mark: Option<String>,
     /// Keys of `[linters.NAME]`.
     #[serde(flatten)]
     keys: Table,

@@ -1,14 +1,20 @@
 //! Which linters a change calls for, and what they say as findings.
 
+use std::collections::HashMap;
+
 use anyhow::anyhow;
 
 use super::findings::{Author, Findings};
 use crate::config::Config;
 use crate::config::review::Linter;
 use crate::context::Context;
-use crate::finding::{Severity, Source};
+use crate::finding::{Finding, Severity, Source};
 use crate::review::change::Change;
 use crate::review::linters::{self, Call, selection};
+use crate::words::has_word;
+
+/// The rules that do, by a guess, what most linters do.
+const ALSO_LINTED: [&str; 3] = ["unused-import", "unused-variable", "undefined-name"];
 
 /// Runs each linter that covers the change and is `wanted`.
 pub(super) fn check(
@@ -39,6 +45,23 @@ pub(super) fn check(
             findings.remark(remark);
         }
     }
+}
+
+/// Leaves out a rule's advice about a name where a preset has spoken of that name on that line.
+pub(super) fn drop_echoes(config: &Config, findings: &mut Vec<Finding>) {
+    let is_preset = |id: &str| config.linters.get(id).is_some_and(|it| it.preset.is_some());
+    let mut said: HashMap<(String, Option<usize>), String> = HashMap::new();
+    for it in findings.iter().filter(|it| it.source == Source::Linter && is_preset(&it.rule)) {
+        said.entry((it.path.clone(), it.line)).or_default().extend([&it.message, "\n"]);
+    }
+    findings.retain(|it| {
+        let is_advice =
+            !it.blocking && it.source == Source::Rule && ALSO_LINTED.contains(&&*it.rule);
+        let name = it.message.split('`').nth(1).filter(|_| is_advice);
+        !name.is_some_and(|name| {
+            said.get(&(it.path.clone(), it.line)).is_some_and(|text| has_word(text, name))
+        })
+    });
 }
 
 /// Makes the review incomplete for each linter that would have run, had it been approved.

@@ -212,6 +212,13 @@ impl<'a> Session<'a> {
                 )),
             }
         }
+        let mut stops = output.diagnostics.iter().zip(&is_new).filter(|it| it.0.stops_the_tool());
+        if let Some((old, _)) = stops.find(|it| !it.1).filter(|_| job.linter.is_background()) {
+            remarks.push(format!(
+                "{}: an error that the base has too may keep it from checking this change: {}: {}",
+                job.id, old.place, old.message
+            ));
+        }
         let had_diagnostics = !output.diagnostics.is_empty();
         let diagnostics = output.diagnostics.into_iter().zip(is_new);
         let diagnostics: Vec<_> = diagnostics.filter_map(|(it, new)| new.then_some(it)).collect();
@@ -242,7 +249,7 @@ impl<'a> Session<'a> {
             hits.push(Hit { line: place.line, blocks, severity, related, anchor, ..hit });
         }
         hits.extend(news.failure.map(|failure| failure.hit(self.cx, job)));
-        for hit in hits.iter_mut().filter(|_| job.linter.fix.is_some()) {
+        for hit in hits.iter_mut().filter(|hit| job.linter.may_fix(&hit.message)) {
             let description = if job.linter.formatter {
                 "format the file".to_owned()
             } else {

@@ -94,3 +94,12 @@ until [ -e ~/"$2$side" ]; do sleep 0.05; done; echo a.py:1: old"#;
     assert_eq!(repo.json("review")["verdict"], "pass");
     assert!(["a1", "a2", "b1", "b2"].iter().all(|it| repo.base.join("home").join(it).exists()));
 }
+
+#[test]
+fn one_that_an_old_error_stops_is_not_taken_for_a_pass() {
+    let repo = with_both_kinds("");
+    repo.stand_in("mypy", "echo 'README.md:1: error: Invalid  [syntax]'; exit 2");
+    commit_without_a_worker(&repo, "a = 2\n");
+    repo.jarvis("wait").ok();
+    repo.jarvis("status").says("may keep it from checking this change: README.md:1");
+}

@@ -5,7 +5,7 @@ use crate::support::Sandbox;
 /// The findings of a linter that prints `output` and fails, as `path[:line] message`.
 fn read(preset: &str, output: &str) -> Vec<String> {
     let repo = Sandbox::new();
-    repo.stand_in("tool", &format!("cat <<END\n{output}\nEND\nexit 1"));
+    repo.stand_in("tool", &format!("[ -d src ] || exit 0\ncat <<END\n{output}\nEND\nexit 1"));
     repo.configure(&format!("[linters.it]\npreset = '{preset}'\nrun = 'tool'\npaths = ['src/']"));
     repo.write("src/my a.txt", "one\ntwo\n");
     let review = repo.json("review");
@@ -55,4 +55,21 @@ fn annotations_and_pyrights_lines_are_placed() {
     ] {
         assert_eq!(read("ruff", output), [expected]);
     }
+}
+
+#[test]
+fn ruff_is_not_echoed_by_a_rule_and_only_what_it_can_fix_has_a_fix() {
+    let repo = Sandbox::new();
+    repo.stand_in(
+        "ruff",
+        "echo 'a.py:1:8: F401 [*] `os` imported'; echo 'a.py:3:1: E501 Long'; exit 1",
+    );
+    repo.configure("[linters.ruff]");
+    repo.write("a.py", "import os\nimport sys\na = 1\n");
+    let review = repo.json("review");
+    let brief =
+        |it: &serde_json::Value| format!("{} {} {}", it["line"], it["rule"], !it["fix"].is_null());
+    let mut found = Vec::from_iter(review["findings"].as_array().unwrap().iter().map(brief));
+    found.sort();
+    assert_eq!(found, [r#"1 "ruff" true"#, r#"2 "unused-import" true"#, r#"3 "ruff" false"#]);
 }

@@ -64,7 +64,7 @@ pub fn installed(layout: &Layout<'_>, hooks: &Path) -> Vec<Use> {
         Occupant::PreCommit => pre_commit(layout),
         Occupant::Lefthook => lefthook(layout),
         occupant => {
-            let is_husky = occupant == Occupant::Husky;
+            let is_husky = occupant == Occupant::Husky || hooks.ends_with(".husky/_");
             let script = read(&if is_husky { hooks.with_file_name("pre-commit") } else { file });
             let step = script_step(layout, "", "pre-commit", &script);
             let starts = |words: &str| step.found.others.iter().any(|it| it.contains(words));
@@ -207,10 +207,10 @@ impl Step {
 
     /// The built-in rule that does this step's job.
     pub fn built_in(&self) -> Option<&'static str> {
-        const RULES: [(&str, &str); 11] = [
+        const RULES: [(&str, &str); 9] = [
             ("conflict-marker", "check-merge-conflict"),
             ("debugger", "debug-statements"),
-            ("whitespace", "trailing-whitespace end-of-file-fixer mixed-line-ending"),
+            ("whitespace", "trailing-whitespace end-of-file-fixer"),
             ("large-file", "check-added-large-files"),
             ("case-collision", "check-case-conflict"),
             ("syntax", "check-ast check-json check-toml check-yaml check-xml"),
@@ -220,8 +220,6 @@ impl Step {
             ),
             ("executable-bit", "check-shebang-scripts-are-executable"),
             ("lockfile", "uv-lock poetry-lock"),
-            ("workflow", "check-github-workflows"),
-            ("broken-link", "markdown-link-check"),
         ];
         let name = self.name.as_deref()?;
         RULES.iter().find(|(_, hooks)| listed(hooks, name)).map(|(rule, _)| *rule)

@@ -53,7 +53,9 @@ impl Diagnostic {
 
     /// Whether the tool could not parse or compile the code, and so left other checks undone.
     pub fn stops_the_tool(&self) -> bool {
-        const MARKS: [&str; 11] = [
+        const MARKS: [&str; 13] = [
+            "(typecheck)",
+            "could not import",
             "[syntax]",
             "invalid-syntax",
             "SyntaxError",
