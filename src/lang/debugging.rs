@@ -2,7 +2,7 @@
 
 use super::calls::Call;
 use super::{Kinds, Marks, Model, Node, Words};
-use crate::words::listed;
+use crate::words::{is_word_char, listed};
 
 pub struct DebugSpec {
     /// The name of the breakpoint that a node is.
@@ -48,6 +48,8 @@ pub struct DebugSpec {
     pub(super) text: Kinds,
     /// A value within a string.
     pub(super) interpolations: Kinds,
+    /// A text by itself that makes a value of the word after it, where the grammar does not.
+    pub(super) value_sign: Option<&'static str>,
     /// What is neither text nor a value: a quote, an escape, an option.
     pub(super) blanks: Kinds,
     /// What joins text and values, other than a string.
@@ -79,6 +81,7 @@ impl DebugSpec {
         starts_tracing: |_, _| None,
         text: &[],
         interpolations: &[],
+        value_sign: None,
         blanks: &[],
         joins: &[],
         formatters: "",
@@ -167,7 +170,13 @@ impl<'a> PrintArgs<'a> {
     fn read(&mut self, node: Node<'a>) {
         let spec = &node.language().debugging;
         if node.is(spec.text) {
-            self.read_text(node.text());
+            let is_signed =
+                node.preceding().next().is_some_and(|it| Some(it.text()) == spec.value_sign);
+            let word = node.text().split(|c| !is_word_char(c)).next().filter(|_| is_signed);
+            self.values.extend(word);
+            if Some(node.text()) != spec.value_sign {
+                self.read_text(&node.text()[word.map_or(0, str::len)..]);
+            }
         } else if node.is(spec.interpolations) {
             self.values.push(node.text());
         } else if node.is(spec.blanks) {

@@ -16,6 +16,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     is_handler: |node| node.kind() == "catch_clause",
     entry_points: &["$argv"],
     text: &["string_content"],
+    interpolations: &["variable_name"],
     blanks: &["escape_sequence"],
     joins: &["binary_expression", "arguments", "argument"],
     formatters: "sprintf",

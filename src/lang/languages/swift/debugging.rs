@@ -6,6 +6,11 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     breakpoint: |node| node.call_among("raise").filter(|_| node.text() == "raise(SIGTRAP)"),
     prints: "print debugPrint dump NSLog Swift.print Self._printChanges",
     dumps: "debugPrint dump Self._printChanges",
+    is_unseen: |model| {
+        ["SwiftUI", "UIKit", "Cocoa", "AppKit"]
+            .iter()
+            .any(|it| model.text.contains(&format!("import {it}\n")))
+    },
     dump_values: &["#line", "#function"],
     is_handler: |node| {
         node.kind() == "catch_block"

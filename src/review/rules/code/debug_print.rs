@@ -81,7 +81,14 @@ enum PrintUse {
 fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) -> bool {
     let (is_lower, is_edit) =
         (args.label.trim().starts_with(char::is_lowercase), edit.file.old.is_some());
-    let reports = args.values.iter().any(|it| is_report(it));
+    // A file that tells its user nothing has no messages to pass on, except for errors.
+    let passes_on = !(is_edit
+        && matches!(print_use, PrintUse::Silent | PrintUse::Logs)
+        && breaks_silence(edit, call));
+    let reports = args
+        .values
+        .iter()
+        .any(|it| is_report(it) && (passes_on || is_alarm(args) || matches!(*it, "e" | "ex")));
     let is_note = is_brief(args) && !is_alarm(args) && !reports;
     let is_caption = args.label.trim_end().ends_with([':', '=']);
     let (spec, is_dump) = (&edit.language.debugging, call.is_dump(args));
@@ -114,8 +121,10 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
             true
         }
         Shape::Message => {
-            let out_of_keeping =
-                print_use == PrintUse::Logs || print_use == PrintUse::Silent && is_edit && is_lower;
+            let out_of_keeping = print_use == PrintUse::Logs
+                || print_use == PrintUse::Silent
+                    && is_edit
+                    && (is_lower || is_note && !args.label.contains(char::is_lowercase));
             out_of_keeping
                 && !call.callee.contains("err")
                 && !args.values.is_empty()

@@ -3,6 +3,7 @@
 use super::edit::Edit;
 use crate::finding::Severity;
 use crate::lang::{Node, Otherwise};
+use crate::review::change::ChangedFile;
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -13,11 +14,15 @@ pub const RULE: Rule = Rule {
         body or condition; `==` on a Java string, `is` on a Python literal, a comparison with `NaN`; \
         an `assert` on a tuple; \
         a placeholder in a string that fills none in; an exception that is built and not thrown; and in shell, spaces around \
-        the `=` of an assignment or none inside a test. Correct the line.",
+        the `=` of an assignment or none inside a test. In any file, it finds keys that were meant for \
+        a terminal or an editor, such as `:wq`. Correct the line.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Inspect(inspect)],
+    steps: &[
+        Step::Inspect(inspect),
+        Step::Check(|change| Ok(change.reviewable().flat_map(keystrokes).collect())),
+    ],
 };
 
 type Check = fn(Node) -> Option<String>;
@@ -107,4 +112,30 @@ fn placeholder(node: Node) -> Option<String> {
     let is_known = node.function()?.descendants().any(|it| it.is_variable() && it.text() == name);
     is_known
         .then(|| format!("`{opening}{name}}}` stays as it is written: the string needs {remedy}."))
+}
+
+/// What was typed into an old line while another window seemed to have the keyboard.
+fn keystrokes(file: &ChangedFile) -> Vec<Hit> {
+    let single = || file.hunks.iter().filter(|it| it.added.len() == 1 && it.removed.len() == 1);
+    let old = file.removed_lines().filter(|(line, _)| single().any(|it| it.removed.start == *line));
+    let new = file.added_lines().filter(|(line, _)| single().any(|it| it.added.start == *line));
+    let judge = |((_, old), (number, new)): ((usize, &str), (usize, &str))| {
+        let is_at_end = new.starts_with(old);
+        let typed = new.strip_prefix(old).or_else(|| new.trim().strip_suffix(old.trim()))?;
+        let is_glued = !old.trim().is_empty()
+            && !(if is_at_end { typed.starts_with(' ') } else { typed.ends_with(' ') });
+        let is_git = typed.starts_with("git ") && typed.len() < 12 && is_glued;
+        (is_git
+            || matches!(typed, ":w" | ":wq" | ":q" | ":q!")
+                && !old.ends_with(char::is_alphanumeric))
+        .then(|| {
+            Hit::at(
+                &file.path,
+                number,
+                format!("`{typed}` was typed into this line, as if into another window."),
+            )
+        })
+    };
+    let is_small = file.hunks.len() <= 50;
+    if is_small { old.zip(new).filter_map(judge).collect() } else { Vec::new() }
 }

@@ -44,7 +44,9 @@ fn mistyped_links(file: &ChangedFile) -> Vec<Hit> {
         return Vec::new();
     }
     let mut found = markdown::mistyped_links(file.new_text());
-    found.retain(|(line, _)| file.adds(*line) && !file.is_moved(*line));
+    // Parsers differ on where a comment within a link's text ends.
+    let is_open = |number| file.fresh_lines().any(|it| it.0 == number && !it.1.contains("<!--"));
+    found.retain(|(line, _)| is_open(*line));
     found
         .iter()
         .map(|(line, fault)| Hit::at(&file.path, *line, format!("This link {fault}.")))

@@ -7,42 +7,31 @@ use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
+use crate::words::listed;
 
 pub const RULE: Rule = Rule {
     id: "stray-file",
     summary: "A file left by an editor, a build or a mistyped command",
     explanation: "Finds new swap and backup files, merge leftovers, logs, caches, compiled output, \
-        scratch files, what .gitignore covers, names that look like a piece of a shell command, and the lockfile of a second package \
-        manager. Fixtures, and folders that already hold such files, are left alone. Unstage it with \
-        `git rm --cached`, and ignore its kind.",
+        built packages, one person's settings, scratch files, what .gitignore covers, names that look \
+        like a piece of a shell command, and the lockfile of a second package manager. Fixtures, \
+        and folders that already hold such files, are left alone. Unstage it with `git rm --cached`, \
+        and ignore its kind.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
     steps: &[Step::Check(check)],
 };
 
-const CACHES: &[&str] = &[
-    "node_modules",
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".tox",
-    ".venv",
-    ".gradle",
-    ".sass-cache",
-    ".parcel-cache",
-    ".next",
-    ".svelte-kit",
-    ".nyc_output",
-    "htmlcov",
-    ".terraform",
-    ".ipynb_checkpoints",
-    "__MACOSX",
-    ".history",
-    ".idea",
-    ".vs",
-];
+const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv \
+    .gradle .sass-cache .parcel-cache .next .svelte-kit .nyc_output htmlcov .terraform \
+    .ipynb_checkpoints __MACOSX .history .idea .vs .cache .turbo .nuxt .angular .wrangler .vercel \
+    .pnpm-store .direnv .kotlin .cxx .externalNativeBuild CMakeFiles .ccls-cache xcuserdata \
+    DerivedData .build .phpunit.cache test-results playwright-report .settings";
+/// Settings and caches that hold for one person's machine.
+const PERSONAL: &str = "local.properties settings.local.json CMakeCache.txt compile_commands.json \
+    CMakeUserPresets.json .phpunit.result.cache .php-cs-fixer.cache .php_cs.cache .env.local \
+    .aider.chat.history.md .aider.input.history .classpath .directory";
 const NODE_LOCKFILES: [&str; 5] =
     ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
 
@@ -58,11 +47,29 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                 let message = format!("{folder}/ is filled by a tool, and is usually ignored.");
                 hits.push(Hit::file(&file.path, message).about(folder));
             }
+        } else if came_along(change, file)? {
+            if hits.last().is_none_or(|hit| paths::folder(&hit.path) != ".vscode") {
+                let message =
+                    "An editor's settings came along with a change that is about something else.";
+                hits.push(Hit::file(&file.path, message));
+            }
         } else if let Some(what) = what_it_is(change, file)? {
             hits.push(Hit::file(&file.path, format!("This looks like {what}.")));
         }
     }
     Ok(hits)
+}
+
+/// Those who share these settings add them with other settings, and not amid a change to code.
+fn came_along(change: &Change, file: &ChangedFile) -> Result<bool> {
+    let edits_code = |it: &ChangedFile| it.old.is_some() && paths::is_code(&it.path);
+    Ok(listed(".vscode/settings.json .vscode/launch.json", &file.path)
+        && change.files.iter().any(edits_code)
+        && !change
+            .files
+            .iter()
+            .any(|it| it.path.starts_with('.') && paths::folder(&it.path) != ".vscode")
+        && !change.had(".vscode")?)
 }
 
 /// `build/` and `out/` may also hold scripts that people wrote, so the file has to look built.
@@ -82,11 +89,20 @@ fn holds_output(folder: &str, file: &ChangedFile) -> bool {
 }
 
 fn is_cache(folder: &str) -> bool {
-    CACHES.contains(&paths::name(folder))
-        || paths::extension(folder) == "egg-info"
-        || ["target/debug", "target/release", "target/classes"]
-            .iter()
-            .any(|it| folder.ends_with(it))
+    listed(CACHES, paths::name(folder))
+        || paths::name(folder).starts_with("cmake-build-")
+        || listed("egg-info dSYM xcarchive", paths::extension(folder))
+        || [
+            "target/debug",
+            "target/release",
+            "target/classes",
+            "bin/Debug",
+            "bin/Release",
+            "obj/Debug",
+            "obj/Release",
+        ]
+        .iter()
+        .any(|it| folder.ends_with(it))
 }
 
 fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
@@ -103,12 +119,23 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
     }
     let is_ignored = is_ignored(change, path)? && !name.starts_with(".git") && name != ".keep";
     let forced = is_ignored.then_some("a file that .gitignore is meant to keep out");
+    if is_own_link(change, file)? {
+        return Ok(Some("a link that leads somewhere only on one machine".into()));
+    }
     let Some(what) = by_name(path).or_else(|| by_content(file)).or(forced) else { return Ok(None) };
     let is_custom = !is_scratch(path)
         && (is_ignored || !extension.is_empty())
         && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
     let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored;
     Ok((!is_custom && !is_sample && file.skipped != Some("vendored")).then(|| what.to_owned()))
+}
+
+fn is_own_link(change: &Change, file: &ChangedFile) -> Result<bool> {
+    if file.new.as_ref().is_none_or(|it| it.entry.mode != crate::git::Mode::Symlink) {
+        return Ok(false);
+    }
+    let target = change.text(&file.path)?.unwrap_or_default();
+    Ok(["/nix/store/", "/home/", "/Users/"].iter().any(|it| target.starts_with(it)))
 }
 
 fn by_name(path: &str) -> Option<&'static str> {
@@ -134,7 +161,19 @@ fn by_name(path: &str) -> Option<&'static str> {
         _ if name.starts_with("__debug_bin") || matches!(name, "a.out" | "coverage.out") => {
             "compiled output"
         }
-        "pyc" | "pyo" | "class" | "o" | "tsbuildinfo" | "gcda" | "profraw" => "compiled output",
+        "pyc" | "pyo" | "class" | "o" | "tsbuildinfo" | "gcda" | "profraw" | "pdb" => {
+            "compiled output"
+        }
+        "apk" | "aab" | "ipa" | "dmg" | "msi" | "deb" | "rpm" | "vsix" | "AppImage" => {
+            "a built package"
+        }
+        "zip" | "tgz" | "gz" | "exe" | "whl" | "gem" | "jar" if !path.contains('/') => {
+            "a built package"
+        }
+        "patch" | "diff" if !path.contains('/') => "what a merge or a patch left behind",
+        "sqlite" | "sqlite3" | "db" | "rdb" if !path.contains('/') => "a database from a trial run",
+        "user" | "suo" | "iml" | "xcuserstate" | "sublime-workspace" => "one person's own settings",
+        _ if listed(PERSONAL, name) => "one person's own settings",
         "log" | "lck" | "pid" | "stackdump" | "hprof" | "sqlite-journal" | "db-wal" | "db-shm" => {
             "what a running program wrote"
         }
@@ -173,7 +212,8 @@ fn is_scratch(path: &str) -> bool {
     let is_throwaway = match stem.as_str() {
         "tmp" | "temp" | "scratch" | "foo" | "asdf" | "untitled" => true,
         "out" | "output" | "diff" | "log" => !paths::is_code(path),
-        _ => path == "test.txt",
+        "test" => listed("txt html json csv png jpg pdf", paths::extension(path)),
+        _ => false,
     };
     is_throwaway && !path.contains('/')
 }

@@ -107,7 +107,9 @@ impl Habit {
             _ if is_variant && together >= 3 && together * 4 >= total * 3 => Some(Severity::Medium),
             _ if together * 10 < total * 9 => None,
             // Code and prose change along with much, and a compiler ties code to its header.
-            8.. if !(paths::is_code(path) && paths::is_code(other) || paths::is_prose(path)) => {
+            8.. if together == total
+                && !(paths::is_code(path) && paths::is_code(other) || paths::is_prose(path)) =>
+            {
                 Some(Severity::Medium)
             }
             5.. => Some(Severity::Low),

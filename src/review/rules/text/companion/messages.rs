@@ -8,7 +8,7 @@ use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
 use crate::words::{is_word_char, listed};
 
-const CALLS: [&str; 4] = ["t(", "trans(", "translate(", "__("];
+const CALLS: [&str; 2] = ["t(", "translate("];
 
 pub fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, mut catalogs) = (Vec::new(), None);
@@ -50,7 +50,7 @@ pub fn check(change: &Change) -> Result<Vec<Hit>> {
 fn is_catalog(path: &str) -> bool {
     (paths::is_translation(path) || paths::is_under(path, &["messages", "strings"]))
         && path.split(['/', '.', '-', '_']).any(|it| it == "en")
-        && listed("json yml yaml js ts php", paths::extension(path))
+        && listed("json yml yaml js ts", paths::extension(path))
         && !paths::is_vendored(path)
 }
 

@@ -59,6 +59,9 @@ impl Scope<'_> {
             match expression::names(expression) {
                 Err(cause) => report(expression, format!("This expression {cause}.")),
                 Ok(names) => {
+                    if let Some(message) = never_equal(expression) {
+                        report(expression, message);
+                    }
                     for name in names {
                         if is_condition && name.starts_with("secrets.") {
                             report(name, format!("An `if` cannot read `{name}`: use `env`."));
@@ -92,6 +95,13 @@ impl Scope<'_> {
             ["matrix", key, ..] => self.unknown_matrix_key(key),
             ["inputs", input, ..] | ["github", "event", "inputs", input, ..] => {
                 self.unknown_input(input)
+            }
+            ["secrets", secret] => {
+                let near = resembled(secret, ["GITHUB_TOKEN"])
+                    .filter(|it| it != &secret.to_uppercase() && !secret.starts_with("GITLAB"))?;
+                secret
+                    .starts_with("GI")
+                    .then(|| format!("`secrets.{secret}` is probably `secrets.{near}`."))
             }
             ["env", variable] => self.unknown_variable(variable),
             ["github", property, ..] => {
@@ -186,6 +196,18 @@ impl Scope<'_> {
         let near = resembled(name, set).filter(|it| !it.eq_ignore_ascii_case(name))?;
         Some(format!("Nothing here sets {name}: it is probably {near}."))
     }
+}
+
+/// `ref` is always a whole name, and the others are always short.
+fn never_equal(expression: &str) -> Option<String> {
+    ["ref", "ref_name", "base_ref", "head_ref"].into_iter().find_map(|property| {
+        let rest = expression.split_once(&format!("github.{property} == '"))?.1;
+        let value = rest.split_once('\'')?.0;
+        let is_whole =
+            ["refs/heads/", "refs/tags/", "refs/pull/"].iter().any(|it| value.starts_with(it));
+        (!value.is_empty() && (is_whole != (property == "ref") || value.contains('*')))
+            .then(|| format!("`github.{property}` never equals '{value}'."))
+    })
 }
 
 fn is_one_expression(text: &str, expressions: &[Option<&str>]) -> bool {

@@ -60,6 +60,14 @@ fn in_job(root: &Node, name: &str, job: &Node) -> Vec<Fault> {
         }
     }
     let steps = job["steps"].items();
+    for (key, value) in steps.iter().chain([job, root]).flat_map(Node::entries) {
+        if listed("env with", key)
+            && value.text().is_some_and(|it| it.contains('=') && !it.starts_with('$'))
+        {
+            found
+                .push(fault(value.line, format!("`{key}` takes `NAME: value`, not `NAME=value`.")));
+        }
+    }
     for (at, step) in steps.iter().enumerate() {
         let is_taken = |id: &&str| steps[..at].iter().any(|it| it["id"].text() == Some(id));
         found.extend(step["id"].text().filter(is_taken).map(|id| {

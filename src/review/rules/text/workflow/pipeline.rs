@@ -1,6 +1,7 @@
 //! One file of CI configuration, and a fault in it.
 
 use super::super::data::{Format, Node};
+use super::recipes;
 use crate::paths;
 use crate::words::listed;
 
@@ -14,6 +15,9 @@ pub enum System {
     Circle,
     /// Only its scripts and versions are read.
     Other,
+    Dockerfile,
+    /// The scripts of a `package.json`.
+    Package,
 }
 
 pub struct Pipeline<'a> {
@@ -27,10 +31,12 @@ pub struct Fault {
     pub line: usize,
     /// Names no line, since it is also what tells a new fault from an old one.
     pub message: String,
+    /// The file where the remedy may lie.
+    pub other: Option<String>,
 }
 
 pub fn fault(line: usize, message: impl Into<String>) -> Fault {
-    Fault { line, message: message.into() }
+    Fault { line, message: message.into(), other: None }
 }
 
 pub const WORKFLOW_FOLDERS: [&str; 3] =
@@ -41,8 +47,11 @@ pub const SINGLE_FILES: &str = ".gitlab-ci.yml .circleci/config.yml .travis.yml 
 
 impl System {
     fn of(path: &str) -> Option<Self> {
-        matches!(paths::extension(path), "yml" | "yaml").then_some(())?;
         Some(match paths::name(path) {
+            _ if paths::is_fixture(path) => return None,
+            "package.json" => Self::Package,
+            name if name.split('.').any(|it| it == "Dockerfile") => Self::Dockerfile,
+            _ if !matches!(paths::extension(path), "yml" | "yaml") => return None,
             _ if WORKFLOW_FOLDERS.contains(&paths::folder(path)) => Self::Workflow,
             "action.yml" | "action.yaml" if !paths::is_test(path) => Self::Action,
             _ if path == ".gitlab-ci.yml" => Self::GitLab,
@@ -58,7 +67,11 @@ impl<'a> Pipeline<'a> {
     /// `None` for any other file, and for one that does not parse.
     pub fn of(path: &'a str, text: &'a str) -> Option<Self> {
         let system = System::of(path)?;
-        let root = Format::Yaml.parse(text).ok()?;
+        let root = match system {
+            System::Dockerfile => recipes::of_dockerfile(text),
+            System::Package => recipes::of_package(text)?,
+            _ => Format::Yaml.parse(text).ok()?,
+        };
         (system != System::Action || root.get("runs").is_some()).then_some(())?;
         Some(Self { system, path, text, root })
     }

@@ -1,13 +1,16 @@
-//! Folders and files that a workflow names as settings. `missing-path` has those in its commands.
+//! Folders and files that a workflow names. `missing-path` has the scripts that it lacks.
 
 use anyhow::Result;
 
 use super::super::data::Node;
+use super::super::references::configured::FileKind;
 use super::super::references::{is_built, is_literal};
 use super::pipeline::{Fault, Pipeline, all_entries, fault, resembled, scalars};
+use super::scripts::Script;
+use crate::git::Mode;
 use crate::paths;
 use crate::review::change::Change;
-use crate::words::places;
+use crate::words::{has_word, listed, places};
 
 pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
     let mut found = Vec::new();
@@ -65,4 +68,54 @@ fn dead_filter(change: &Change, filter: &Node) -> Result<Option<Fault>> {
     Ok(near.map(|near| {
         fault(filter.line, format!("\"{written}\" matches nothing: it is probably {near}."))
     }))
+}
+
+/// A script that is started by its path and is not executable, and a path that nearly names a file.
+pub fn in_script(change: &Change, pipeline: &Pipeline, script: &Script) -> Result<Vec<Fault>> {
+    let (mut found, Some(folder)) = (Vec::new(), &script.folder) else { return Ok(Vec::new()) };
+    let lines = script
+        .text
+        .lines()
+        .map(str::trim)
+        .take_while(|it| !has_word(it, "cd") && !has_word(it, "pushd"));
+    for line in lines.filter(|it| {
+        !script.is_elsewhere && script.is_shell && !it.starts_with(['#']) && !it.starts_with("echo")
+    }) {
+        let words: Vec<&str> =
+            line.split_whitespace().map(|it| it.trim_matches(['"', '\'', ';'])).collect();
+        for (at, word) in
+            words.iter().enumerate().filter(|(_, it)| it.contains('/') && !it.contains('='))
+        {
+            let Some(path) = paths::join(folder, word).filter(|it| is_plain(word, it)) else {
+                continue;
+            };
+            let (names, name) = (change.listing.folder(paths::folder(&path))?, paths::name(&path));
+            let line_number = pipeline.line_of(script.node, word);
+            match names.get(name) {
+                Some(Some(Mode::File))
+                    if at == 0
+                        && !pipeline.text.contains("chmod")
+                        && !script.text.contains(&format!("\\\n{word}"))
+                        && !script.text.contains(&format!("  {word}")) =>
+                {
+                    let message =
+                        format!("This starts {path}, which is not executable: chmod +x {path}");
+                    found.push(Fault { other: Some(path), ..fault(line_number, message) });
+                }
+                None if !paths::folder(&path).is_empty()
+                    && pipeline.text.matches(name).count() == 1
+                    && FileKind::Settings.inputs(line).is_empty()
+                    && !words[..at].last().is_some_and(|it| listed("> >> -o --output", it))
+                    && !is_built(change, &path)? =>
+                {
+                    let near = resembled(name, names.keys().map(String::as_str));
+                    found.extend(near.map(|it| {
+                        fault(line_number, format!("The tree lacks {path}: it is probably {it}."))
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(found)
 }

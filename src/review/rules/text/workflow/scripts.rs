@@ -20,7 +20,7 @@ pub struct Script<'a> {
     pub folder: Option<String>,
     /// Whether it may run among files from elsewhere.
     pub is_elsewhere: bool,
-    is_shell: bool,
+    pub is_shell: bool,
 }
 
 pub fn of<'a>(pipeline: &'a Pipeline) -> Vec<Script<'a>> {
@@ -28,11 +28,15 @@ pub fn of<'a>(pipeline: &'a Pipeline) -> Vec<Script<'a>> {
         return pipeline.jobs().flat_map(|job| of_job(pipeline, job)).collect();
     }
     let lower = pipeline.text.to_lowercase();
+    let is_package = pipeline.system == System::Package;
     let is_shell = !pipeline.path.contains("appveyor")
+        && !is_package
+        && pipeline.system != System::Dockerfile
         && ["windows", "powershell", "pwsh", "<<", "{{", "!reference"]
             .iter()
             .all(|it| !lower.contains(it));
-    let is_elsewhere = lower.contains("git clone");
+    let is_elsewhere =
+        ["git clone", "tar x", "tar -x", "tar -z", "unzip "].iter().any(|it| lower.contains(it));
     let entries =
         all_entries(&pipeline.root).into_iter().filter(|(key, _)| listed(SCRIPT_KEYS, key));
     let script = |(key, node): (&str, &'a Node)| {
@@ -41,7 +45,7 @@ pub fn of<'a>(pipeline: &'a Pipeline) -> Vec<Script<'a>> {
         Script {
             node,
             text: lines.join("\n"),
-            folder: None,
+            folder: is_package.then(|| paths::folder(pipeline.path).to_owned()),
             is_elsewhere,
             is_shell: is_shell && is_whole,
         }
@@ -91,6 +95,9 @@ pub fn faults(pipeline: &Pipeline, script: &Script) -> Vec<Fault> {
             {
                 format!("This writes to a file called {file}: it needs a `$`.")
             }
+            [name] if script.text.trim() == name && is_script_name(name) => {
+                format!("`{name}` is no program: a package script needs `npm run`.")
+            }
             ["pip" | "pip3", "install", file] if paths::extension(file) == "txt" => {
                 format!("pip takes {file} for a package: it needs `-r`.")
             }
@@ -99,6 +106,11 @@ pub fn faults(pipeline: &Pipeline, script: &Script) -> Vec<Fault> {
         found.push(fault(pipeline.line_of(script.node, line), message));
     }
     found
+}
+
+fn is_script_name(word: &str) -> bool {
+    word.contains(':')
+        && word.split(':').all(|it| !it.is_empty() && it.chars().all(char::is_lowercase))
 }
 
 fn is_variable(pipeline: &Pipeline, name: &str) -> bool {

@@ -113,10 +113,11 @@ pub fn faults(change: &Change, pipeline: &Pipeline, script: &Script) -> Result<V
                 let message =
                     format!("{file} has no {} \"{}\".", request.definer.noun, request.name);
                 let start = command.split("$value").next().unwrap_or_default();
-                found.push(fault(pipeline.line_of(script.node, start), message));
+                let line = pipeline.line_of(script.node, start);
+                found.push(Fault { other: Some(file), ..fault(line, message) });
             }
         }
-        if let (["npm", "ci"], Some(folder)) = (&words[..], &folder) {
+        if let (["npm", "ci"], Some(folder), true) = (&words[..], &folder, pipeline.is_github()) {
             found.extend(lacks_lockfile(change, pipeline, folder)?.then(|| {
                 fault(
                     pipeline.line_of(script.node, command),
@@ -202,7 +203,7 @@ fn lacking(
         .any(|it| pipeline.text.contains(it));
     // Compose merges an override file, and Yarn finds a script with a colon in any workspace.
     let is_shared = definer.noun == "service" && file.is_none()
-        || name.contains(':') && has_word(pipeline.text, "yarn");
+        || definer.noun == "script" && has_word(pipeline.text, "yarn");
     if folder.is_none() || is_shared {
         let is_kin = |it: &str| {
             listed(definer.files, paths::name(it))

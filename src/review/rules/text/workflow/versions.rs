@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::super::data::Node;
 use super::pipeline::{
-    Fault, Pipeline, SINGLE_FILES, WORKFLOW_FOLDERS, all_entries, fault, scalars,
+    Fault, Pipeline, SINGLE_FILES, System, WORKFLOW_FOLDERS, all_entries, fault, scalars,
 };
 use crate::paths;
 use crate::review::change::Change;
@@ -23,7 +23,14 @@ struct Tool {
     commands: &'static [&'static str],
 }
 
-const TOOLS: [Tool; 7] = [
+const TOOLS: [Tool; 8] = [
+    Tool {
+        name: ".NET",
+        keys: "dotnet-version",
+        image: "mcr.microsoft.com/dotnet/sdk",
+        minimums: &[("Directory.Build.props", "<TargetFramework>")],
+        commands: &["dotnet "],
+    },
     Tool {
         name: "Python",
         keys: "python-version python",
@@ -151,7 +158,8 @@ pub fn left_behind(change: &Change) -> Result<Vec<Hit>> {
 }
 
 fn ci_files(change: &Change) -> Result<Vec<String>> {
-    let mut files: Vec<String> = SINGLE_FILES.split_whitespace().map(str::to_owned).collect();
+    let mut files: Vec<String> =
+        SINGLE_FILES.split_whitespace().chain(["Dockerfile"]).map(str::to_owned).collect();
     for folder in WORKFLOW_FOLDERS {
         files.extend(change.listing.folder(folder)?.keys().map(|name| paths::child(folder, name)));
     }
@@ -166,7 +174,10 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
         let entries = all_entries(job);
         let texts = || entries.iter().flat_map(|it| scalars(it.1)).filter_map(Node::text);
         let is_at_root = !(pipeline.is_github() && pipeline.works_elsewhere(job))
-            && !entries.iter().any(|(key, _)| listed("working-directory exclude", key));
+            && !entries.iter().any(|(key, _)| listed("working-directory exclude", key))
+            && !(pipeline.system == System::Dockerfile
+                && (pipeline.path.matches('/').count()
+                    > usize::from(pipeline.path.starts_with("docker/"))));
         for (tool, (key, value)) in
             TOOLS.iter().flat_map(|tool| entries.iter().map(move |it| (tool, it)))
         {
@@ -180,6 +191,11 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
                 };
                 let is_for_the_project = is_at_root
                     && texts().any(|it| tool.commands.iter().any(|command| it.contains(command)));
+                // Several SDKs are set up side by side, and the newest builds.
+                let is_one_of_several = tool.name == ".NET"
+                    && (version.trim().contains('\n')
+                        || entries.iter().filter(|it| it.0 == *key).count() > 1);
+                let is_for_the_project = is_for_the_project && !is_one_of_several;
                 found.push(Choice { tool, line: node.line, version, is_for_the_project });
             }
         }
