@@ -48,8 +48,10 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         let (call, shape) = (log.call, shape_of(&log.args));
         let suspect = shape == Shape::Marker
             || match log.level {
-                Level::Debug => is_quiet_probe(edit, log, &logs),
-                Level::Info | Level::Alarm => is_loud_probe(edit, log),
+                Level::Debug => is_quiet_probe(edit, log, is_slipped_in(edit, call, &logs)),
+                Level::Info | Level::Alarm => {
+                    is_loud_probe(edit, log, is_slipped_in(edit, call, &logs))
+                }
             };
         let message =
             format!("`{}` logs {}, like a leftover from debugging.", call.callee, shape.describe());
@@ -59,39 +61,42 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 }
 
 /// Debug logging that a file did without: a dump, or a short note slipped in between old lines.
-fn is_quiet_probe(edit: &Edit, log: &Log, all: &[Log]) -> bool {
-    let (call, args) = (log.call, &log.args);
+fn is_quiet_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
+    let (callee, args) = (log.call.callee, &log.args);
+    let mut old_lines = edit.file.old_text().lines();
     let is_first_of_its_kind =
-        edit.file.old.is_some() && !edit.file.old_text().contains(call.callee);
-    let is_log = |line| {
-        all.iter().any(|it| (it.call.node.line()..=it.call.node.last_line()).contains(&line))
-    };
-    let stands_alone = || {
-        let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&call.node.line()));
-        hunk.is_some_and(|it| {
-            it.removed.is_empty()
-                && it.added.clone().all(|line| is_log(line) || edit.line(line).is_empty())
-        })
-    };
+        edit.file.old.is_some() && !old_lines.any(|it| it.trim_start().starts_with(callee));
     let is_dump = matches!(shape_of(args), Shape::Echo | Shape::Bare);
     let is_note = is_brief(args) && !is_alarm(args);
     !is_reworded(edit, args)
         && (is_dump && (is_first_of_its_kind || log.has_loose_tag)
-            || is_note
-                && stands_alone()
-                && (is_dump || is_first_of_its_kind || !args.values.is_empty()))
+            || is_note && is_slipped_in && (is_first_of_its_kind || !args.values.is_empty()))
+}
+
+/// Whether a log call came between old lines, with nothing but other log calls.
+fn is_slipped_in(edit: &Edit, call: Call, all: &[Log]) -> bool {
+    let is_log = |line| {
+        all.iter().any(|it| (it.call.node.line()..=it.call.node.last_line()).contains(&line))
+    };
+    let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&call.node.line()));
+    hunk.is_some_and(|it| {
+        it.removed.clone().all(|line| edit.old_line(line).is_empty())
+            && it.added.clone().all(|line| is_log(line) || edit.line(line).is_empty())
+    })
 }
 
 /// A value logged where it is sure to be seen.
-fn is_loud_probe(edit: &Edit, log: &Log) -> bool {
+fn is_loud_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
     let (call, args) = (log.call, &log.args);
     let is_variable =
         |value: &&str| value.contains(char::is_lowercase) && !value.contains(['(', ' ', ':']);
     let raw_formats = edit.language.debugging.raw_formats;
     let is_probe = match shape_of(args) {
         _ if raw_formats.iter().any(|it| call.node.text().contains(it)) => is_brief(args),
-        Shape::Echo => args.label.trim().starts_with(char::is_lowercase),
-        Shape::Bare | Shape::Terse if log.has_loose_tag => true,
+        Shape::Echo => {
+            log.level == Level::Alarm || args.label.trim().starts_with(char::is_lowercase)
+        }
+        Shape::Bare | Shape::Terse if is_slipped_in || log.has_loose_tag => true,
         Shape::Bare => log.level == Level::Info && args.values.iter().all(is_variable),
         _ => false,
     };

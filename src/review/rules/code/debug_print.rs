@@ -82,9 +82,8 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
     let (is_lower, is_edit) =
         (args.label.trim().starts_with(char::is_lowercase), edit.file.old.is_some());
     // A file that tells its user nothing has no messages to pass on, except for errors.
-    let passes_on = !(is_edit
-        && matches!(print_use, PrintUse::Silent | PrintUse::Logs)
-        && breaks_silence(edit, call));
+    let has_not_printed = matches!(print_use, PrintUse::Silent | PrintUse::Logs);
+    let passes_on = !(is_edit && has_not_printed);
     let reports = args
         .values
         .iter()
@@ -92,7 +91,6 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
     let is_note = is_brief(args) && !is_alarm(args) && !reports;
     let is_caption = args.label.trim_end().ends_with([':', '=']);
     let (spec, is_dump) = (&edit.language.debugging, call.is_dump(args));
-    let has_not_printed = matches!(print_use, PrintUse::Silent | PrintUse::Logs);
     match shape_of(args) {
         Shape::Marker => true,
         Shape::Echo if spec.prints_are_results => {
@@ -105,6 +103,11 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
         _ if is_note && (is_caption || is_lower) && is_dump => true,
         shape if call.prints_among_messages() => {
             is_note && (shape == Shape::Echo && is_lower || is_dump)
+        }
+        Shape::Message
+            if is_edit && print_use != PrintUse::Purpose && is_note && is_shouted(&args.label) =>
+        {
+            true
         }
         Shape::Message
             if is_note
@@ -121,10 +124,8 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
             true
         }
         Shape::Message => {
-            let out_of_keeping = print_use == PrintUse::Logs
-                || print_use == PrintUse::Silent
-                    && is_edit
-                    && (is_lower || is_note && !args.label.contains(char::is_lowercase));
+            let out_of_keeping =
+                print_use == PrintUse::Logs || print_use == PrintUse::Silent && is_edit && is_lower;
             out_of_keeping
                 && !call.callee.contains("err")
                 && !args.values.is_empty()
@@ -138,6 +139,11 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
         Shape::Echo => has_not_printed || is_lower && is_edit,
         Shape::Bare | Shape::Terse => has_not_printed && !reports,
     }
+}
+
+/// In capitals, to be easy to see among other output.
+fn is_shouted(label: &str) -> bool {
+    label.trim().len() > 3 && label.trim().chars().all(|c| c.is_ascii_uppercase() || c == ' ')
 }
 
 /// Typed at the margin in the midst of indented code, to be easy to find again.

@@ -102,8 +102,14 @@ pub fn is_meant(call: Node) -> bool {
     const PRINTERS: &str = "print println log logger logging debug dump show usage help report display \
         output trace warn version verbose echo banner summary example die fatal prompt";
     const FLAGS: &str = "debug verbose verbosity trace quiet silent dry err print log logging dev development help version";
-    let is_for_output =
-        |name: &str| split_identifier(name).iter().any(|word| listed(PRINTERS, word));
+    // Where there is no terminal, these are about the screen.
+    let is_unseen = (call.language().debugging.is_unseen)(call.model());
+    let prints = |word: &String| {
+        listed(PRINTERS, word)
+            && !(is_unseen
+                && listed("show display prompt summary banner help version output report", word))
+    };
+    let is_for_output = |name: &str| split_identifier(name).iter().any(prints);
     call.ancestors().any(|around| {
         let condition = around.condition().map_or("", Node::text);
         (call.language().debugging.is_handler)(around)

@@ -65,6 +65,9 @@ fn new_faults(change: &Change, file: &ChangedFile) -> Result<Vec<Fault>> {
             found.retain(|fault| known.iter().all(|it| it.message != fault.message));
         }
         found.extend(trials::new_branches(old, &new));
+        if new.system != System::Package {
+            found.extend(trials::new_probes(old, &new));
+        }
     }
     found.extend(neighbours::faults(change, file, &new)?);
     let mut told = std::collections::HashSet::new();

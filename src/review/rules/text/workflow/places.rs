@@ -81,8 +81,10 @@ pub fn in_script(change: &Change, pipeline: &Pipeline, script: &Script) -> Resul
     for line in lines.filter(|it| {
         !script.is_elsewhere && script.is_shell && !it.starts_with(['#']) && !it.starts_with("echo")
     }) {
-        let words: Vec<&str> =
-            line.split_whitespace().map(|it| it.trim_matches(['"', '\'', ';'])).collect();
+        let words: Vec<&str> = line
+            .split_whitespace()
+            .map(|it| it.trim_matches(['"', '\'', ';', ',', '(', ')']))
+            .collect();
         for (at, word) in
             words.iter().enumerate().filter(|(_, it)| it.contains('/') && !it.contains('='))
         {

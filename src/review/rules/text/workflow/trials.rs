@@ -32,11 +32,6 @@ pub fn faults(pipeline: &Pipeline) -> Vec<Fault> {
             found.push(fault(value.line, format!("`{key}` is on, as for a trial run.")));
         } else if key == "cron" && text.starts_with("* * ") {
             found.push(fault(value.line, "This schedule is for every minute, as for a trial run."));
-        } else if key == "GITHUB_CONTEXT" && pipeline.text.contains("echo \"$GITHUB_CONTEXT\"\n") {
-            found.push(fault(
-                value.line,
-                "The whole `github` context is printed, as for debugging.",
-            ));
         }
     }
     found
@@ -56,4 +51,28 @@ pub fn new_branches(old: &Pipeline, new: &Pipeline) -> Vec<Fault> {
     let message =
         |name| format!("This now runs on pushes to {name}, which looks like a work branch.");
     added.map(|(line, name)| fault(line, message(name))).collect()
+}
+
+/// A step that only looks around, put into a file that did without it.
+pub fn new_probes(old: &Pipeline, new: &Pipeline) -> Vec<Fault> {
+    let probes = |pipeline: &Pipeline| -> Vec<usize> {
+        let runs = all_entries(&pipeline.root).into_iter().filter(|(key, _)| *key == "run");
+        runs.filter(|(_, run)| run.text().is_some_and(only_looks))
+            .map(|(_, run)| run.line)
+            .collect()
+    };
+    let first = probes(new).into_iter().take(usize::from(probes(old).is_empty()));
+    first.map(|line| fault(line, "This step only looks around, as for debugging.")).collect()
+}
+
+fn only_looks(script: &str) -> bool {
+    let mut commands =
+        script.split(['\n', '&', ';']).map(str::trim).filter(|it| !it.is_empty()).peekable();
+    let looks = |command: &str| {
+        !command.contains(['>', '|'])
+            && (listed("pwd env printenv whoami", command)
+                || command.split(' ').next().is_some_and(|it| listed("ls tree", it))
+                || command == "echo \"$GITHUB_CONTEXT\"")
+    };
+    commands.peek().is_some() && commands.all(looks)
 }

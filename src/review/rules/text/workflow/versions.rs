@@ -213,7 +213,7 @@ fn loses_its_zero(pipeline: &Pipeline, choice: &Choice) -> bool {
     let line = pipeline.text.lines().nth(choice.line - 1).unwrap_or_default();
     is_number
         && crate::words::places(line, choice.version)
-            .any(|(before, _)| before.ends_with([' ', '[', ',']))
+            .all(|(before, _)| !before.ends_with(['"', '\'']))
 }
 
 /// The line and the numbers of the first version on it, unless that is an upper bound.
