@@ -31,8 +31,12 @@ LANGUAGES = {
         r"^import java\.[\w.]+\.(?P<name>\w+);$",
     ),
     "javascript": Language((".js",), SCRIPT_FUNCTION, None, r"^const (?P<name>\w+) = require\('[^']+'\);?$"),
-    "kotlin": Language((".kt",), rf"^ *(?:private )?fun {NAME}\((?=\w)", "seeded: Int, ", r"^import [\w.]+\.(?P<name>[A-Z]\w+)$"),
-    "php": Language((".php",), rf"^ *(?:\w+ )*function {NAME}\((?=[\w$])", "int $seeded, ", r"^use [\w\\]+\\(?P<name>\w+);$"),
+    "kotlin": Language(
+        (".kt",), rf"^ *(?:private )?fun {NAME}\((?=\w)", "seeded: Int, ", r"^import [\w.]+\.(?P<name>[A-Z]\w+)$"
+    ),
+    "php": Language(
+        (".php",), rf"^ *(?:\w+ )*function {NAME}\((?=[\w$])", "int $seeded, ", r"^use [\w\\]+\\(?P<name>\w+);$"
+    ),
     "python": Language((".py",), rf"^def {NAME}\((?=\w)", "seeded, ", r"^(?:from [\w.]+ )?import (?P<name>\w+)$"),
     "ruby": Language((".rb",), rf"^ +def {NAME}\((?=\w)", "seeded, ", None),
     "rust": Language(

@@ -63,13 +63,13 @@ pub fn last_word(text: &str) -> &str {
 }
 
 /// The line and the cause of the first fault. With directives, it has to be there whether the
-/// conditions hold or not.
+/// conditions hold or not, unless it is a parenthesis left open: those do not straddle conditions.
 pub fn fault(text: &str, quoting: &Quoting) -> Option<(usize, String)> {
     let read = |conditions_hold| {
         Reader { text, at: 0, quoting, conditions_hold, depth: 0 }.code(false).err()
     };
     let (at, cause) = read(true)?;
-    if quoting.has_directives {
+    if quoting.has_directives && !text[at..].starts_with('(') {
         read(false)?;
     }
     Some((text[..at].matches('\n').count() + 1, cause))

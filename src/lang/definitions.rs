@@ -2,7 +2,7 @@
 
 use super::signatures::{Signature, Takes};
 use super::{Kinds, Model, Node, NodeId, Words};
-use crate::words::{listed, places, words};
+use crate::words::{has_word, listed, places, words};
 
 /// The nodes in these tables have their name in a field called `name`.
 pub struct DefinitionSpec {
@@ -76,6 +76,7 @@ pub enum DefinitionKind {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts about a definition")]
 pub struct Definition {
     pub name: String,
     pub kind: DefinitionKind,
@@ -92,6 +93,8 @@ pub struct Definition {
     /// Whether a use of its name far from here is likely to mean something else: it is marked as
     /// private, or passes the call on to a namesake.
     pub is_confined: bool,
+    /// Marked as a member of the type, and not of its objects.
+    pub is_static: bool,
     /// Further names that come with it, such as the getter of a property.
     pub implied: Vec<String>,
     /// For a method, the interfaces of its type. `None` if that may inherit methods.
@@ -141,6 +144,9 @@ fn describe(node: Node) -> Option<Definition> {
         namespace: node.namespace(),
         is_extension: (spec.is_extension)(node),
         is_confined: is_confined(),
+        is_static: places(node.text(), name)
+            .next()
+            .is_some_and(|(header, _)| has_word(header, "static")),
         implied: (spec.implied_names)(node, name),
         promises: (spec.promises)(node.parent().parent())
             .map(|all| all.into_iter().map(str::to_owned).collect()),

@@ -25,7 +25,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     stderr: "stderr os.Stderr",
     stderr_is_for_messages: true,
     entry_points: &["func main("],
-    dumps: "spew.Dump",
+    dumps: "spew.Dump pp.Println println print",
     dump_formats: &["%+v", "%#v"],
     dump_values: &["reflect.TypeOf("],
     raw_formats: &["%#v"],

@@ -90,11 +90,23 @@ fn evidence(name: Node, has_wildcard: bool, old_text: &str) -> Evidence {
     }
     if has_word(old_text, name.text()) || paths::extension(model.path) == "kts" {
         Evidence::Worthless
-    } else if is_type(name.text()) && !has_wildcard && !is_generated(name.text()) {
+    } else if is_type(name.text())
+        && !has_wildcard
+        && !is_generated(name.text())
+        && !may_be_inherited(name)
+    {
         Evidence::Enough
     } else {
         Evidence::NeedsClue
     }
+}
+
+/// A supertype's nested classes need no import, and show in the methods that it has overridden.
+fn may_be_inherited(name: Node) -> bool {
+    let model = name.model();
+    let overrides = |it: Node| it.is_inherited() && it.body().is_some_and(|body| !body.holds(name));
+    name.ancestors().any(overrides)
+        || model.text.lines().any(|it| has_word(it, "override") && has_word(it, name.text()))
 }
 
 /// Whether the file's package has the name.

@@ -134,7 +134,7 @@ fn fills_arguments(callee: &str) -> bool {
 
 fn evidence(name: Node, _: bool, old_text: &str) -> Evidence {
     if is_variable(name) {
-        return variable_evidence(name);
+        return variable_evidence(name, old_text);
     }
     let import = format!("\\{};", name.text());
     let was_imported = old_text.lines().any(|it| {
@@ -165,7 +165,7 @@ fn evidence(name: Node, _: bool, old_text: &str) -> Evidence {
     }
 }
 
-fn variable_evidence(name: Node) -> Evidence {
+fn variable_evidence(name: Node, old_text: &str) -> Evidence {
     let function =
         name.ancestors().filter(|it| it.is(&["function_definition", "method_declaration"])).last();
     let Some(function) = function else { return Evidence::Worthless };
@@ -182,7 +182,7 @@ fn variable_evidence(name: Node) -> Evidence {
         || name.after().trim_start().starts_with("??")
         || name.model().has_errors()
     {
-        Evidence::NeedsClue
+        if has_word(old_text, name.text()) { Evidence::Worthless } else { Evidence::NeedsClue }
     } else {
         Evidence::Enough
     }

@@ -155,7 +155,12 @@ impl ChangedSignature<'_> {
     fn is_outdated(&self, name: Node) -> bool {
         let declared = name.prototype().and_then(|it| it.signature(name.model().path));
         let count = declared.map(|it| it.positional.len());
-        count == Some(self.old.positional.len()) && count != Some(self.new.positional.len())
+        let is_own = name
+            .owner()
+            .is_none_or(|it| it == self.definition.owner.as_ref().unwrap_or(&self.definition.name));
+        is_own
+            && count == Some(self.old.positional.len())
+            && count != Some(self.new.positional.len())
     }
 
     /// What the other functions of this name accept. `None` if that cannot be told.

@@ -132,6 +132,16 @@ impl Home<'_> {
                 || definition.is_extension
                 || is_rare(&definition.name)
         });
+        let is_on_object = name.qualifier().is_some_and(|it| {
+            !it.starts_with(char::is_uppercase) && !listed("self this static parent", it)
+        });
+        if definition.is_static
+            && !definition.is_extension
+            && is_on_object
+            && !name.before().ends_with("::")
+        {
+            return false;
+        }
         if !can_be_one || !is_distinctive(&definition.name) {
             return false;
         }

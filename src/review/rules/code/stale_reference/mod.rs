@@ -1,6 +1,7 @@
 //! A definition that is gone while something still uses it.
 
 mod in_text;
+mod namesakes;
 
 use std::collections::HashSet;
 
@@ -12,8 +13,7 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::project::exports;
-use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Node, Project};
+use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Project};
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
@@ -92,8 +92,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let name = &home.definition.name;
         let uses = match uses(&project, &home)? {
             Some(uses) => uses,
-            None if home.definition.owner.is_none() => importers(&project, &home)?,
-            None => uses_despite_namesakes(&project, &home)?,
+            None => namesakes::uses(&project, &home)?,
         };
         let Some(((path, line), others)) = uses.split_first() else { continue };
         let message = format!(
@@ -140,59 +139,6 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
     }
     uses.sort_unstable();
     Ok(Some(uses.into_iter().map(|(_, _, path, line)| (path, line)).collect()))
-}
-
-/// What imports the name from the module that lost it, though other modules have a namesake.
-fn importers<'a>(project: &'a dyn Project, home: &Home) -> Result<Vec<(&'a str, usize)>> {
-    let (name, mut found) = (home.definition.name.as_str(), Vec::new());
-    if !matches!(home.language.names.namespace, Namespace::Module) {
-        return Ok(found);
-    }
-    let files = project.mentions_by_file(name)?.unwrap_or_default();
-    for path in files.into_keys().filter(|it| home.language.covers(it)) {
-        let text = project.text(path)?;
-        let Some(model) = Model::around_name(path, &text, name) else { continue };
-        let lines = exports::broken_imports(project, &model, name, home.path)?;
-        found.extend(lines.into_iter().map(|line| (path, line)));
-    }
-    Ok(found)
-}
-
-/// What needs the method of this very type, though other types have one of its name: a call
-/// through the type, and an interface that the type implements.
-fn uses_despite_namesakes<'a>(
-    project: &'a dyn Project,
-    home: &Home,
-) -> Result<Vec<(&'a str, usize)>> {
-    let Definition { name, kind, owner, promises, .. } = home.definition;
-    // A supertype at any distance, or a mixin, may be among the namesakes.
-    let Some(promises) = promises else { return Ok(Vec::new()) };
-    let Some(owner) = owner.as_ref().filter(|_| *kind == DefinitionKind::Function) else {
-        return Ok(Vec::new());
-    };
-    let spelt = format!("{owner}{}{name}", home.language.calls.member_separator);
-    let (home_text, mut uses) = (project.text(home.path)?, Vec::new());
-    let files = project.mentions_by_file(name)?.unwrap_or_default();
-    let is_spelt = files.values().flatten().any(|it| has_word(&it.text, &spelt));
-    if !has_word(&home_text, owner) || !is_spelt && promises.is_empty() {
-        return Ok(Vec::new());
-    }
-    for path in files.into_keys().filter(|it| home.language.covers(it)) {
-        let text = project.text(path)?;
-        let Some(model) = Model::around_name(path, &text, name) else { return Ok(Vec::new()) };
-        for other in model.exports().filter(|it| it.name == *name) {
-            if model.demands(other, home.definition)
-                && promises.iter().all(|it| has_word(&home_text, it))
-            {
-                uses.push((path, other.line));
-            } else if other.owner.as_ref().is_none_or(|it| it == owner || promises.contains(it)) {
-                return Ok(Vec::new());
-            }
-        }
-        let is_sure = |it: &Node| it.qualifier() == Some(owner) && it.passed(*kind).is_some();
-        uses.extend(model.spellings_of(name).filter(is_sure).map(|it| (path, it.line())));
-    }
-    Ok(uses)
 }
 
 /// A line that brings a name into being without a definition of the usual kind.
