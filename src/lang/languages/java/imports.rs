@@ -14,6 +14,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     // Another source folder, or Kotlin, may hold the class.
     is_elsewhere: |project, _, _, likeliest| {
         Ok(has_schemas(project, likeliest)?
+            || is_in_kotlin(project, likeliest)?
             || project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?
             || project.has(&paths::folder(likeliest).replace("java", "kotlin"))?
                 && likeliest.contains("java/"))
@@ -43,6 +44,25 @@ fn import(node: Node) -> Option<Import> {
     let (mut import, name) = (Import::new(node, path.field("scope")?), path.field("name")?);
     import.bind(Some(name.text()), name);
     Some(import)
+}
+
+/// Whether Kotlin may give the class of this file: among others in one file, or as `@file:JvmName`.
+pub fn is_in_kotlin(project: &dyn Project, file: &str) -> Result<bool> {
+    let (package, class) = (paths::name(paths::folder(file)), super::SPEC.module_word(file));
+    let is_beside = |path: &&String| {
+        paths::extension(path) == "kt" && paths::name(paths::folder(path)) == package
+    };
+    for path in project.entries()?.iter().map(|it| &it.path).filter(is_beside) {
+        let text = project.text(path)?;
+        let is_declared = |(before, _): (&str, &str)| {
+            before.ends_with("JvmName(\"")
+                || listed("class interface object", brackets::last_word(before.trim_end()))
+        };
+        if class.ends_with("Kt") || places(&text, class).any(is_declared) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether the module of a file has schemas or queries, which are compiled to classes of any name.

@@ -1,6 +1,6 @@
 //! Names in Java, which a file also gets from its package and by inheritance.
 
-use super::imports::{class_file, has_schemas};
+use super::imports::{class_file, has_schemas, is_in_kotlin};
 use crate::lang::prelude::*;
 
 /// How many files of one package, or how many supertypes, are read for one name.
@@ -108,6 +108,7 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
     let package = paths::name(paths::folder(path));
     if project.has_namesake(&format!("{package}/{name}"))?
         || is_generated_class(name)
+        || is_in_kotlin(project, &format!("{package}/{name}.java"))?
         || unbound.clue.is_none() && has_schemas(project, path)?
     {
         return Ok(true);
@@ -117,21 +118,9 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
     let folder = paths::folder(path);
     for file in project.folder(folder)?.keys().take(MOST_READ) {
         let sibling = project.text(&paths::join(folder, file).unwrap_or_default())?;
-        if [
-            "class",
-            "final class",
-            "abstract class",
-            "record",
-            "enum",
-            "interface",
-            "object",
-            "data class",
-            "enum class",
-            "sealed class",
-            "open class",
-        ]
-        .iter()
-        .any(|it| sibling.contains(&format!("\n{it} {name}")))
+        if ["class", "final class", "abstract class", "record", "enum", "interface"]
+            .iter()
+            .any(|it| sibling.contains(&format!("\n{it} {name}")))
         {
             return Ok(true);
         }

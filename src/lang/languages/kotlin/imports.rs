@@ -94,6 +94,15 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
     let Some(class) = class.filter(|_| !import.module.contains(char::is_uppercase)) else {
         return Ok(Vec::new());
     };
+    // A project may also put a few classes of its own into a library's package.
+    if !package_of(&project.text(from)?)
+        .split('.')
+        .zip(import.module.split('.'))
+        .take(2)
+        .all(|(a, b)| a == b)
+    {
+        return Ok(Vec::new());
+    }
     let mut files = Vec::new();
     for folder in folders_of(project, from, &import.module)? {
         if project.folder(&folder)?.keys().any(|it| super::SPEC.covers(it)) {

@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an empty `catch`, `except` or `rescue` that takes any error, an empty \
         `if err != nil` in Go, a Go branch that tests `err != nil` and then returns a nil error, and \
         an empty `if let Err(..)` in Rust. A handler for one narrow type, one with a comment, one whose \
-        variable is `_` or `ignored`, and tests are left alone. Handle or log the error, or say in a \
+        variable is `_` or `ignored`, and tests are left alone. In a file that already has such a handler, \
+        the finding is of low severity. Handle or log the error, or say in a \
         comment why it does not matter.",
     severity: Severity::Medium,
     blocks: false,
@@ -29,5 +30,12 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     let swallowing = edit.introduced().filter(|it| (edit.language.mistakes.swallows_errors)(*it));
     let message = "This handler takes any error and drops it, so a failure here leaves no trace.";
     let unexplained = swallowing.filter(|it| !is_explained(*it) && !it.is_in_test());
-    gathered(unexplained.map(|it| edit.hit(it.line(), message)))
+    let hits = gathered(unexplained.map(|it| edit.hit(it.line(), message)));
+    let is_precedent = |it: Node| {
+        (edit.language.mistakes.swallows_errors)(it) && !edit.adds(it.line()) && !is_explained(it)
+    };
+    if !hits.is_empty() && edit.whole().nodes().any(is_precedent) {
+        return hits.into_iter().map(|it| it.graded(Severity::Low)).collect();
+    }
+    hits
 }
