@@ -42,6 +42,9 @@ pub struct DefinitionSpec {
     pub(super) prototype: fn(Node) -> Option<Node>,
     /// The interfaces of a type that has all its methods in its own body. `None` if it may inherit some.
     pub(super) promises: fn(Node<'_>) -> Option<Vec<&str>>,
+    /// Where templates have a syntax of their own: whether a name between the start of its line and
+    /// the rest is a use of such a definition. The flag says that the template belongs to its file.
+    pub is_template_use: Option<fn(DefinitionKind, bool, &str, &str) -> bool>,
 }
 
 impl DefinitionSpec {
@@ -65,6 +68,7 @@ impl DefinitionSpec {
         implied_names: |_, _| Vec::new(),
         prototype: |_| None,
         promises: |_| None,
+        is_template_use: None,
     };
 }
 

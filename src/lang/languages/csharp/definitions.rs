@@ -78,6 +78,7 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
         node.field("parameters").and_then(Node::first).is_some_and(|it| has_modifier(it, "this"))
     },
     implied_names,
+    is_template_use: Some(is_used_in_xaml),
     promises: |node| {
         (node.is(&["class_declaration", "struct_declaration"]) && !has_modifier(node, "partial"))
             .then_some(())?;
@@ -89,6 +90,27 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
     },
     ..DefinitionSpec::BASE
 };
+
+/// A tag of a type, the handler of an event, or a binding that is not to another element.
+fn is_used_in_xaml(kind: DefinitionKind, is_own: bool, before: &str, after: &str) -> bool {
+    match kind {
+        DefinitionKind::Type => {
+            let tag = before.strip_suffix(':').map(|it| it.trim_end_matches(char::is_alphanumeric));
+            tag.is_some_and(|it| it.ends_with('<') || it.ends_with("x:Type "))
+        }
+        DefinitionKind::Function => {
+            is_own
+                && before.ends_with("=\"")
+                && after.starts_with('"')
+                && !before.ends_with("Name=\"")
+        }
+        DefinitionKind::Value => {
+            before.ends_with("{Binding ")
+                && after.starts_with(['}', ','])
+                && !["ElementName", "Source"].iter().any(|it| after.contains(it))
+        }
+    }
+}
 
 fn has_modifier(node: Node, modifier: &str) -> bool {
     node.children().any(|it| it.kind() == "modifier" && it.text() == modifier)

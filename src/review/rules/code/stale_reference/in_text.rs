@@ -38,6 +38,11 @@ pub fn in_other_text(home: &Home, found: &Match) -> bool {
                     && home.definition.kind != DefinitionKind::Value
                     && home.definition.owner.is_none()
         } else if listed(spec.templates, paths::extension(&found.path)) {
+            if let Some(is_use) = home.language.definitions.is_template_use {
+                let is_own =
+                    home.language.module_word(&found.path) == home.language.module_word(home.path);
+                return is_use(home.definition.kind, is_own, before, after);
+            }
             !before.ends_with(['"', '\'', '@', ':', '-', '#', '/'])
                 && !after.starts_with([':', '=', '"', '-'])
                 && (!spec.templates_use_dots || before.ends_with('.'))
