@@ -87,7 +87,7 @@ impl Format {
             // A `.strings` file may be written as XML.
             Some(Self::Plist) if new.starts_with('<') => Self::Xml,
             Some(format) => format,
-            None if listed("plist props targets config manifest ui", paths::extension(path)) => {
+            None if listed("plist props targets config manifest ui ts", paths::extension(path)) => {
                 (new.starts_with("<?xml") || new.starts_with("<Project")).then_some(Self::Xml)?
             }
             None if paths::extension(path).is_empty() && new.starts_with('{') => {

@@ -43,6 +43,8 @@ pub struct Change {
     pub listing: Listing,
     /// The project's configuration in `after`, as far as rules have asked about it.
     pub configuration: crate::project::Known,
+    /// Whether `[notes]` is on, so that `[[name]]` in Markdown is a link. The engine sets it.
+    pub(super) has_notes: OnceLock<bool>,
     /// The result of the one search of `after` that all rules share.
     pub(super) searched: OnceLock<Result<Search, String>>,
     /// What the running rules share. Its type is theirs, so that this module needs none of them.
@@ -97,6 +99,7 @@ impl Change {
             files,
             listing,
             configuration: crate::project::Known::default(),
+            has_notes: OnceLock::new(),
             searched: OnceLock::new(),
             rule_state: OnceLock::new(),
             uncaptured: Vec::new(),

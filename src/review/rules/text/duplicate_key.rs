@@ -10,9 +10,10 @@ use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
     id: "duplicate-key",
-    summary: "A key given twice in JSON, YAML, .properties or .env",
-    explanation: "Finds a key that this change repeats within one mapping. Most parsers keep the \
-        last value silently, and some refuse the file. Keys that serve as comments and YAML's \
+    summary: "A key given twice in a data or resource file",
+    explanation: "Finds a key that this change repeats within one mapping of JSON, YAML, \
+        .properties, .env, Android resources, .resx, XAML, a .NET project, .strings or a property list. \
+        Most parsers keep the last value silently, and some refuse the file. Keys that serve as comments and YAML's \
         merge key are left alone. Keep one of the two.",
     severity: Severity::Medium,
     blocks: false,

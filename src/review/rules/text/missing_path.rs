@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
-    steps: &[Step::Check(check), Step::Check(in_lists)],
+    steps: &[Step::Check(check)],
 };
 
 /// A longer line is data.
@@ -31,9 +31,9 @@ const LONGEST_LINE: usize = 1000;
 const MOST_LOOKUPS: usize = 500;
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits, mut lookups) = (SameNamed::new(change), Vec::new(), 0);
-    let files = change.reviewable().filter(|it| lists::Kind::of(&it.path).is_none());
-    for file in files.filter(|it| !paths::is_fixture(&it.path)) {
+    let namesakes = SameNamed::new(change);
+    let (mut hits, mut lookups) = (in_lists(change, &namesakes)?, 0);
+    for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
         let kind = FileKind::of(&file.path, file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
@@ -50,7 +50,11 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                 for word in quoted_paths(file, line) {
                     lookups += 1;
                     if lookups <= MOST_LOOKUPS {
-                        hits.extend(forgotten(change, file, number, word));
+                        let hit = forgotten(change, file, number, word);
+                        let is_told = |hit: &Hit| {
+                            hits.iter().any(|it| (&it.path, &it.anchor) == (&hit.path, &hit.anchor))
+                        };
+                        hits.extend(hit.filter(|it| !is_told(it)));
                     }
                 }
             }
@@ -64,11 +68,11 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     Ok(hits)
 }
 
-fn in_lists(change: &Change) -> Result<Vec<Hit>> {
-    let (namesakes, mut hits) = (SameNamed::new(change), Vec::new());
+fn in_lists(change: &Change, namesakes: &SameNamed<'_>) -> Result<Vec<Hit>> {
+    let mut hits = Vec::new();
     for file in lists::edited(change) {
         let Some(list) = List::read(change, &file.path)? else { continue };
-        for item in list.missing(change, file, &namesakes)? {
+        for item in list.missing(change, file, namesakes)? {
             let path = list.likeliest(item);
             let message = format!("This lists {path}, which is not in the tree.");
             hits.push(Hit::absent(change, &file.path, item.line, &path, message));

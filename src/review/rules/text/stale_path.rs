@@ -163,6 +163,8 @@ fn counts(found: &Match, lost: &str) -> bool {
     let is_import = paths::is_code(path) && references::is_import(line);
     let is_record = path.ends_with("ignore")
         || paths::is_fixture(path)
+        || line.starts_with("<location ")
+        || path.ends_with("baseline.xml")
         || paths::is_under(path, &[".idea", ".vs", "xcuserdata"])
         || matches!(paths::extension(path), "po" | "pot" | "patch" | "diff" | "svg" | "log");
     !(is_remark || cleans_up || is_import || is_record)

@@ -9,7 +9,7 @@ use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, listed};
+use crate::words::{listed, places};
 
 pub const RULE: Rule = Rule {
     id: "unlisted-file",
@@ -30,7 +30,7 @@ type Lists = BTreeMap<String, Option<List>>;
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut lists, mut suspects) = (Lists::new(), Vec::new());
     let added = change.reviewable().filter(|it| it.old.is_none() && !paths::is_fixture(&it.path));
-    for path in added.map(|it| it.path.as_str()).filter(|it| lists::is_source(it)) {
+    for path in added.filter(|it| lists::is_source(it)).map(|it| it.path.as_str()) {
         let mut near = lists::above(change, [path])?;
         near.retain(|it| Kind::of(it).is_some_and(|it| listed(it.sources, paths::extension(path))));
         for list in &near {
@@ -39,7 +39,13 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             }
         }
         let near: Vec<&List> = near.iter().filter_map(|it| lists[it].as_ref()).collect();
-        if !near.iter().any(|list| names(&list.text, path)) {
+        let mut is_named = false;
+        for list in &near {
+            is_named = is_named
+                || (list.kind.takes_all)(&list.path, &list.text)
+                || names(change, list, path)?;
+        }
+        if !is_named {
             suspects.extend(place_for(change, path, &near)?.map(|place| (path, place)));
         }
     }
@@ -47,22 +53,44 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let names: Vec<&str> = suspects.iter().map(|(path, _)| paths::name(path)).collect();
     let mut elsewhere = change.after.grep(&names, &[], usize::MAX)?;
     elsewhere.retain(|it| Kind::of(&it.path).is_some() || it.text.trim_start().starts_with("#inc"));
-    suspects.retain(|(path, _)| !elsewhere.iter().any(|it| has_word(&it.text, paths::name(path))));
+    let mut unlisted = Vec::new();
+    for (path, place) in suspects {
+        let mut is_named = false;
+        for it in &elsewhere {
+            is_named = is_named || may_mean(change, &it.path, &it.text, path)?;
+        }
+        unlisted.extend((!is_named).then_some((path, place)));
+    }
     let hit = |(path, (list, line)): (&str, (String, usize))| {
         let message =
             format!("This lists the files near {path} but not that one, so it is not built.");
         Hit::at(&list, line, message).about(path).see(path, None)
     };
-    Ok(suspects.into_iter().map(hit).collect())
+    Ok(unlisted.into_iter().map(hit).collect())
 }
 
-/// Whether a list has the file's name, or its stem alone, as a loop over names does.
-fn names(list: &str, path: &str) -> bool {
-    let name = paths::name(path);
+/// Whether a list names the file, or has its stem alone, as a loop over names does.
+fn names(change: &Change, list: &List, path: &str) -> Result<bool> {
+    let (name, text) = (paths::name(path), &list.text);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let is_loop = list.contains("foreach") || list.contains("function(") || list.contains("macro(");
-    has_word(list, name)
-        || (is_loop && list.split([' ', '\t', '\n', '(', ')', '\'', '"']).any(|it| it == stem))
+    let has_loop = ["foreach", "function(", "macro("].iter().any(|it| text.contains(it));
+    Ok(list.items.iter().any(|it| list.means(it, path))
+        || may_mean(change, &list.path, text, path)?
+        || (has_loop && text.split([' ', '\t', '\n', '(', ')', '\'', '"']).any(|it| it == stem)))
+}
+
+/// Whether some text of the file `from` has the name of `path`, other than for a namesake.
+fn may_mean(change: &Change, from: &str, text: &str, path: &str) -> Result<bool> {
+    let name = paths::name(path);
+    for (before, _) in places(text, name) {
+        let folders = before.rsplit(|c: char| c.is_whitespace() || "\"'(<>;".contains(c)).next();
+        let written = format!("{}{name}", folders.unwrap_or_default().replace('\\', "/"));
+        match paths::join(paths::folder(from), &written) {
+            Some(other) if other != path && change.has(&other)? => {}
+            _ => return Ok(true),
+        }
+    }
+    Ok(false)
 }
 
 /// The list and line of the nearest neighbour, if nearly all neighbours are listed.

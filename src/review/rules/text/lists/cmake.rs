@@ -7,8 +7,13 @@ use crate::data::{Cursor, Failure, Lines, xml};
 use crate::paths;
 use crate::words::{is_word_char, listed};
 
-pub const KIND: Kind =
-    Kind { language: Some("CMake"), sources: COMPILED, ignores_case: false, read };
+pub const KIND: Kind = Kind {
+    language: Some("CMake"),
+    sources: COMPILED,
+    takes_all: |_, _| false,
+    ignores_case: false,
+    read,
+};
 pub const QT_RESOURCES: Kind =
     Kind { language: None, sources: "qml", read: read_resources, ..KIND };
 

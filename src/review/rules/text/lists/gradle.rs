@@ -7,6 +7,7 @@ use crate::paths;
 pub const KIND: Kind = Kind {
     language: None,
     sources: "",
+    takes_all: |_, _| false,
     ignores_case: false,
     read: |path, text| Ok(read(path, text)),
 };

@@ -4,8 +4,8 @@ use super::super::references::tail;
 use crate::paths;
 use crate::words::listed;
 
-/// What C, C++ and their neighbours compile.
-pub const COMPILED: &str = "c cc cpp cxx m mm cu vala";
+/// What C, C++ and their neighbours compile. `ts` is a translation of Qt's.
+pub const COMPILED: &str = "c cc cpp cxx m mm cu vala ts";
 const BESIDE_COMPILED: &str = "h hh hpp hxx inl ipp ui qrc qml rc";
 
 pub struct Item {

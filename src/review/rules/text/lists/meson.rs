@@ -7,8 +7,13 @@ use crate::data::{Cursor, Failure};
 use crate::paths;
 use crate::words::{is_word_char, listed};
 
-pub const KIND: Kind =
-    Kind { language: Some("Meson"), sources: COMPILED, ignores_case: false, read };
+pub const KIND: Kind = Kind {
+    language: Some("Meson"),
+    sources: COMPILED,
+    takes_all: |_, _| false,
+    ignores_case: false,
+    read,
+};
 
 const KEYWORDS: &str = "if elif else endif foreach endforeach and or not in break continue";
 /// The functions whose plain arguments are all files.

@@ -25,6 +25,8 @@ pub struct Kind {
     pub language: Option<&'static str>,
     /// The extensions of the sources that it has to list.
     pub sources: &'static str,
+    /// Whether the file with this path and text builds the sources below it unasked.
+    pub takes_all: fn(&str, &str) -> bool,
     /// Whether it is used where file names have no case.
     ignores_case: bool,
     /// Takes the file's path and text.
@@ -50,9 +52,12 @@ impl Kind {
 }
 
 /// Whether any kind of list has to name a file like this one.
-pub fn is_source(path: &str) -> bool {
+pub fn is_source(file: &ChangedFile) -> bool {
+    let extension = paths::extension(&file.path);
     let kinds = [cmake::KIND, cmake::QT_RESOURCES, msbuild::PROJECT, xcode::KIND];
-    kinds.iter().any(|kind| listed(kind.sources, paths::extension(path)))
+    // Qt's translations share their extension with TypeScript.
+    (extension != "ts" || file.new_text().starts_with("<?xml"))
+        && kinds.iter().any(|kind| listed(kind.sources, extension))
 }
 
 pub struct List {

@@ -10,7 +10,8 @@ use crate::words::listed;
 
 pub const PROJECT: Kind = Kind {
     language: None,
-    sources: "cs vb fs xaml c cc cpp",
+    sources: "cs vb fs xaml resx c cc cpp",
+    takes_all,
     ignores_case: true,
     read: read_project,
 };
@@ -20,6 +21,14 @@ pub const SOLUTION: Kind =
 /// The items whose absence fails a build.
 const INPUTS: &str = "Compile ClCompile ResourceCompile EmbeddedResource Resource Page \
     ApplicationDefinition ProjectReference AvaloniaResource AndroidResource";
+
+/// An SDK does, but for F#, where the order of the files counts.
+fn takes_all(path: &str, text: &str) -> bool {
+    let is_off = ["EnableDefaultItems>false", "EnableDefaultCompileItems>false"];
+    (text.contains(" Sdk=") || text.contains("<Sdk "))
+        && paths::extension(path) != "fsproj"
+        && !is_off.iter().any(|it| text.contains(it))
+}
 
 fn item(from: &str, written: &str, line: usize) -> Option<Item> {
     let written =

@@ -11,6 +11,7 @@ use crate::words::listed;
 pub const KIND: Kind = Kind {
     language: Some("property list syntax"),
     sources: "swift m mm c cpp xib storyboard",
+    takes_all: |_, _| false,
     ignores_case: true,
     read,
 };

@@ -87,6 +87,8 @@ impl FileKind {
         let name = paths::name(path).to_ascii_lowercase();
         Some(match paths::extension(&name) {
             "yml" | "yaml" | "json" | "toml" | "xml" | "cfg" | "ini" => Self::Settings,
+            // A test's markup is the data that it expects.
+            "php" if paths::is_test(path) => return None,
             "html" | "htm" | "erb" | "php" | "vue" | "svelte" | "css" | "scss" => Self::Page,
             "md" | "rst" => Self::Document,
             "rs" | "go" => Self::Embedding,

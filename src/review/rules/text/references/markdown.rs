@@ -123,7 +123,12 @@ pub fn undefined_labels(text: &str, earlier: &str) -> Vec<(usize, String)> {
         // `a[0][1]` is code, and documentation tools resolve `[name][package.name]` themselves.
         let starts_word =
             !text[..link.span.start].ends_with(|c: char| !c.is_whitespace() && !"[(*".contains(c));
-        let is_plain = link.reference.chars().all(|c| c.is_alphanumeric() || " -".contains(c));
+        let is_plain = link.reference.chars().all(|c| c.is_alphanumeric() || " -".contains(c))
+            || link
+                .reference
+                .trim_start_matches('v')
+                .split('.')
+                .all(|it| it.starts_with(char::is_numeric));
         let is_explicit = link.link_type == LinkType::Reference
             || link.link_type == LinkType::Collapsed && link.reference.contains(' ');
         if is_explicit && starts_word && is_plain && !text[link.span.clone()].contains('`')

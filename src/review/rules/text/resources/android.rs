@@ -14,6 +14,7 @@ pub const RESOURCES: Family = Family {
     usual: &["res/values/strings.xml"],
     users: "kt java xml",
     uses,
+    translates,
     needles,
     owner,
 };
@@ -105,6 +106,13 @@ fn uses(line: &str) -> Vec<String> {
     });
     let all = in_code.chain(in_xml).filter(|(kind, name)| is_kind(kind) && !name.is_empty());
     all.map(|(kind, name)| format!("{kind}/{name}")).collect()
+}
+
+/// Lint stops a release over a translation of nothing.
+fn translates(path: &str, line: &str) -> Option<String> {
+    let name =
+        line.trim_start().strip_prefix("<string name=\"").filter(|_| is_translation(path))?;
+    Some(format!("string/{}", dotted(name))).filter(|_| !line.contains("ExtraTranslation"))
 }
 
 fn needles(name: &str) -> Vec<String> {

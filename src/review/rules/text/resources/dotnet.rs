@@ -30,6 +30,43 @@ pub const XAML: Family = Family {
     ..BASE
 };
 
+/// The versions that NuGet keeps in one place. Their names have no case.
+pub const PACKAGES: Family = Family {
+    what: "package version",
+    may_define: |path, name| {
+        paths::name(path) == "Directory.Packages.props"
+            || (!name.is_empty() && listed("props targets", paths::extension(path)))
+    },
+    keys: |_, text| {
+        let elements = text.split("<PackageVersion ").skip(1);
+        let has_list = |it: &String| it.contains(['$', '@']);
+        let names: Vec<String> = elements
+            .filter_map(included)
+            .flat_map(|it| it.split(';'))
+            .map(str::to_lowercase)
+            .collect();
+        (!names.iter().any(has_list)).then_some(names)
+    },
+    usual: &["Directory.Packages.props"],
+    users: "csproj fsproj vbproj props targets",
+    uses: |line| {
+        let element = line.split_once("<PackageReference ").map(|(_, it)| it);
+        let element = element.filter(|it| it.contains("/>") && !it.contains("Version"));
+        Vec::from_iter(
+            element
+                .and_then(included)
+                .filter(|it| !it.contains(['$', '@', ';']))
+                .map(str::to_lowercase),
+        )
+    },
+    needles: |_| vec!["PackageReference".to_owned()],
+    ..BASE
+};
+
+fn included(element: &str) -> Option<&str> {
+    Some(element.split_once("Include=\"")?.1.split_once('"')?.0)
+}
+
 /// How the classes that are made from `.resx` files usually end.
 const CLASSES: [&str; 7] =
     ["Resources", "Resource", "Strings", "Messages", "Lang", "Localization", "SR"];

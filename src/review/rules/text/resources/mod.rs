@@ -24,6 +24,8 @@ pub struct Family {
     pub users: &'static str,
     /// The names that a line uses.
     pub uses: fn(&str) -> Vec<String>,
+    /// The name that a line of the file at a path translates. The first language has to have it.
+    pub translates: fn(&str, &str) -> Option<String>,
     /// Words of which each use of a name holds one.
     pub needles: fn(&str) -> Vec<String>,
     /// Who defines a name that this line is the first to use.
@@ -47,15 +49,17 @@ const BASE: Family = Family {
     usual: &[],
     users: "",
     uses: |_| Vec::new(),
+    translates: |_, _| None,
     needles: |name| vec![name.to_owned()],
     owner: |_, _| Owner::Project,
 };
 
-pub const FAMILIES: [Family; 8] = [
+pub const FAMILIES: [Family; 9] = [
     android::RESOURCES,
     apple::STRINGS,
     dotnet::RESX,
     dotnet::XAML,
+    dotnet::PACKAGES,
     gradle::CATALOG,
     gradle::MODULES,
     laravel::VIEWS,

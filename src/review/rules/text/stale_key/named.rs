@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::super::references::is_comment;
 use super::super::resources::{FAMILIES, Family, Owner, gradle};
+use crate::git::Match;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile, Hides};
 use crate::review::rules::{Hit, mentions};
@@ -104,8 +105,11 @@ fn new_uses<'a>(family: &Family, file: &'a ChangedFile) -> Vec<(String, Use<'a>)
     if !listed(family.users, paths::extension(&file.path)) || paths::is_test(&file.path) {
         return found;
     }
+    let used = |line| {
+        uses_in(family, &file.path, line).into_iter().chain((family.translates)(&file.path, line))
+    };
     for (line, text) in file.fresh_lines() {
-        for name in uses_in(family, &file.path, text) {
+        for name in used(text) {
             let owner = (family.owner)(&name, text);
             found.extend(
                 (owner != Owner::Other).then_some((name, Use { path: &file.path, line, owner })),
@@ -113,8 +117,7 @@ fn new_uses<'a>(family: &Family, file: &'a ChangedFile) -> Vec<(String, Use<'a>)
         }
     }
     if !found.is_empty() {
-        let old = file.old_text().lines().flat_map(|it| uses_in(family, &file.path, it));
-        let old: HashSet<String> = old.collect();
+        let old: HashSet<String> = file.old_text().lines().flat_map(used).collect();
         found.retain(|(name, _)| !old.contains(name));
     }
     found
@@ -220,11 +223,13 @@ impl Suspect<'_> {
         let needles = (family.needles)(name);
         let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
         let before = change.before.grep(&needles, &[], MOST_EARLIER)?;
-        let was_used =
-            before.iter().any(|it| uses_in(family, &it.path, &it.text).iter().any(|it| it == name));
+        let is_use = |it: &Match| {
+            let translated = (family.translates)(&it.path, &it.text);
+            uses_in(family, &it.path, &it.text).iter().chain(&translated).any(|it| it == name)
+        };
         let assigned = [format!("[\"{name}\"] ="), format!("Add(\"{name}\"")];
         let assigned: Vec<&str> = assigned.iter().map(String::as_str).collect();
-        Ok(was_used || !change.after.grep(&assigned, &[], 1)?.is_empty())
+        Ok(before.iter().any(is_use) || !change.after.grep(&assigned, &[], 1)?.is_empty())
     }
 }
 
