@@ -14,7 +14,7 @@ use crate::outcome::Exit;
 use crate::process;
 use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
-use crate::review::engine::{self, Options};
+use crate::review::engine::{self, Linters, Options};
 use crate::review::{fixes, ledger, mirror};
 use crate::ui::{self, DIM, PLAIN, Page, frame};
 
@@ -53,9 +53,11 @@ pub(super) fn review(cx: &Context) -> Result<Exit> {
 /// `[commit] fix`. The review that follows reads the index again.
 fn format(cx: &Context) -> Result<()> {
     let staged = Change::of(&DiffRange::staged(&cx.repo)?)?;
-    let mut page = Page::default();
-    fixes::format_staged(cx, &staged, &context::skipped_by_user())?
-        .describe(&mut page, "formatted");
+    let (mut page, mut skip) = (Page::default(), context::skipped_by_user());
+    if let Linters::Except(left_out) = LeftOut::of(cx, &staged).the_rest() {
+        skip.extend(left_out);
+    }
+    fixes::format_staged(cx, &staged, &skip)?.describe(&mut page, "formatted");
     ui::aside(&page);
     Ok(())
 }

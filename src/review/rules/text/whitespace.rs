@@ -85,8 +85,8 @@ fn trailing(file: &ChangedFile) -> Option<Hit> {
     let trails =
         |line: &str| line.ends_with([' ', '\t']) && !(extension == "md" && line.ends_with("  "));
     let (line, _) = file.added_lines().find(|(_, line)| trails(line))?;
-    let is_odd =
-        !matches!(extension, "patch" | "diff" | "svg") && !file.old_text().lines().any(trails);
+    let is_odd = !matches!(extension, "patch" | "diff" | "svg" | "pdf")
+        && !file.old_text().lines().any(trails);
     is_odd.then(|| {
         let hit = Hit::at(&file.path, line, "This line ends in whitespace.").about("trailing");
         hit.fixed_by(trimming(file, file.added_lines().filter(|(_, line)| trails(line))))
