@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 HERE = Path(__file__).resolve().parent
+BOT = re.compile(r"\bbot\b", re.IGNORECASE)
 # A fixed identity and date, so that a seeded commit has the same id in every run.
 IDENTITY = {
     f"GIT_{role}_{key}": value
@@ -68,7 +69,7 @@ class Clone:
     def draw(self, count: int, left_out: set[str], tip: str = "HEAD") -> list[str]:
         """Merges, bots and first commits are left out. The same history always gives the same draw."""
         lines = self.git("log", "--no-merges", "--min-parents=1", "--format=%H %an", tip).splitlines()
-        commits = [line.split()[0] for line in lines if not re.search(r"\bbot\b", line, re.IGNORECASE)]
+        commits = [line.split()[0] for line in lines if not BOT.search(line)]
         commits = [commit for commit in commits if commit not in left_out]
         return random.Random(1).sample(commits, min(count, len(commits)))
 
@@ -94,11 +95,19 @@ class Clone:
         return [report["findings"] for report in reports]
 
 
+def project_name(source: Path) -> str:
+    """OWNER/NAME, for a clone at OWNER+NAME or OWNER+NAME/repo."""
+    source = source.absolute()
+    return (source.parent if source.name == "repo" else source).name.replace("+", "/")
+
+
 @contextmanager
 def scratch_clone(source: Path) -> Iterator[Clone]:
     with tempfile.TemporaryDirectory(prefix="jarvis-bench-") as home:
         env = {"PATH": os.environ["PATH"], "HOME": home, "GIT_CONFIG_NOSYSTEM": "1", **IDENTITY}
-        folder = Path(home, source.name or "clone")
+        folder = Path(home, project_name(source).replace("/", "+") or "clone")
+        if (source / "repo").is_dir() and not (source / ".git").exists():
+            source /= "repo"
         Clone(Path(home), env).git("clone", "-q", "--shared", "--no-checkout", str(source.resolve()), str(folder))
         yield Clone(folder, env)
 
@@ -116,7 +125,8 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def project_parser(description: str | None) -> argparse.ArgumentParser:
     made = parser(description)
-    made.add_argument("clones", type=Path, help="a folder with a clone of each project, named OWNER+NAME")
+    made.add_argument("clones", type=Path, help="a folder with each project's clone at OWNER+NAME or OWNER+NAME/repo")
+    made.add_argument("--set", choices=("tuning", "held-out"), help="the projects of this set (default: both)")
     made.add_argument("--only", metavar="WORD", help="the projects with this language, or this word in their name")
     made.add_argument("--list", action="store_true", help="print each miss and each finding that was not expected")
     return made
@@ -128,8 +138,9 @@ def projects(options: argparse.Namespace) -> Iterator[tuple[dict[str, str], Clon
         sys.exit(f"{options.jarvis} is missing: run `cargo build --release`, or pass --jarvis")
     word = options.only
     rows = [it for it in table("projects") if not word or word == it["language"] or word in it["project"]]
+    rows = [it for it in rows if options.set in (None, it["set"])]
     if not rows:
-        sys.exit(f"no project in data/projects.tsv matches {word}")
+        sys.exit(f"no project in data/projects.tsv matches {word} in {options.set or 'either set'}")
     sources = [options.clones / it["project"].replace("/", "+") for it in rows]
     missing = [
         f"git clone --bare https://github.com/{row['project']} {source}"
