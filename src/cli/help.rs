@@ -7,11 +7,12 @@ use clap::{Arg, ArgAction, Command, CommandFactory};
 use super::Cli;
 use crate::ui::STRONG;
 
-const EVERYDAY: [&str; 13] = [
+const EVERYDAY: [&str; 14] = [
     "init",
     "status",
     "review",
     "findings",
+    "fix",
     "dismiss",
     "rules",
     "check",
@@ -24,7 +25,7 @@ const EVERYDAY: [&str; 13] = [
 ];
 
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Every day", &["init", "status", "review", "findings", "check", "merge"]),
+    ("Every day", &["init", "status", "review", "findings", "fix", "check", "merge"]),
     ("Review", &["dismiss", "rules", "plan"]),
     ("Gates", &["gate", "redeploy"]),
     (

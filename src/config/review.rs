@@ -119,9 +119,9 @@ pub struct Linter {
     pub when: When,
     /// A shell command that rewrites the files in `"$@"`, for `jarvis fix`.
     pub fix: Option<String>,
-    /// Whether `fix` changes only the layout. Formatters run last, and under `[commit] fix`.
-    #[serde(default)]
-    pub formatter: bool,
+    /// Whether `fix` changes only the layout. Formatters run last, and under `[commit] fix`. Unless
+    /// set, a linter of your own that has a `fix` counts as one.
+    pub formatter: Option<bool>,
     /// The folder to run it in. `"$@"` is named from there, and `paths` from the top of the repository.
     #[serde(default)]
     pub dir: Subfolder,
@@ -183,6 +183,15 @@ impl Linter {
         let preset = self.preset.as_deref().and_then(presets::named);
         let mark = preset.and_then(|it| it.fixable_mark.as_deref());
         self.fix.is_some() && mark.is_none_or(|mark| message.contains(mark))
+    }
+
+    /// Whether it is said to be a formatter, and not only taken for one.
+    pub fn is_known_formatter(&self) -> bool {
+        self.formatter == Some(true)
+    }
+
+    pub fn may_be_formatter(&self) -> bool {
+        self.formatter.unwrap_or(self.fix.is_some() && self.preset.is_none())
     }
 
     pub fn is_background(&self) -> bool {

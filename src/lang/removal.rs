@@ -95,7 +95,7 @@ impl Model<'_> {
     pub fn is_layout(&self, byte: usize) -> bool {
         let mut node = self.root();
         while let Some(inner) = node.parts().find(|it| it.bytes().contains(&byte)) {
-            if inner.is_comment() || inner.is_string() {
+            if inner.is_comment() || inner.is_string() || inner.parts().next().is_none() {
                 return inner.is_comment();
             }
             node = inner;

@@ -56,6 +56,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         linters::check(cx, change, &mut |id| has(ids, id) && wanted(id), &mut findings);
         return findings.into_report();
     }
+    change.has_notes.get_or_init(|| config.notes.is_some());
     let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
     let mut findings = Findings::new(cx, change, &options.risk, options.threshold);
     for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change)) {

@@ -150,7 +150,7 @@ mod tests {
             let linter: Linter = expanded(name, &own).ok().unwrap().try_into().unwrap();
             assert!(linter.run.starts_with(preset.program()), "{name}");
             assert!(linter.fix.iter().chain([&linter.run]).all(|it| it.contains(" --mine")));
-            assert!(!linter.formatter || linter.fix.is_some(), "{name}");
+            assert!(!linter.is_known_formatter() || linter.fix.is_some(), "{name}");
             assert!(preset.detect.yields_to.as_deref().is_none_or(|it| named(it).is_some()));
         }
     }

@@ -161,15 +161,20 @@ fn run_linter(
         if given.is_empty() {
             return Ok(Contents::new());
         }
-        let Rewritten { mut contents, failure } = fixer.run(id, linter, given)?;
+        let Rewritten { mut contents, failure, exit } = fixer.run(id, linter, given)?;
         contents.retain(|path, new| {
             *new != given[path] && (failure.is_none() || !is_damaged(path, &given[path], new))
         });
-        // Other linters fail for what is left, and some formatters because they changed a file.
-        if let Some(said) = failure.filter(|_| linter.formatter && contents.is_empty()) {
-            let error = redact(&format!("the fix of {id} failed: {said}")).into_owned();
-            if !outcome.errors.contains(&error) {
-                outcome.errors.push(error);
+        // Some formatters fail because they changed a file, and linters with 1 for what is left.
+        if let Some(said) = failure.filter(|_| contents.is_empty()) {
+            let (list, what) = if linter.is_known_formatter() || exit != 1 {
+                (&mut outcome.errors, "failed")
+            } else {
+                (&mut outcome.remarks, "changed nothing")
+            };
+            let line = redact(&format!("the fix of {id} {what}: {said}")).into_owned();
+            if !list.contains(&line) {
+                list.push(line);
             }
         }
         Ok(contents)
@@ -177,7 +182,7 @@ fn run_linter(
     let (work, index) = (drafts.contents(Side::Work, files), drafts.contents(Side::Index, files));
     let (mut new_work, new_index) = (rewrite(&work)?, rewrite(&index)?);
     // Unstaged work may be half written and beyond the formatter. It must not undo the staged part.
-    for (path, new) in new_index.iter().filter(|_| linter.formatter) {
+    for (path, new) in new_index.iter().filter(|_| linter.may_be_formatter()) {
         if let Some(own) = work.get(path).filter(|_| !new_work.contains_key(path)) {
             let merged = crate::git::merge_texts(&index[path], new, own)?;
             new_work.extend(merged.filter(|it| it != own).map(|it| (path.clone(), it)));

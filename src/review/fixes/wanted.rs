@@ -124,7 +124,7 @@ pub(super) fn by_request<'a>(
 }
 
 pub(super) fn formatters<'a>(cx: &'a Context, staged: &Change, skip: &[String]) -> Wanted<'a> {
-    let formatters = with_fix(cx, skip).into_iter().filter(|(_, linter)| linter.formatter);
+    let formatters = with_fix(cx, skip).into_iter().filter(|(_, it)| it.may_be_formatter());
     let with_files = formatters.map(|(id, linter)| (id, linter, files_of(cx, staged, id, linter)));
     let linters = with_files.filter(|(_, _, files)| !files.is_empty()).collect();
     Wanted { linters, ..Wanted::default() }
@@ -135,7 +135,7 @@ fn with_fix<'a>(cx: &'a Context, skip: &[String]) -> Vec<(&'a str, &'a Linter)> 
     let linters = cx.config_or_default().linters.iter();
     let linters = linters.filter(|(id, linter)| linter.fix.is_some() && !skip.contains(id));
     let mut linters: Vec<_> = linters.map(|(id, linter)| (id.as_str(), linter)).collect();
-    linters.sort_by_key(|(_, linter)| linter.formatter);
+    linters.sort_by_key(|(_, it)| (it.is_known_formatter(), it.may_be_formatter()));
     linters
 }
 

@@ -173,13 +173,18 @@ impl Session<'_> {
 
 fn read_all(commands: Vec<Run<'_>>, job: &Job<'_>, entries: &[Entry], roots: &[String]) -> Ran {
     let locator = Locator::new(job.linter, entries, &job.files, roots);
-    let formatter = Some(job.linter).filter(|it| it.formatter);
     let mut output = Output::default();
     for command in commands {
         let done = command.finish()?;
         let exit = exit_code(&done, job.linter.time_limit())?;
-        let read =
-            Output::read(exit, [&done.stdout, &done.stderr], formatter, &|it| locator.find(it));
+        let read_as = |formatter| {
+            Output::read(exit, [&done.stdout, &done.stderr], formatter, &|it| locator.find(it))
+        };
+        let mut read = read_as(Some(job.linter).filter(|it| it.is_known_formatter()));
+        // Only second, since a linter may print a file's name as the heading of its diagnostics.
+        if read.diagnostics.is_empty() && job.linter.may_be_formatter() {
+            read = read_as(Some(job.linter));
+        }
         if read.diagnostics.is_empty() && says_not_installed(&done) {
             return Err(unable(&done, "its tool was not found", true));
         }

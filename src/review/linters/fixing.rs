@@ -21,6 +21,7 @@ pub struct Rewritten {
     pub contents: Contents,
     /// Its last words, if it exited with an error.
     pub failure: Option<String>,
+    pub exit: i32,
 }
 
 /// Holds the copy for as long as it lives.
@@ -61,7 +62,8 @@ impl<'a> Fixer<'a> {
             Some(first) => format!("{}: {}", first.place, first.message),
             None => output.leftovers().last().map_or("", |line| line.trim()).to_owned(),
         });
-        Ok(Rewritten { contents: given.keys().filter_map(read).collect(), failure })
+        let contents = given.keys().filter_map(read).collect();
+        Ok(Rewritten { contents, failure, exit: output.exit })
     }
 }
 

@@ -250,7 +250,7 @@ impl<'a> Session<'a> {
         }
         hits.extend(news.failure.map(|failure| failure.hit(self.cx, job)));
         for hit in hits.iter_mut().filter(|hit| job.linter.may_fix(&hit.message)) {
-            let description = if job.linter.formatter {
+            let description = if job.linter.is_known_formatter() {
                 "format the file".to_owned()
             } else {
                 format!("run the fixes that {} has", job.id)

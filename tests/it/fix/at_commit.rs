@@ -51,7 +51,7 @@ fn unstaged_work_stays_out_of_the_commit() {
 
 #[test]
 fn only_formatters_run_and_skip_turns_one_off() {
-    let other = "[linters.other]\nrun = 'true'\nfix = 'echo more >>$1'\npaths = ['*.txt']\n";
+    let other = "[linters.other]\nrun = 'true'\nfix = 'echo more >>$1'\nformatter = false\n";
     let repo = with_formatter(&format!("{other}{ON}"));
     repo.write("a.txt", "a   b\n");
     repo.write("a.py", "import os\n");
@@ -60,4 +60,18 @@ fn only_formatters_run_and_skip_turns_one_off() {
     repo.write("a.txt", "c   d\n");
     repo.sh("SKIP=tidy git commit -qam Skip").ok();
     assert_eq!(committed(&repo, "a.txt"), "c   d\n");
+}
+
+#[test]
+fn a_linter_of_ones_own_that_has_a_fix_counts_as_a_formatter() {
+    let repo = with_formatter("");
+    let own = "[linters.own]\nrun = 'grep -l \"  \" \"$@\"; true'\nfix = 'tidy --write \"$@\"'\n\
+        paths = ['*.txt']\n";
+    repo.configure(own);
+    repo.write("a.txt", "a   b\n");
+    repo.commit("Off").ok().says("The formatter would change this file");
+    repo.configure(&format!("{own}{ON}"));
+    repo.write("a.txt", "c   d\n");
+    repo.commit("On").ok();
+    assert_eq!(committed(&repo, "a.txt"), "c d\n");
 }

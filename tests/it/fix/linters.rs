@@ -103,3 +103,13 @@ fn line_ends_stay_as_they_are_on_disk_and_in_the_index() {
     assert_eq!([repo.read("a.txt"), staged(&repo, "a.txt")], ["a b\r\n", "a b\n"]);
     assert_eq!([repo.read("b.txt"), staged(&repo, "b.txt")], ["c d\r\ne f\r\n", "c d\n"]);
 }
+
+#[test]
+fn a_fix_that_fails_and_changes_nothing_is_not_passed_over() {
+    let repo = with_formatter("");
+    repo.write("a.txt", "a\n");
+    for (exit, code, words) in [(1, 0, "changed nothing: no"), (3, 2, "failed: no")] {
+        repo.configure(&format!("[linters.own]\nrun = 'true'\nfix = 'echo no; exit {exit}'\n"));
+        repo.jarvis("fix").exits(code).says(words);
+    }
+}

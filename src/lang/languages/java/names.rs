@@ -109,7 +109,6 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
     if project.has_namesake(&format!("{package}/{name}"))?
         || is_generated_class(name)
         || is_in_kotlin(project, &format!("{package}/{name}.java"))?
-        || unbound.clue.is_none() && has_schemas(project, path)?
     {
         return Ok(true);
     }
@@ -125,13 +124,16 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
             return Ok(true);
         }
     }
-    let is_surely_top_level = matches!(unbound.clue, Some(Clue::Lost))
+    if matches!(unbound.clue, Some(Clue::Lost))
         || listed(COMMON_CLASSES, name)
-        || split_identifier(name).len() > 2
-            && has_word(&text, &format!("new {name}"))
-            && !name.ends_with("Listener")
-        || project.has_namesake(&format!("{name}.java"))?;
-    Ok(leaves_project && !is_surely_top_level)
+        || project.has_namesake(&format!("{name}.java"))?
+    {
+        return Ok(false);
+    }
+    let is_top_level = split_identifier(name).len() > 2
+        && has_word(&text, &format!("new {name}"))
+        && !name.ends_with("Listener");
+    Ok(leaves_project && !is_top_level || unbound.clue.is_none() && has_schemas(project, path)?)
 }
 
 const COMMON_CLASSES: &str = "List Map Set Collection Collections Arrays ArrayList LinkedList HashMap \

@@ -13,7 +13,7 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
-use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Project};
+use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};

@@ -39,9 +39,7 @@ fn of_declared<'a>(project: &'a dyn Project, home: &Home) -> Result<Places<'a>> 
     let files = project.mentions_by_file(name)?.unwrap_or_default();
     let module = |path| home.language.module_word(path);
     let has_header = files.keys().any(|it| *it != home.path && module(it) == module(home.path));
-    if !has_header
-        || *kind != DefinitionKind::Function
-        || !home.language.syntax.has_preprocessor()
+    if !has_header || *kind != DefinitionKind::Function || !home.language.syntax.has_preprocessor()
     {
         return Ok(Vec::new());
     }

@@ -16,7 +16,7 @@ pub struct CutOff<'a> {
 }
 
 pub fn cut_off(change: &Change) -> Result<Vec<CutOff<'_>>> {
-    let has_notes = change.files.iter().any(|it| it.lost_path().is_some()) && has_notes(change)?;
+    let has_notes = change.has_notes.get() == Some(&true);
     let mut lost = Vec::new();
     for file in change.files.iter().filter(|_| has_notes) {
         lost.extend(file.lost_path().map(|path| (names([path]), file)));
@@ -60,10 +60,4 @@ fn aliases(text: &str) -> Vec<String> {
         one => Vec::from_iter(one),
     };
     names.into_iter().filter_map(Value::as_str).map(str::to_owned).collect()
-}
-
-fn has_notes(change: &Change) -> Result<bool> {
-    let file = crate::config::PROJECT_FILE;
-    let config = change.text(file)?.and_then(|it| crate::data::parse(file, &it));
-    Ok(config.is_some_and(|it| it.get("notes").is_some()))
 }
