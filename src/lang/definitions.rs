@@ -139,7 +139,11 @@ fn describe(node: Node) -> Option<Definition> {
     let local = node.function().is_some();
     let spec = &node.language().definitions;
     let is_confined = || {
-        let Some((header, rest)) = places(node.text(), name).next() else { return false };
+        let mut places_of_name = places(node.text(), name);
+        // A constructor that is written outside its class starts with the name of that.
+        let Some((header, rest)) = places_of_name.find(|it| !it.1.starts_with("::")) else {
+            return false;
+        };
         words(header).any(|it| listed("private fileprivate", it))
             || kind == DefinitionKind::Function
                 && places(rest, name).any(|(before, _)| before.ends_with(['.', '>', ':']))

@@ -39,6 +39,8 @@ pub struct SyntaxSpec {
     /// The line and the cause of a bracket or a quote left open, found without the grammar. Such a
     /// language's grammar fails on sound files.
     pub lexical_fault: Option<LexicalFault>,
+    /// What a line may lack at its end. Empty where that would also mend a macro.
+    pub separators: &'static [&'static str],
     /// A file that configures a tool, as data.
     pub settings: fn(&Model) -> Option<data::Node>,
     pub(super) errors: Errors,
@@ -66,6 +68,7 @@ impl SyntaxSpec {
         has_braces: true,
         parser: None,
         lexical_fault: None,
+        separators: &[","],
         settings: |_| None,
         errors: Errors::Serious,
         comments: &[],

@@ -110,8 +110,9 @@ pub(super) fn find(line: &str) -> Vec<Secret> {
             continue;
         }
         let unbroken = bytes[at..at + SHORTEST].iter().all(|it| With("-_./+=:").holds(*it));
-        let forms = [prefixed, telegram, github_app, dotenvx];
-        let secret = unbroken.then(|| forms.iter().find_map(|form| form(line, at))).flatten();
+        let forms = [prefixed, telegram, github_app];
+        let token = unbroken.then(|| forms.iter().find_map(|form| form(line, at))).flatten();
+        let secret = token.or_else(|| dotenvx(line, at));
         at = secret.as_ref().map_or_else(
             || at + run_of(&line[at..], |it| it.is_ascii_alphanumeric()).len(),
             |secret| secret.span.end,

@@ -8,7 +8,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
         let traps = listed("__builtin_debugtrap __debugbreak DebugBreak", callee);
         (traps || node.text() == "raise(SIGTRAP)").then_some(callee)
     },
-    prints: "printf puts",
+    prints: "printf puts g_print",
     stream_prints: "fprintf",
     entry_points: &["int main(", "void main("],
     dump_values: &["__LINE__"],

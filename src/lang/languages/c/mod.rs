@@ -10,6 +10,7 @@ use crate::lang::prelude::*;
 pub const SPEC: Spec = Spec {
     extensions: "c h",
     syntax: SyntaxSpec {
+        separators: &[],
         errors: Errors::Routine,
         comments: &["comment"],
         strings: &["string_literal", "concatenated_string"],
@@ -58,8 +59,9 @@ pub const SPEC: Spec = Spec {
             _ => None,
         },
         local_variable: |node| {
-            (node.kind() == "declaration")
-                .then(|| node.child("init_declarator")?.field("declarator"))?
+            let declared =
+                (node.kind() == "declaration").then(|| node.child("init_declarator"))??;
+            std::iter::successors(Some(declared), |it| it.field("declarator")).last()
         },
         prototype: |name| {
             let declarator = Some(name.parent()).filter(|it| it.kind() == "function_declarator")?;

@@ -12,6 +12,7 @@ use crate::lang::prelude::*;
 pub const SPEC: Spec = Spec {
     extensions: "cs",
     syntax: SyntaxSpec {
+        separators: &[";", ","],
         comments: &["comment"],
         strings: &[
             "string_literal",

@@ -38,6 +38,15 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
 
 pub const MISTAKES: MistakeSpec = MistakeSpec {
     swallows_errors,
+    suspect: |node| {
+        let call = node.as_call().filter(|it| listed("fmt log t", it.receiver()))?;
+        let is_plain = listed("Print Println Sprint Sprintln Fatal Fatalln Log", call.name());
+        let [format, _, ..] = call.arguments()[..] else { return None };
+        let has_verb =
+            format.is_string() && ["%s", "%d", "%v"].iter().any(|it| format.text().contains(it));
+        (is_plain && has_verb)
+            .then(|| format!("`{}` takes no format, so the `%` is printed as it is.", call.callee))
+    },
     is_grammar_gap: |error| error.is_near(&["new(", "[", "{{"]),
     ..MistakeSpec::BASE
 };

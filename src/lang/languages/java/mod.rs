@@ -9,6 +9,7 @@ use crate::lang::prelude::*;
 pub const SPEC: Spec = Spec {
     extensions: "java",
     syntax: SyntaxSpec {
+        separators: &[";", ","],
         comments: &["line_comment", "block_comment"],
         strings: &["string_literal"],
         blocks: &["block"],

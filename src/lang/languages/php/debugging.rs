@@ -10,9 +10,12 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
             .then(|| call.name())
     },
     breakpoint_effect: "stops the program there",
-    prints: "var_dump dump print_r var_export error_log ray debug_zval_dump",
+    prints: "echo var_dump dump print_r var_export error_log ray debug_zval_dump",
     dumps: "var_dump dump print_r ray debug_zval_dump",
-    is_consumed: |print| !print.parent().is_expression_statement(),
+    is_consumed: |print| match print.kind() {
+        "echo_statement" => is_page_output(print),
+        _ => !print.parent().is_expression_statement(),
+    },
     is_handler: |node| node.kind() == "catch_clause",
     entry_points: &["$argv"],
     text: &["string_content"],
@@ -22,3 +25,12 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     formatters: "sprintf",
     ..DebugSpec::BASE
 };
+
+/// `echo` writes the page or the result, except for lines of plain text in a class.
+fn is_page_output(echo: Node) -> bool {
+    let ends_line = ["\\n\";", "PHP_EOL;"].iter().any(|it| echo.text().ends_with(it));
+    echo.owner().is_none()
+        || !ends_line
+        || echo.text().contains('<')
+        || echo.model().text.contains("?>")
+}

@@ -123,11 +123,17 @@ pub fn class_files(project: &dyn Project, from: &str, class: &str) -> Result<Vec
     let Ok(settings) = serde_json::from_str::<Value>(&project.text(&manifest)?) else {
         return Ok(Vec::new());
     };
-    let maps =
-        ["autoload", "autoload-dev"].into_iter().filter_map(|it| settings[it]["psr-4"].as_object());
+    let map = |standard| {
+        let maps = ["autoload", "autoload-dev"].map(|it| settings[it][standard].as_object());
+        maps.into_iter().flatten().flatten().map(move |entry| (standard, entry))
+    };
     let mut files = Vec::new();
-    for (prefix, folders) in maps.flatten().filter(|(prefix, _)| !prefix.is_empty()) {
-        let Some(rest) = class.strip_prefix(prefix.as_str()) else { continue };
+    for (standard, (prefix, folders)) in map("psr-4").chain(map("psr-0")) {
+        let Some(rest) = class.strip_prefix(prefix.as_str()).filter(|_| !prefix.is_empty()) else {
+            continue;
+        };
+        // The older standard keeps the prefix in the path.
+        let rest = if standard == "psr-0" { class } else { rest };
         let folders = folders.as_array().map_or(std::slice::from_ref(folders), Vec::as_slice);
         let file = |folder| format!("{folder}/{}.php", rest.replace('\\', "/"));
         let found = folders

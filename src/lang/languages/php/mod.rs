@@ -14,6 +14,7 @@ pub const SPEC: Spec = Spec {
     foreign_endings: &[".blade.php"],
     interpreters: "php",
     syntax: SyntaxSpec {
+        separators: &[";", ","],
         comments: &["comment"],
         strings: &["string", "encapsed_string"],
         blocks: &["compound_statement"],
@@ -51,12 +52,17 @@ pub const SPEC: Spec = Spec {
     definitions: definitions::DEFINITIONS,
     calls: CallSpec {
         kinds: &[
+            ("echo_statement", "echo"),
             ("function_call_expression", "function"),
             ("member_call_expression", "name"),
             ("nullsafe_member_call_expression", "name"),
             ("scoped_call_expression", "name"),
         ],
         constructions: &["object_creation_expression"],
+        arguments: |call| match call.kind() {
+            "echo_statement" => call.children().collect(),
+            _ => CallSpec::listed_arguments(call),
+        },
         keywords: Keywords::ForAny,
         argument_wrappers: &["argument"],
         member_separator: "::",

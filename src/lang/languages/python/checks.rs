@@ -99,6 +99,14 @@ fn suspect(node: Node) -> Option<String> {
     if node.compares(&["is", "is not"], |it| it.is(&["string", "integer", "list"])) {
         return Some("`is` compares identity, which for a literal is a matter of chance.".into());
     }
+    if node.kind() == "concatenated_string" && node.parent().is(&["list", "set", "tuple"]) {
+        let is_word = |it: Node| {
+            it.kind() == "string" && !it.text().contains([' ', '\\']) && it.text().len() < 60
+        };
+        let others = || node.parent().children().filter(|it| *it != node);
+        return (others().next().is_some() && others().chain(node.children()).all(is_word))
+            .then(|| "With no comma between them, these strings become one.".into());
+    }
     let asserted = (node.kind() == "assert_statement").then(|| node.first())??;
     (asserted.kind() == "tuple" && asserted.first().is_some())
         .then(|| "This asserts a tuple, which is always true. Drop the parentheses.".into())

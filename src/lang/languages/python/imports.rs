@@ -112,7 +112,12 @@ fn is_in_sentence(before: &str, after: &str) -> bool {
 fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<Vec<String>> {
     let endings = [".py", "/__init__.py", "", ".pyi", ".pyx", ".c", ".cpp", ".rs"];
     let base = base(project, from, &import.module)?;
-    Ok(base.map_or_else(Vec::new, |base| with_endings(&base, &endings)))
+    let mut all = base.map_or_else(Vec::new, |base| with_endings(&base, &endings));
+    // A package comes before a module of its name.
+    if all.len() > 1 && project.has(&all[1])? {
+        all.swap(0, 1);
+    }
+    Ok(all)
 }
 
 /// The path of a module, without its extension.

@@ -28,6 +28,9 @@ fn refused(edit: &dyn Edited, node: Node) -> Option<&'static str> {
         {
             Some("`print` needs parentheses")
         }
+        (_, "import_from_statement" | "import_statement") if node.text().ends_with(',') => {
+            Some("an import ends in a comma, and has no parentheses")
+        }
         (_, "return_statement") if node.function().is_none() => {
             Some("`return` stands outside a function")
         }

@@ -11,6 +11,7 @@ use crate::lang::prelude::*;
 pub const SPEC: Spec = Spec {
     extensions: "rs",
     syntax: SyntaxSpec {
+        separators: &[";", ","],
         comments: &["line_comment", "block_comment"],
         strings: &["string_literal", "raw_string_literal"],
         blocks: &["block"],

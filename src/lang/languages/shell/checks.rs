@@ -60,6 +60,13 @@ fn suspect(node: Node) -> Option<String> {
     {
         return Some(format!("With spaces around `=`, this runs `{name}` as a command."));
     }
+    let argument = node.field_text("argument");
+    if name == "return" && argument.starts_with(|c: char| c == '_' || c.is_alphabetic()) {
+        return Some(format!("`return` takes a number, and `{argument}` is only a word."));
+    }
+    if node.kind() == "command_name" && text.len() > 1 && text.starts_with('!') {
+        return Some(format!("With no space after `!`, this runs `{text}` as a command."));
+    }
     let cramped = node.kind() == "test_command"
         && text.starts_with("[ ")
         && text.split_whitespace().count() == 3

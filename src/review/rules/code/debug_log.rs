@@ -46,16 +46,20 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     let logs: Vec<Log> = edit.introduced_calls().filter_map(Log::of).collect();
     let judge = |log: &Log| {
         let (call, shape) = (log.call, shape_of(&log.args));
+        // A constant or a resource stands for a message.
+        let is_worded = log.args.values.first().is_some_and(|it| names_message(it));
         let suspect = shape == Shape::Marker
-            || match log.level {
-                Level::Debug => is_quiet_probe(edit, log, is_slipped_in(edit, call, &logs)),
-                Level::Info | Level::Alarm => {
-                    is_loud_probe(edit, log, is_slipped_in(edit, call, &logs))
-                }
-            };
+            || !is_worded
+                && match log.level {
+                    Level::Debug => is_quiet_probe(edit, log, is_slipped_in(edit, call, &logs)),
+                    Level::Info | Level::Alarm => {
+                        is_loud_probe(edit, log, is_slipped_in(edit, call, &logs))
+                    }
+                };
         let message =
             format!("`{}` logs {}, like a leftover from debugging.", call.callee, shape.describe());
-        (suspect && !is_meant(call.node)).then(|| edit.hit(call.node.line(), message))
+        (suspect && (shape == Shape::Marker || !is_meant(call.node)))
+            .then(|| edit.hit(call.node.line(), message))
     };
     gathered(logs.iter().filter_map(judge))
 }
@@ -68,9 +72,29 @@ fn is_quiet_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
         edit.file.old.is_some() && !old_lines.any(|it| it.trim_start().starts_with(callee));
     let is_dump = matches!(shape_of(args), Shape::Echo | Shape::Bare);
     let is_note = is_brief(args) && !is_alarm(args);
+    // A call that names its function follows the project's form for lasting lines.
+    let shows_value = !args.values.is_empty() && !args.values.contains(&"__func__");
+    let is_bare = shape_of(args) == Shape::Bare && !args.values.iter().any(|it| is_report(it));
     !is_reworded(edit, args)
         && (is_dump && (is_first_of_its_kind || log.has_loose_tag)
-            || is_note && is_slipped_in && (is_first_of_its_kind || !args.values.is_empty()))
+            || is_bare && is_in_old_function(edit, log.call)
+            || is_note && is_slipped_in && (is_first_of_its_kind || shows_value))
+}
+
+fn names_message(value: &str) -> bool {
+    let owner = split_identifier(value.split('.').next().unwrap_or_default());
+    value.starts_with(char::is_uppercase)
+        && (!value.contains(char::is_lowercase)
+            || owner.last().is_some_and(|it| listed("strings messages resources constants r", it)))
+}
+
+/// By its name, since the change may have touched its first line too.
+fn is_in_old_function(edit: &Edit, call: Call) -> bool {
+    let mut functions = call.node.ancestors().filter(|it| it.is_function());
+    functions.any(|it| {
+        !edit.file.adds(it.line())
+            || it.defines().is_some_and(|(name, _)| edit.removed_words().contains(name))
+    })
 }
 
 /// Whether a log call came between old lines, with nothing but other log calls.
@@ -88,22 +112,28 @@ fn is_slipped_in(edit: &Edit, call: Call, all: &[Log]) -> bool {
 /// A value logged where it is sure to be seen.
 fn is_loud_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
     let (call, args) = (log.call, &log.args);
-    let is_variable =
-        |value: &&str| value.contains(char::is_lowercase) && !value.contains(['(', ' ', ':']);
+    // A call that is given nothing works out a value, and one that is given some may word a message.
+    let is_data = |value: &&str| {
+        value.contains(char::is_lowercase) && !value.replace("()", "").contains(['(', ' ', ':'])
+    };
     let raw_formats = edit.language.debugging.raw_formats;
     let is_probe = match shape_of(args) {
         _ if raw_formats.iter().any(|it| call.node.text().contains(it)) => is_brief(args),
         Shape::Echo => {
-            log.level == Level::Alarm || args.label.trim().starts_with(char::is_lowercase)
+            log.level == Level::Alarm
+                || args
+                    .label
+                    .trim_start_matches(|c: char| !c.is_alphabetic())
+                    .starts_with(char::is_lowercase)
         }
         Shape::Bare | Shape::Terse if is_slipped_in || log.has_loose_tag => true,
-        Shape::Bare => log.level == Level::Info && args.values.iter().all(is_variable),
+        Shape::Bare => log.level == Level::Info && args.values.iter().all(is_data),
         _ => false,
     };
     is_probe
         && !is_alarm(args)
         && !args.values.iter().any(|it| is_report(it))
-        && (log.has_loose_tag || call.node.function().is_some_and(|it| !edit.file.adds(it.line())))
+        && (log.has_loose_tag || is_in_old_function(edit, call))
         && !is_reworded(edit, args)
 }
 
@@ -111,7 +141,14 @@ fn is_loud_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
 fn is_reworded(edit: &Edit, args: &PrintArgs) -> bool {
     let parts = args.values.iter().map(|it| it.trim_matches(['$', '#', '{', '}']));
     let mut parts = parts.chain(args.values.is_empty().then(|| args.label.trim()));
-    parts.all(|it| edit.removes(it))
+    let is_output = |line: &str| {
+        split_identifier(line).iter().any(|it| {
+            ["log", "print", "console", "debug", "info", "warn", "puts", "write"]
+                .iter()
+                .any(|word| it.contains(word))
+        })
+    };
+    parts.all(|part| edit.file.removed_lines().any(|(_, it)| it.contains(part) && is_output(it)))
 }
 
 impl<'a> Log<'a> {

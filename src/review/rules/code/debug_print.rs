@@ -136,7 +136,7 @@ fn is_suspect(edit: &Edit, call: Call, args: &PrintArgs, print_use: PrintUse) ->
         Shape::Bare | Shape::Terse if spec.console_is_a_log => {
             print_use != PrintUse::Purpose && !reports
         }
-        Shape::Echo => has_not_printed || is_lower && is_edit,
+        Shape::Echo => has_not_printed && (is_lower || !is_alarm(args)) || is_lower && is_edit,
         Shape::Bare | Shape::Terse => has_not_printed && !reports,
     }
 }
@@ -159,7 +159,7 @@ fn is_out_of_line(edit: &Edit, call: Node) -> bool {
 fn is_sample(path: &str) -> bool {
     let is_site = templates::is_component(path);
     split_identifier(path).iter().any(|word| {
-        listed("example examples demo demos fixture fixtures testdata stories", word)
+        listed("example examples demo demos playground fixture fixtures testdata stories", word)
             || word == "docs" && !is_site
     })
 }

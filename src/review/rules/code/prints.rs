@@ -30,7 +30,7 @@ impl Shape {
 }
 
 const MARKERS: &str = "here there hi hello hey test testing foo bar baz asdf asd qwe lol wtf blah \
-    yo xxx aaa zzz got called reached hit debug dbg hmm huh ping boom works i am im in we are \
+    yo xxx aaa zzz got called reached hit debug dbg hmm huh boom works i am im in we are \
     bruh yay yep nope woo wow ugh meow bla bleh sdf hola coucou toto";
 
 /// Whether a call says something, in three words at most and not as a sentence.
@@ -60,7 +60,14 @@ pub fn shape_of(args: &PrintArgs) -> Shape {
         ["!!!", "???", "@@@", "$$$", ">>>>", "DEBUG", "XXX"].iter().any(|it| label.contains(it));
     let trails = label.ends_with("....") && words.len() == 1;
     let is_count = |word: &String| word.parse::<u32>().is_ok();
+    let is_signal = words.len() <= 3
+        && args.values.is_empty()
+        && words.last().is_some_and(|it| {
+            listed("called hit reached", it)
+                && !words.iter().any(|it| listed("limit cache max end", it))
+        });
     if trails
+        || is_signal
         || shouts
             && words.len() <= 4
             && !label.starts_with("[DEBUG]")
@@ -91,8 +98,7 @@ pub fn shape_of(args: &PrintArgs) -> Shape {
 
 /// A value that is itself a message.
 pub fn is_report(value: &str) -> bool {
-    let names =
-        "e err error ex exception msg message usage help stdout stderr output line text warning";
+    let names = "e err error ex exception msg message cause reason usage help stdout stderr output line text warning";
     split_identifier(value).last().is_some_and(|word| listed(names, word))
 }
 

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     summary: "A test that ran before and is now skipped",
     explanation: "Finds an unconditional skip put on an existing test: `.skip` and `xit`, \
         `@pytest.mark.skip` and `@unittest.skip`, `#[ignore]`, `t.Skip`, `@Disabled` and `@Ignore`, \
-        and `skip` in Ruby and Bats. A skip under a condition, and a new test that starts out skipped, \
+        and `skip` in Ruby and Bats. A skip under a condition or with a comment, and a new test that starts out skipped, \
         are left alone. Restore the test, or dismiss the finding if the skip is meant to stay.",
     severity: Severity::Medium,
     blocks: false,
@@ -26,7 +26,10 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         let rest = test.text().strip_prefix(mark).filter(|_| test.line() == test.last_line());
         let was_there =
             ran * 2 > test.last_line() - test.line() || rest.is_some_and(|it| edit.removes(it));
-        (was_there && test.is_in_test() && !edit.removes(mark)).then(|| {
+        // A comment beside the mark says that it is meant.
+        let is_explained =
+            edit.line(node.line()).contains(&format!(" {} ", edit.language.syntax.line_comment));
+        (was_there && !is_explained && test.is_in_test() && !edit.removes(mark)).then(|| {
             edit.hit(node.line(), format!("`{mark}` switches off a test that ran before."))
         })
     };

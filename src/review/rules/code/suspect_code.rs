@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
         assigned to itself; a literal assigned in a condition; `if (x);`; two branches with the same \
         body or condition; `==` on a Java string, `is` on a Python literal, a comparison with `NaN`; \
         an `assert` on a tuple; \
-        a placeholder in a string that fills none in; an exception that is built and not thrown; and in shell, spaces around \
+        a placeholder in a string that fills none in; an exception that is built and not thrown; \
+        a comma missing between strings in a Python list; a verb in a Go print that takes no format; and in shell, spaces around \
         the `=` of an assignment or none inside a test. In any file, it finds keys that were meant for \
         a terminal or an editor, such as `:wq`. Correct the line.",
     severity: Severity::Medium,
@@ -48,6 +49,8 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 
 fn unreachable(node: Node) -> Option<String> {
     let line = node.unreachable_next().map(Node::line).filter(|it| *it > node.last_line())?;
+    // A test may raise an error to see what becomes of it.
+    (node.text().starts_with("return") || !node.is_in_test()).then_some(())?;
     Some(format!("The code from line {line} on never runs, because this line always leaves."))
 }
 

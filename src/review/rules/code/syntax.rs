@@ -3,7 +3,7 @@
 
 use super::edit::Edit;
 use crate::finding::Place;
-use crate::lang::{Checker, Edited, Model, ParseError};
+use crate::lang::{Checker, Edited, Model, Node, ParseError};
 use crate::paths;
 use crate::process::find_on_path;
 use crate::review::rules::Hit;
@@ -11,6 +11,8 @@ use crate::review::rules::Hit;
 /// How many hunks are taken back, one at a time, to find the one that broke a file.
 const TRIALS: usize = 24;
 
+/// How many lines from where the parser stopped a separator may be missing.
+const NEAR: usize = 3;
 /// In a change of more files than this, a checker is asked only where the grammar has doubts.
 const FEW_FILES: usize = 50;
 
@@ -86,6 +88,31 @@ fn unclosed(edit: &Edit) -> Option<Hit> {
         .then(|| blame(edit, line, &is_sound, &format!("The file does not parse: {cause}.")))
 }
 
+/// A `;` or a `,` that a line lacks at its end. Syntax that the grammar does not know is not
+/// mended by one.
+fn unseparated(edit: &Edit, error: Node) -> Option<Hit> {
+    let (path, text) = (edit.file.path.as_str(), edit.model.text);
+    let near = error.line().saturating_sub(NEAR)..=error.last_line() + NEAR;
+    let comments: Vec<Node> = error.model().nodes().filter(|it| it.is_comment()).collect();
+    let lines = near.filter(|line| edit.adds(*line) || edit.adds(line + 1));
+    let ends = lines.filter_map(|line| {
+        let whole = Some(edit.line(line)).filter(|it| !it.is_empty())?;
+        let start = whole.as_ptr().addr() - text.as_ptr().addr();
+        let comment = comments.iter().find(|it| it.line() == line);
+        let code =
+            text.get(start..comment.map_or(start + whole.len(), |it| it.bytes().start))?.trim_end();
+        (!code.is_empty() && !code.ends_with([';', ',', '{'])).then_some((line, start + code.len()))
+    });
+    let trials =
+        ends.flat_map(|end| edit.language.syntax.separators.iter().map(move |it| (end, *it)));
+    let ((line, _), sign) =
+        trials.take(TRIALS.min(2_000_000 / text.len().max(1))).find(|((_, at), sign)| {
+            Model::whole(path, &[&text[..*at], sign, &text[*at..]].concat())
+                .is_some_and(|it| !it.has_errors())
+        })?;
+    Some(edit.hit(line, format!("The file does not parse: a `{sign}` is missing.")))
+}
+
 fn checked(edit: &Edit, checker: &Checker) -> Option<Hit> {
     if !edit.model.has_errors() && edit.change.files.len() > FEW_FILES {
         return None;
@@ -127,6 +154,9 @@ fn rejected(edit: &Edit) -> Option<Hit> {
             format!("its `{pair}` do not pair up")
         }
         _ if !was_sound || may_be_a_gap() => {
+            if let Some(hit) = was_sound.then(|| unseparated(edit, error)).flatten() {
+                return Some(hit);
+            }
             let gap = "the error may be valid code that the grammar does not know";
             edit.change.gave_up(RULE, &edit.file.path, if was_sound { gap } else { WAS_BROKEN });
             return None;

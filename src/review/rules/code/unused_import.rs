@@ -2,11 +2,14 @@
 
 use std::cell::LazyCell;
 
+use anyhow::Result;
+
 use super::edit::Edit;
 use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
 use crate::lang::{Edited, Import, Imported, Model, Project};
+use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
 use crate::words::{has_word, places};
 
@@ -16,7 +19,7 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an import that the change added without using, or whose last use it removed. \
         Re-exports, `__init__.py`, imports under `try`, imports for their side effects, lines with a \
         linter's waiver, JSX factories, pytest's fixtures and Rust names that may be traits are left \
-        alone. In a file that already had an unused import, the severity is low. Remove the import, \
+        alone. Where the file or one beside it already had an unused import, it is low. Remove the import, \
         or add the code that was meant to use it.",
     severity: Severity::Medium,
     blocks: false,
@@ -24,9 +27,12 @@ pub const RULE: Rule = Rule {
     steps: &[Step::Inspect(inspect)],
 };
 
+/// How many other files of its folder show whether a project minds unused imports.
+const MOST_BESIDE: usize = 8;
+
 fn inspect(edit: &Edit) -> Vec<Hit> {
     let (mut hits, mut unused) = (Vec::new(), Vec::new());
-    let is_tolerated = LazyCell::new(|| had_unused(edit));
+    let is_tolerated = LazyCell::new(|| is_tolerated(edit));
     for import in edit.model.imports() {
         for name in import.names.iter().filter(|it| !it.local.is_empty()) {
             let local = name.local.as_str();
@@ -41,7 +47,11 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
                 Some(true) => "is still imported, but this change removed its last use",
                 _ => continue,
             };
-            if is_needed(edit, import, name) {
+            let needed = is_needed(&ChangedProject::of(edit.change), &edit.model, import, name);
+            let report = |error: &anyhow::Error| {
+                edit.change.cut_short(&edit.file.path, format!("{error:#}"))
+            };
+            if needed.inspect_err(report).unwrap_or(true) {
                 continue;
             }
             let hit = edit.hit(name.line, format!("`{local}` {message}.")).about(local);
@@ -76,17 +86,34 @@ fn is_used(model: &Model, name: &str) -> bool {
     uses.take(2).count() > usize::from(language.imports.can_use_each_other)
 }
 
-/// Whether the file's authors already lived with an unused import.
-fn had_unused(edit: &Edit) -> bool {
-    let Some(old) = edit.old() else { return false };
+/// Whether the authors already lived with an unused import, in this file or beside it.
+fn is_tolerated(edit: &Edit) -> bool {
+    let (project, path) = (ChangedProject::of(edit.change), &edit.file.path);
+    let is_alike = |it: &String| {
+        paths::extension(it) == paths::extension(path) && edit.change.file(it).is_none()
+    };
+    let has_one = |path: String| {
+        let text = project.text(&path).unwrap_or_default();
+        Model::around(&path, &text, &[]).is_some_and(|it| has_unused(&project, &it))
+    };
+    // What cannot be read shows no tolerance, so the finding stays in sight.
+    edit.old().is_some_and(|it| has_unused(&project, it))
+        || project.folder(paths::folder(path)).is_ok_and(|names| {
+            let beside = names.keys().map(|it| paths::child(paths::folder(path), it));
+            beside.filter(is_alike).take(MOST_BESIDE).any(has_one)
+        })
+}
+
+fn has_unused(project: &dyn Project, old: &Model) -> bool {
     let is_unused = |import: &Import, name: &Imported| {
         let is_plain = !(name.local.is_empty() || name.local.starts_with('_') || name.exported);
-        let line = edit.old_line(name.line);
+        let line = || old.text.lines().nth(name.line - 1).unwrap_or_default();
         is_plain
             && !import.optional
             && !is_used(old, &name.local)
-            && !edit.language.imports.waivers.iter().any(|it| line.contains(it))
-            && !(edit.language.imports.is_implicitly_used)(old, import, name, "")
+            && !old.language.imports.waivers.iter().any(|it| line().contains(it))
+            && !(old.language.imports.is_implicitly_used)(old, import, name, "")
+            && matches!(is_needed(project, old, import, name), Ok(false))
     };
     old.imports().iter().any(|import| import.names.iter().any(|name| is_unused(import, name)))
 }
@@ -108,14 +135,12 @@ fn is_exempt(edit: &Edit, import: &Import, name: &Imported) -> bool {
 }
 
 /// Whether a compiler or a test runner uses the name. This reads other files, so it is asked last.
-fn is_needed(edit: &Edit, import: &Import, name: &Imported) -> bool {
-    let project = ChangedProject::of(edit.change);
-    let ask = || -> anyhow::Result<bool> {
-        Ok(project.needs_import(&edit.file.path, &name.local)?
-            || (edit.language.names.is_import_needed)(&project, &edit.model, import, name)?)
-    };
-    ask().unwrap_or_else(|error| {
-        edit.change.cut_short(&edit.file.path, format!("{error:#}"));
-        true
-    })
+fn is_needed(
+    project: &dyn Project,
+    model: &Model,
+    import: &Import,
+    name: &Imported,
+) -> Result<bool> {
+    Ok(project.needs_import(model.path, &name.local)?
+        || (model.language.names.is_import_needed)(project, model, import, name)?)
 }

@@ -45,12 +45,11 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         let is_guard =
             name.starts_with('_') || listed("ignored ignore unused dummy guard lock", name);
         // A macro may read any variable.
-        let once = places(
-            if edit.language.syntax.has_preprocessor() { edit.model.text } else { body },
-            name,
-        )
-        .nth(1)
-        .is_none();
+        let in_macro =
+            |line: &str| (line.starts_with('#') || line.ends_with('\\')) && has_word(line, name);
+        let once = places(body, name).nth(1).is_none()
+            && !(edit.language.syntax.has_preprocessor()
+                && (function.is_misread() || edit.model.text.lines().any(in_macro)));
         let is_new = || !edit.removed_words().contains(name);
         (once && !is_guard && is_new() && !reflects() && !node.is_in_test())
             .then(|| edit.hit(node.line(), format!("`{name}` is set here and never read.")))

@@ -293,10 +293,24 @@ impl Checker<'_> {
         Ok(message.map(|it| Hit::at(from, link.line, it).about(written(link))))
     }
 
+    /// A site that is translated serves the English page where a translation is lacking.
+    fn has_original(&self, path: &str) -> Result<bool> {
+        for folder in paths::ancestors(path) {
+            let is_language =
+                paths::name(folder).split(['-', '_']).next().is_some_and(|it| it.len() == 2);
+            let original = paths::child(paths::folder(folder), "en") + &path[folder.len()..];
+            if is_language && self.change.has(&original)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Whether a site generator or a build could make sense of a link that is not a path.
     fn may_be_served(&self, from: &str, link: &Link, path: &str) -> Result<bool> {
         let (is_read_on_forge, is_route) = (is_read_on_forge(from), is_route(path));
         if is_built(self.change, path)?
+            || self.has_original(path)?
             || (link.path.starts_with('/') && (is_route || !is_read_on_forge))
         {
             return Ok(true);

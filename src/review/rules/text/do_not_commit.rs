@@ -35,6 +35,8 @@ const ALONE: &[&str] = &[
     "just for testing",
     "just testing",
     "remove debug",
+    "remove debugging",
+    "remove test code",
 ];
 const ANYWHERE: &[&str] = &[
     "nocommit",
@@ -84,8 +86,10 @@ fn is_note(comment: &str) -> bool {
         });
     let is_shouted =
         |phrase: &str| phrase.starts_with("do") && comment.contains(&phrase.to_ascii_uppercase());
-    let is_all =
-        |phrase: &str| gist.strip_prefix(phrase).is_some_and(|rest| ["", " this"].contains(&rest));
+    let is_all = |phrase: &str| {
+        gist.strip_prefix(phrase)
+            .is_some_and(|rest| ["", " this", " code", " codes"].contains(&rest))
+    };
     let unquoted = |at: usize| !lower[..at].ends_with(['"', '`', '\'', '-']);
     ALONE.iter().any(|it| lower.find(it).is_some_and(unquoted) && (is_all(it) || is_shouted(it)))
         || ANYWHERE.iter().any(|it| {

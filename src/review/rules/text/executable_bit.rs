@@ -61,7 +61,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 
 fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
     let (path, extension) = (&file.path, paths::extension(&file.path));
-    if paths::is_fixture(path) || !matches!(extension, "" | "sh" | "bash" | "py" | "rb" | "pl") {
+    if paths::is_fixture(path)
+        || paths::name(path).contains("complet")
+        || !matches!(extension, "" | "sh" | "bash" | "py" | "rb" | "pl")
+    {
         return Ok(false);
     }
     let is_shell = matches!(extension, "" | "sh" | "bash");
@@ -76,7 +79,7 @@ fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
     Ok(match (is_shell, executable) {
         (false, _) => executable > plain,
         (true, 0) => plain == 0 && !paths::is_under(path, LIBRARIES) && !is_handed_on(change, file),
-        (true, _) => true,
+        (true, _) => executable >= plain,
     })
 }
 

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
     id: "missing-path",
     summary: "A configured path that points at nothing",
     explanation: "Finds a file that CI, a Dockerfile, a manifest, a script, a page, a document \
-        or a CMake, Meson, Gradle, .NET or Xcode project \
+        or a Make, CMake, Meson, Gradle, .NET or Xcode project \
         needs and the tree lacks. It blocks when the file is on disk and only its `git add` was \
         forgotten, except for an included template or style sheet. Paths that are ignored, built, \
         tested for or written by the same file are left alone.",
@@ -119,6 +119,11 @@ fn missing(
     if candidates.is_empty() || is_provided(file, target) || namesakes.has_source(target)? {
         return Ok(None);
     }
+    let moves = ["cd ", "directory", "clone", "download", "repository:", "WORKDIR", "tar "];
+    let starts_here = target.starts_with("./")
+        && paths::extension(target) == "sh"
+        && from.starts_with('.')
+        && !moves.iter().any(|it| file.new_text().contains(it));
     let (same_name, target) = (namesakes.of(target)?, tail(target));
     // A folder that the tree does not have is somebody else's: a download, a package, a mount.
     let top = target.split_once('/').map(|(top, _)| top);
@@ -128,7 +133,8 @@ fn missing(
         Input::Somewhere(_) => same_name.iter().any(|it| ends_with(it, target)),
         _ => !same_name.is_empty(),
     };
-    Ok((!is_elsewhere && (is_ours || from.ends_with("package.json"))).then(|| target.to_owned()))
+    Ok((!is_elsewhere && (is_ours || starts_here || from.ends_with("package.json")))
+        .then(|| target.to_owned()))
 }
 
 fn is_folder_somewhere(change: &Change, target: &str) -> Result<bool> {

@@ -156,7 +156,7 @@ fn counts(found: &Match, lost: &str) -> bool {
     let is_remark = !paths::is_prose(path)
         && !is_spelt_out
         && (references::is_comment(line) || line.starts_with('#'));
-    let cleans_up = ["rm ", "unlink", "remove(", "Remove(", "\"w\")", "'w')"]
+    let cleans_up = ["rm ", "del /", "unlink", "remove(", "Remove(", "\"w\")", "'w')"]
         .iter()
         .any(|it| line.contains(it));
     // Imports have a rule of their own.
@@ -164,7 +164,7 @@ fn counts(found: &Match, lost: &str) -> bool {
     let is_record = path.ends_with("ignore")
         || paths::is_fixture(path)
         || line.starts_with("<location ")
-        || path.ends_with("baseline.xml")
+        || paths::name(path).contains("baseline")
         || paths::is_under(path, &[".idea", ".vs", "xcuserdata"])
         || matches!(paths::extension(path), "po" | "pot" | "patch" | "diff" | "svg" | "log");
     !(is_remark || cleans_up || is_import || is_record)
@@ -231,7 +231,11 @@ fn names(
             fits || ((named.starts_with('/') || named.contains('$')) && !is_common(lost.path))
         );
     }
-    let is_answered = same_name.iter().any(|it| ends_with(it, tail(named)) || ends_with(named, it));
+    // A longer path may be that of an installed copy, unless it is just the old one.
+    let may_be_longer = named != lost.path;
+    let is_answered = same_name
+        .iter()
+        .any(|it| ends_with(it, tail(named)) || may_be_longer && ends_with(named, it));
     Ok(if named.starts_with('.') && is_exact {
         paths::is_prose(from) || !is_answered
     } else {

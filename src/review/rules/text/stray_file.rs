@@ -31,6 +31,7 @@ const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_c
 /// Settings and caches that hold for one person's machine.
 const PERSONAL: &str = "local.properties settings.local.json CMakeCache.txt compile_commands.json \
     CMakeUserPresets.json .phpunit.result.cache .php-cs-fixer.cache .php_cs.cache .env.local \
+    workspace.xml deploymentTargetDropDown.xml deploymentTargetSelector.xml dataSources.local.xml \
     .aider.chat.history.md .aider.input.history .classpath .directory";
 const NODE_LOCKFILES: [&str; 5] =
     ["package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lockb", "bun.lock"];
@@ -41,7 +42,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for file in added {
         let cache =
             paths::ancestors(&file.path).filter(|it| is_cache(it) || holds_output(it, file)).last();
-        if let Some(folder) = cache {
+        let is_personal = listed(PERSONAL, paths::name(&file.path));
+        if let Some(folder) = cache
+            && !(is_personal && change.had(folder)?)
+        {
             let is_told = hits.last().is_some_and(|hit| hit.anchor.as_deref() == Some(folder));
             if !is_told && !paths::is_test(folder) && !change.had(folder)? {
                 let message = format!("{folder}/ is filled by a tool, and is usually ignored.");
@@ -65,10 +69,9 @@ fn came_along(change: &Change, file: &ChangedFile) -> Result<bool> {
     let edits_code = |it: &ChangedFile| it.old.is_some() && paths::is_code(&it.path);
     Ok(listed(".vscode/settings.json .vscode/launch.json", &file.path)
         && change.files.iter().any(edits_code)
-        && !change
-            .files
-            .iter()
-            .any(|it| it.path.starts_with('.') && paths::folder(&it.path) != ".vscode")
+        && !change.files.iter().any(|it| {
+            it.old.is_none() && it.path.starts_with('.') && paths::folder(&it.path) != ".vscode"
+        })
         && !change.had(".vscode")?)
 }
 
@@ -124,6 +127,7 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
     }
     let Some(what) = by_name(path).or_else(|| by_content(file)).or(forced) else { return Ok(None) };
     let is_custom = !is_scratch(path)
+        && !listed(PERSONAL, name)
         && (is_ignored || !extension.is_empty())
         && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
     let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored;
@@ -141,7 +145,7 @@ fn is_own_link(change: &Change, file: &ChangedFile) -> Result<bool> {
 fn by_name(path: &str) -> Option<&'static str> {
     let name = paths::name(path);
     Some(match paths::extension(path) {
-        "swp" | "swo" | "swn" | "kate-swp" | "bak" | "tmp" | "save" | "old" => {
+        "swp" | "swo" | "swn" | "kate-swp" | "bak" | "tmp" | "save" | "old" | "backup" => {
             "an editor's swap or backup file"
         }
         _ if name.ends_with('~')
@@ -190,6 +194,9 @@ fn by_name(path: &str) -> Option<&'static str> {
         {
             "a file manager's own record"
         }
+        _ if name.split_once(".log.").is_some_and(|it| it.1.starts_with(char::is_numeric)) => {
+            "what a running program wrote"
+        }
         _ if is_scratch(path) => "a scratch file",
         _ if is_shell_accident(path) => "a piece of a mistyped command",
         _ if name.contains(" copy.")
@@ -236,6 +243,8 @@ fn by_content(file: &ChangedFile) -> Option<&'static str> {
         new.text.is_none() && new.entry.mode == crate::git::Mode::Executable && new.size > 0;
     if is_program && (is_bare || paths::name(&file.path) == "a.out") && !file.path.contains('/') {
         Some("a compiled program")
+    } else if new.size < 3 && listed("test temp tmp dummy", paths::name(&file.path)) {
+        Some("a scratch file")
     } else if new.size == 0
         && is_bare
         && !file.path.contains(['/', '.'])

@@ -116,8 +116,7 @@ fn place_for(change: &Change, path: &str, lists: &[&List]) -> Result<Option<(Str
             return Ok(before.chain(&neighbours).find_map(place).filter(|_| is_custom));
         }
         // A new folder belongs to the project around it, unless it has a build of its own.
-        let is_own_build =
-            |name: &String| Kind::of(name).is_some() || listed("Makefile Package.swift", name);
+        let is_own_build = |name: &String| Kind::of(name).is_some() || name == "Package.swift";
         if beside.keys().any(is_own_build) || change.had(folder)? {
             break;
         }

@@ -177,6 +177,11 @@ fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<V
                 && !is_apart
                 && !model.spellings_of(name).any(|it| it.prototype().is_some())
             || spec.dynamic_members.iter().any(|it| model.text.contains(it)));
+    let source = || model.source_of(name).unwrap_or_default();
+    // A module beside it may be where the package now gets the name from.
+    let is_namesake = paths::folder(model.path) == paths::folder(home.path)
+        && model.imported_names().any(|it| it.exported && it.local == name)
+        && !has_word(&source(), home.language.module_word(home.path));
     // The grammar may have failed on a definition, and another type may declare a namesake.
     let may_define = |it: Node| {
         it.is_unplaced()
@@ -185,6 +190,7 @@ fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<V
                 && it.owner() != home.definition.owner.as_deref()
     };
     if passes_on
+        || is_namesake
         || model
             .exports()
             .any(|it| it.name == name && !(is_apart && it.kind == DefinitionKind::Value))
@@ -194,7 +200,10 @@ fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<V
     }
     // Where a bare name can only come from the file itself, `undefined-name` reports it.
     let is_closed = !spec.namespace.is_global() && !spec.has_implicit_receiver;
-    if is_home && is_closed && home.definition.owner.is_none() {
+    let is_alias = model.imported_names().any(|it| {
+        it.local == name && it.member.as_ref().is_some_and(|it| it != name && it != "default")
+    });
+    if (is_home && is_closed || is_alias) && home.definition.owner.is_none() {
         return Ok(Some(Vec::new()));
     }
     let is_local = |it: Node| {

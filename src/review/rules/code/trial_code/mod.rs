@@ -11,7 +11,7 @@ use super::gathered;
 use crate::finding::Severity;
 use crate::lang::{Edited, Node};
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{listed, split_identifier};
+use crate::words::{listed, split_identifier, words};
 
 pub const RULE: Rule = Rule {
     id: "trial-code",
@@ -89,11 +89,17 @@ fn did_work(edit: &Edit, lines: Range<usize>) -> bool {
         let sets_member = code
             .split_once(" = ")
             .is_some_and(|(it, _)| !it.contains(' ') && it.contains(['.', '>']));
-        let acts = code.contains('(')
+        let jumps =
+            code.split([' ', ';']).next().is_some_and(|it| listed("throw raise return", it));
+        // Only whole words count, and those that start a name: `LogInfo`, but not `FileInfo`.
+        let mut names = words(code).take(3).flat_map(|it| split_identifier(it).into_iter().take(1));
+        let acts = code.contains('(') && !code.starts_with('!')
+            || jumps
             || sets_member
             || !edit.language.calls.needs_parentheses && code.contains(' ');
         acts && !code.ends_with(',')
-            && !split_identifier(code).iter().take(3).any(|word| listed(IDLE, word))
+            && !names.any(|word| listed(IDLE, &word))
+            && !code.contains("Log")
     })
 }
 
@@ -146,9 +152,17 @@ fn switched_on(edit: &Edit, node: Node) -> Option<String> {
     let line = node.is_true().then(|| edit.line(node.line()))?;
     let (before, _) = line.split_once(['=', ':'])?;
     let was_off = line.replace("true", "false").replace("True", "False");
+    let is_slipped_in = || {
+        split_identifier(before).last().is_some_and(|it| it == "debug")
+            && before.contains(['.', '>'])
+            && !line.ends_with(',')
+            && node.function().is_some_and(|it| !edit.file.adds(it.line()))
+            && !edit.removes(line)
+            && !node.ancestors().any(|it| it.branches().is_some())
+    };
     (split_identifier(before).iter().any(|it| it == "debug")
         && was_off != line
-        && edit.removes(&was_off)
+        && (edit.removes(&was_off) || is_slipped_in())
         && !node.is_in_test())
     .then(|| "A debug flag that was off is now on.".into())
 }

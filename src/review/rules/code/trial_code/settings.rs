@@ -138,7 +138,8 @@ fn own_machine(file: &ChangedFile, line: &str) -> Option<String> {
         let path = rest.split(['"', '\'', ' ']).next()?;
         let is_outside =
             path.starts_with(['/', '~']) || paths::join(paths::folder(&file.path), path).is_none();
-        return (is_outside && !file.old_text().contains(path))
+        let was_live = |it: &str| it.contains(path) && !it.trim_start().starts_with(['#', '/']);
+        return (is_outside && !file.old_text().lines().any(was_live))
             .then(|| format!("This depends on {path}, which is outside the repository."));
     }
     home_folder(line)

@@ -66,7 +66,7 @@ pub fn pause(edit: &Edit, node: Node) -> Option<String> {
     let [time] = call.arguments()[..] else { return None };
     let is_long = match time.text().parse::<u32>() {
         Ok(count) => {
-            (2..=30).contains(&count) && call.name() == "sleep" && !call.callee.contains("Thread")
+            (1..=30).contains(&count) && call.name() == "sleep" && !call.callee.contains("Thread")
                 || count >= 1000
         }
         Err(_) => {

@@ -4,6 +4,7 @@ mod blocks;
 mod cmake;
 pub mod gradle;
 mod item;
+mod make;
 mod meson;
 mod msbuild;
 mod xcode;
@@ -39,6 +40,7 @@ impl Kind {
             ("CMakeLists.txt", _) | (_, "cmake") => &cmake::KIND,
             // A wrap's files are laid over a download.
             ("meson.build", _) if !paths::is_under(path, &["packagefiles"]) => &meson::KIND,
+            ("Makefile" | "Makefile.am" | "GNUmakefile", _) => &make::KIND,
             ("settings.gradle" | "settings.gradle.kts", _) => &gradle::KIND,
             (_, "csproj" | "vbproj" | "fsproj" | "vcxproj" | "projitems" | "slnx") => {
                 &msbuild::PROJECT
@@ -91,13 +93,14 @@ impl List {
         if self.has(change, item, namesakes)? || is_built(change, &self.likeliest(item))? {
             return Ok(false);
         }
-        // A template is named after what it gives, as in `config.h.in`.
+        // A template is named after what it gives, as in `config.h.in`, and so is a grammar.
         let name = format!("{}.", paths::name(&item.path));
+        let stem = name.split('.').next().unwrap_or_default();
         let beside = change.listing.folder(paths::folder(&self.likeliest(item)))?;
         let is_template = |it: &String| {
             it.strip_prefix(&name).is_some_and(|it| {
                 matches!(it, "in" | "cmake" | "template" | "tpl" | "example" | "sample")
-            })
+            }) || it.strip_prefix(stem).is_some_and(|it| listed(".y .l .rl .re", it))
         };
         Ok(!beside.keys().any(is_template))
     }
@@ -223,7 +226,7 @@ mod tests {
         fn no_text_crashes_a_reader(
             text in "(set|if|endif|include|files|Project\\(|a\\.c|'{3}|[\"'()\\[\\]{}=:#$,\\\\ \n]|é){0,30}",
         ) {
-            for path in ["CMakeLists.txt", "meson.build", "settings.gradle", "a.sln", "a.pbxproj"] {
+            for path in ["CMakeLists.txt", "meson.build", "Makefile", "settings.gradle", "a.sln", "a.pbxproj"] {
                 drop((Kind::of(path).unwrap().read)(path, &text));
             }
         }

@@ -40,12 +40,9 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// Whether this earlier gap accounts for a later one. A project that has let its own version
-    /// drift by more than patches does so with every release.
-    pub fn covers(&self, later: &Self) -> bool {
-        let versions = self.text.strip_prefix(OWN_VERSION).and_then(|it| it.split_once(", not"));
-        let drifts = versions.is_some_and(|(a, b)| a.split('.').take(2).ne(b.split('.').take(2)));
-        self.text == later.text || drifts && later.text.starts_with(OWN_VERSION)
+    /// A project that lets its own version drift does so with every release.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.text == other.text || [self, other].iter().all(|it| it.text.starts_with(OWN_VERSION))
     }
 }
 

@@ -129,7 +129,7 @@ impl Tool {
             let known = gaps_of(&old, old_lock.as_deref()).unwrap_or_default();
             // An edit that ends a disagreement may be the one that the hash was made from.
             let mends = known.len() > gaps.len();
-            gaps.retain(|gap| !known.iter().any(|it| it.covers(gap)));
+            gaps.retain(|gap| !known.iter().any(|it| it.is_like(gap)));
             let has_old_hash = old_lock.as_deref().map(hash) == lock.as_deref().map(hash);
             if is_hashed && !is_same && has_old_hash && !mends && gaps.is_empty() {
                 let text = "was made from other dependencies".to_owned();

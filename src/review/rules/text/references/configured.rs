@@ -16,6 +16,8 @@ pub enum FileKind {
     Document,
     /// Code that embeds files when it is compiled.
     Embedding,
+    /// Code that names the templates which it fills in.
+    Views,
 }
 
 /// A path, and how it is to be read.
@@ -92,6 +94,7 @@ impl FileKind {
             "html" | "htm" | "erb" | "php" | "vue" | "svelte" | "css" | "scss" => Self::Page,
             "md" | "rst" => Self::Document,
             "rs" | "go" => Self::Embedding,
+            "py" if !paths::is_test(path) => Self::Views,
             "sh" | "bash" | "mk" => Self::Script,
             _ if name.contains("dockerfile") || name == "containerfile" => Self::Dockerfile,
             _ if matches!(&*name, "makefile" | "justfile" | "procfile") => Self::Script,
@@ -106,6 +109,7 @@ impl FileKind {
             Self::Document => included(line).into_iter().collect(),
             _ if is_comment(line) || line.trim_start().starts_with('#') => Vec::new(),
             Self::Page => served(line).into_iter().chain(partial(line)).collect(),
+            Self::Views => rendered(line).into_iter().collect(),
             Self::Dockerfile => copied(line),
             Self::Script => run(line),
             Self::Settings => set(line).map_or_else(|| run(line), |input| vec![input]),
@@ -126,8 +130,11 @@ pub fn attribute_values(html: &str) -> impl Iterator<Item = &str> {
 
 fn served(line: &str) -> Vec<Input<'_>> {
     let in_styles = line.match_indices("url(").filter_map(|(at, _)| line[at + 4..].split_once(')'));
-    let targets =
-        attribute_values(line).chain(in_styles.map(|(it, _)| it.trim_matches(['"', '\''])));
+    let by_helper = ["{% static ", "url_for('static', filename=", "url_for(\"static\", filename="]
+        .into_iter()
+        .filter_map(|it| line.split_once(it)?.1.strip_prefix(['"', '\''])?.split_once(['"', '\'']));
+    let targets = attribute_values(line)
+        .chain(in_styles.chain(by_helper).map(|(it, _)| it.trim_matches(['"', '\''])));
     targets
         .filter_map(|target| target.split(['?', '#']).next())
         .filter(|it| {
@@ -149,6 +156,16 @@ pub fn partial(line: &str) -> Option<Input<'_>> {
         _ => false,
     };
     (is_file && is_literal(target)).then_some(Input::Served(target))
+}
+
+/// The template that Flask or Django is asked for.
+fn rendered(line: &str) -> Option<Input<'_>> {
+    let calls = ["_template(", "render(request, "];
+    let (before, rest) = calls.iter().find_map(|it| line.split_once(it))?;
+    let target = rest.strip_prefix(['"', '\''])?.split_once(['"', '\''])?.0;
+    let is_code = before.trim_start().starts_with("return ");
+    (is_code && paths::extension(target) == "html" && is_literal(target))
+        .then_some(Input::Served(target))
 }
 
 fn embedded(line: &str) -> Option<Input<'_>> {

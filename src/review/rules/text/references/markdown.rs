@@ -38,9 +38,23 @@ pub fn links(text: &str) -> Vec<Link> {
     for (_, definition) in events.reference_definitions().iter() {
         add(definition.span.start, &definition.dest, Form::Markdown);
     }
-    let mut in_code = false;
+    let (mut in_code, mut in_markdown) = (false, false);
     for (event, span) in events {
         match event {
+            // MkDocs and kramdown read Markdown within a tag that has this attribute.
+            Event::Start(Tag::HtmlBlock) => {
+                let tag = text[span].split('>').next().unwrap_or_default();
+                in_markdown = tag.ends_with(" markdown") || tag.contains(" markdown=");
+            }
+            Event::Html(html) if in_markdown && html.contains("](") && !html.contains('<') => {
+                for (event, _) in parser(html.trim()).into_offset_iter() {
+                    if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) =
+                        event
+                    {
+                        add(span.start, &dest_url, Form::Markdown);
+                    }
+                }
+            }
             Event::Start(
                 Tag::Link { link_type: LinkType::Inline, dest_url, .. }
                 | Tag::Image { link_type: LinkType::Inline, dest_url, .. },
@@ -64,6 +78,20 @@ pub fn links(text: &str) -> Vec<Link> {
         }
     }
     links
+}
+
+/// The pieces of text outside code and HTML, each with its line.
+pub fn plain_texts(text: &str) -> Vec<(usize, &str)> {
+    let (numbering, mut found, mut in_code) = (Lines::of(text), Vec::new(), false);
+    for (event, span) in parser(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => in_code = true,
+            Event::End(TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => in_code = false,
+            Event::Text(_) if !in_code => found.push((numbering.at(span.start), &text[span])),
+            _ => {}
+        }
+    }
+    found
 }
 
 /// The line and fault of each thing that was meant as a link and is none.

@@ -72,7 +72,10 @@ fn declared_version(line: &str) -> Option<&str> {
     let version = rest.split(|c: char| !c.is_ascii_alphanumeric() && !".-+".contains(c)).next()?;
     let mut words = before.split(|c: char| !c.is_ascii_alphabetic() && !"_-".contains(c)).rev();
     let name = words.find(|it| !["", "v", "str", "string"].contains(it))?.replace(['_', '-'], "");
-    let is_bare = !before.contains(['{', '(', '^', '~']) && before.split_whitespace().count() <= 6;
+    // An assembly's full name has the version of a dependency.
+    let is_bare = !before.contains(['{', '(', '^', '~'])
+        && !rest.contains("Culture=")
+        && before.split_whitespace().count() <= 6;
     (is_bare
         && version.matches('.').count() >= 2
         && NAMES.contains(&name.to_ascii_lowercase().as_str()))

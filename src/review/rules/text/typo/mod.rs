@@ -3,6 +3,7 @@
 mod accepted;
 mod dictionary;
 mod reading;
+mod typing;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -22,7 +23,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds the misspellings in the dictionary of `typos` in new documents and in strings \
         that users see. In comments, names and tests they are low. Words that the tree already uses, \
         what the project's settings for typos, codespell or cspell accept, changelogs and translations \
-        are left alone. Where there is one correction, `jarvis fix ID` makes it.",
+        are left alone. Where there is one correction, `jarvis fix ID` makes it. In Markdown it also finds a \
+        word typed twice, and a backtick with no partner.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -70,6 +72,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             hits.push(found.hit(*number));
         }
     }
+    hits.extend(change.reviewable().flat_map(typing::slips));
     Ok(hits)
 }
 

@@ -91,7 +91,9 @@ fn in_step(job: &str, step: &Node) -> Option<Fault> {
         return Some(fault(with.line, "`with` takes keys and values, not a list."));
     }
     let uses = step["uses"].text().filter(|it| !it.starts_with(['.', '$']) && !it.contains(':'))?;
-    let is_whole = uses.split_once('@').is_some_and(|it| it.0.contains('/') && !it.1.is_empty());
+    let is_whole = uses
+        .split_once('@')
+        .is_some_and(|it| it.0.contains('/') && !it.1.is_empty() && !it.1.starts_with('/'));
     let message = format!("\"{uses}\" is not of the form owner/action@version or ./folder.");
     (!is_whole).then(|| fault(step["uses"].line, message))
 }

@@ -43,6 +43,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for file in change.reviewable().filter(|it| !it.hunks.is_empty()) {
         let hit = |Fault { line, message, other }| {
             let hit = Hit::at(&file.path, line, &message).about(message);
+            // A shell stops where the damage shows, which may be below the edit that caused it.
+            let edit = file.added_lines().map(|it| it.0).filter(|it| *it < line).last();
+            let edit = edit.filter(|it| !file.adds(line) && line - it < 20);
+            let hit = edit.into_iter().fold(hit, |hit, it| hit.see(&file.path, Some(it)));
             other.iter().fold(hit, |hit, path| hit.see(path, None))
         };
         hits.extend(new_faults(change, file)?.into_iter().map(hit));

@@ -113,7 +113,7 @@ pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
     let mut found = Vec::new();
     for choice in choices(pipeline) {
         let Choice { tool, line, version, .. } = choice;
-        if pipeline.is_github() && loses_its_zero(pipeline, &choice) {
+        if loses_its_zero(pipeline, &choice) {
             let read = version.trim_end_matches('0');
             found.push(fault(line, format!("Without quotes, YAML reads {version} as {read}.")));
         } else if choice.is_for_the_project {
@@ -212,6 +212,7 @@ fn loses_its_zero(pipeline: &Pipeline, choice: &Choice) -> bool {
     });
     let line = pipeline.text.lines().nth(choice.line - 1).unwrap_or_default();
     is_number
+        && !line.contains(&format!(":{}", choice.version))
         && crate::words::places(line, choice.version)
             .all(|(before, _)| !before.ends_with(['"', '\'']))
 }
