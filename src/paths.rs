@@ -90,6 +90,8 @@ pub fn is_generated(path: &str) -> bool {
         ".designer.cs",
         ".Designer.cs",
         ".g.cs",
+        ".g.js",
+        ".g.ts",
         ".snap",
         ".pbxproj",
     ];
@@ -142,20 +144,23 @@ pub fn is_code(path: &str) -> bool {
 }
 
 pub fn is_translation(path: &str) -> bool {
-    is_under(
-        path,
-        &[
-            "i18n",
-            "l10n",
-            "lang",
-            "langs",
-            "languages",
-            "locale",
-            "locales",
-            "_locales",
-            "translations",
-        ],
-    )
+    // As in `Strings.pt-BR.resx`.
+    let culture = name(path).strip_suffix(".resx").map_or("", extension);
+    culture.split('-').next().is_some_and(|it| it.len() == 2)
+        || is_under(
+            path,
+            &[
+                "i18n",
+                "l10n",
+                "lang",
+                "langs",
+                "languages",
+                "locale",
+                "locales",
+                "_locales",
+                "translations",
+            ],
+        )
 }
 
 /// A record of the past, which rightly names things that are gone.

@@ -202,6 +202,11 @@ impl<'a> Node<'a> {
             || self.parent().is(self.language().names.labelled) && self.preceding().next().is_none()
     }
 
+    /// Whether this name is that of a variable, a parameter or a field where C declares it.
+    pub fn is_declarator(self) -> bool {
+        self.role() == "declarator" && self.parent().kind() != "function_declarator"
+    }
+
     /// What stands before the dot, the `::` or the `->` of this name.
     pub fn qualifier(self) -> Option<&'a str> {
         let before = self.model().text[..self.bytes().start].trim_end();

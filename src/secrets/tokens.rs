@@ -144,6 +144,10 @@ fn prefixed(line: &str, at: usize) -> Option<Secret> {
 fn is_plausible(prefix: &str, before: &str, body: &str) -> bool {
     let has = |class: fn(&u8) -> bool| body.as_bytes().iter().any(class);
     let is_words = !has(u8::is_ascii_digit) && !has(u8::is_ascii_uppercase);
+    // A real one names a team and then a bot.
+    if prefix.starts_with("hooks.slack") && !body.contains("/B") {
+        return false;
+    }
     let lead = &before.as_bytes()[before.len().saturating_sub(40)..];
     let inside_base64 = lead.len() == 40
         && matches!(lead.last(), Some(b'+' | b'/'))

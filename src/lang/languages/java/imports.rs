@@ -13,7 +13,8 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     },
     // Another source folder, or Kotlin, may hold the class.
     is_elsewhere: |project, _, _, likeliest| {
-        Ok(has_schemas(project, likeliest)?
+        Ok(is_made_for_android(likeliest)
+            || has_schemas(project, likeliest)?
             || is_in_kotlin(project, likeliest)?
             || project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?
             || project.has(&paths::folder(likeliest).replace("java", "kotlin"))?
@@ -114,4 +115,14 @@ pub fn class_file(project: &dyn Project, from: &str, name: &str) -> Result<Optio
     let package = imported.or_else(|| statement("package ").next()).unwrap_or_default();
     let file = format!("{}/{name}.java", package.replace('.', "/"));
     project.existing(roots(project, from)?.iter().filter_map(|it| paths::join(it, &file)).collect())
+}
+
+/// The classes that Android's build writes from layouts, navigation graphs and the manifest.
+fn is_made_for_android(file: &str) -> bool {
+    let class = paths::name(file).trim_end_matches(".java");
+    listed("BuildConfig BR Manifest", class)
+        || paths::is_under(file, &["databinding"])
+        || ["FragmentArgs", "FragmentDirections", "ActivityArgs"]
+            .iter()
+            .any(|it| class.ends_with(it))
 }

@@ -31,8 +31,11 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     },
     is_handler: |node| {
         node.kind() == "catch_clause"
-            || node.kind() == "call_expression"
-                && node.field("function").is_some_and(|it| it.field_text("property") == "catch")
+            || node.kind() == "arguments"
+                && node
+                    .parent()
+                    .field("function")
+                    .is_some_and(|it| it.field_text("property") == "catch")
     },
     entry_points: &["process.argv"],
     dumps: "$inspect",

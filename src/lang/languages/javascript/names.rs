@@ -170,7 +170,11 @@ fn is_excused(name: Node) -> bool {
 fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
     let Some(files) = project.mentions_by_file(name)? else {
         let imports = |it: &&Match| has_word(&it.text, "import") || has_word(&it.text, "require");
-        return Ok(!project.mentions(name)?.iter().any(imports));
+        let declares = |it: &&Match| {
+            it.text.starts_with("declare ") && words(&it.text).take(3).any(|it| it == name)
+        };
+        let found = project.mentions(name)?;
+        return Ok(found.iter().any(declares) || !found.iter().any(imports));
     };
     let mut bound_elsewhere = false;
     for (other, found) in

@@ -5,9 +5,13 @@ use std::collections::HashSet;
 
 use crate::git::Hunk;
 use crate::lang::{Call, Edited, Language, Model, Node};
+use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
 use crate::words::words;
+
+/// How many files show what a project lives with.
+const MOST_BESIDE: usize = 12;
 
 pub struct Edit<'a> {
     pub change: &'a Change,
@@ -87,6 +91,21 @@ impl<'a> Edit<'a> {
 
     pub fn introduced_calls(&self) -> impl Iterator<Item = Call<'_>> {
         self.model.calls().filter(|call| self.introduces(call.node.line()))
+    }
+
+    /// Whether one of the first few untouched files of its kind in its folder passes a test, which
+    /// is given the path and the text. One that cannot be read does not.
+    pub fn any_beside(&self, test: impl Fn(&str, &str) -> bool) -> bool {
+        let (change, path) = (self.change, &self.file.path);
+        let is_alike = |it: &String| {
+            paths::extension(it) == paths::extension(path) && change.file(it).is_none()
+        };
+        let passes =
+            |path: String| change.text(&path).is_ok_and(|it| it.is_some_and(|it| test(&path, &it)));
+        change.listing.folder(paths::folder(path)).is_ok_and(|names| {
+            let beside = names.keys().map(|it| paths::child(paths::folder(path), it));
+            beside.filter(is_alike).take(MOST_BESIDE).any(passes)
+        })
     }
 
     pub fn hit(&self, line: usize, message: impl Into<String>) -> Hit {

@@ -31,7 +31,16 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
     for (name, before) in by_name(old) {
         match new.get(name) {
             None if edit.removed_words().contains(name.trim_end_matches(['?', '!', '='])) => {
-                let own = before.iter().find(|(_, node)| !node.is_inherited());
+                // Beside a macro, a line that only moved may be read in two ways.
+                let is_kept = |line: usize| {
+                    edit.language.syntax.has_preprocessor()
+                        && old.has_errors()
+                        && edit.file.added_lines().any(|it| it.1.trim() == edit.old_line(line))
+                };
+                let own = before.iter().find(|(it, node)| {
+                    !node.is_inherited()
+                        && !(it.kind == DefinitionKind::Value && is_kept(it.last_line))
+                });
                 parsed.removed.extend(own.map(|&(definition, _)| definition.clone()));
             }
             Some(after) => parsed.changed_signatures.extend(

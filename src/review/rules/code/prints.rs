@@ -98,7 +98,7 @@ pub fn shape_of(args: &PrintArgs) -> Shape {
 
 /// A value that is itself a message.
 pub fn is_report(value: &str) -> bool {
-    let names = "e err error ex exception msg message cause reason usage help stdout stderr output line text warning";
+    let names = "e err error ex exception msg message cause reason banner usage help stdout stderr output line text warning";
     split_identifier(value).last().is_some_and(|word| listed(names, word))
 }
 

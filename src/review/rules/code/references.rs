@@ -51,7 +51,7 @@ impl Home<'_> {
     }
 
     fn is_spelt_by(&self, name: Node) -> bool {
-        if name.is_label() {
+        if name.is_label() || name.is_declarator() && !self.is_declared_by(name) {
             return false;
         }
         let (model, qualifier, spec) = (name.model(), name.qualifier(), &self.language.names);
@@ -82,7 +82,12 @@ impl Home<'_> {
             (Namespace::Program, None, _) => self.is_in_program(name),
             (_, None, _) if self.language.modules.has_paths && self.is_passed_up(name) => true,
             (_, None, Some(qualifier)) => {
-                qualifier == self.language.module_word(self.path)
+                let is_variable = || {
+                    model.binds_anywhere(qualifier)
+                        && model.source_of(qualifier).is_none()
+                        && !name.before().ends_with("::")
+                };
+                qualifier == self.language.module_word(self.path) && !is_variable()
                     || self.imported_as(model, qualifier)
             }
             (Namespace::Folder, None, None) => {
@@ -90,6 +95,13 @@ impl Home<'_> {
             }
             (_, None, None) => is_home || self.imported_as(model, name.text()),
         }
+    }
+
+    /// As `extern int total;` does, outside any function or type.
+    fn is_declared_by(&self, name: Node) -> bool {
+        self.definition.kind == DefinitionKind::Value
+            && name.function().is_none()
+            && name.owner().is_none()
     }
 
     /// Whether this is a method, in a language where a field of the same name is something else.
@@ -147,6 +159,10 @@ impl Home<'_> {
         }
         let is_called = definition.kind == DefinitionKind::Function && is_called(name);
         let is_named = name.qualifier().is_some_and(|it| is_named_for(it, owner));
+        // Its own file names the owner anyway, and passed the call on to a namesake before.
+        if definition.is_confined && is_on_object && !is_named && name.model().path == self.path {
+            return false;
+        }
         let text = name.model().text;
         if has_word(text, owner) || is_called && is_distinctive(owner) && text.contains(owner) {
             // Where types have many plain properties, a library's object is as likely to be meant.

@@ -3,7 +3,7 @@
 use super::edit::Edit;
 use super::gathered;
 use crate::finding::Severity;
-use crate::lang::{Edited, Node};
+use crate::lang::{Edited, Model, Node};
 use crate::review::rules::{Hit, Rule, Step};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an empty `catch`, `except` or `rescue` that takes any error, an empty \
         `if err != nil` in Go, a Go branch that tests `err != nil` and then returns a nil error, and \
         an empty `if let Err(..)` in Rust. A handler for one narrow type, one with a comment, one whose \
-        variable is `_` or `ignored`, and tests are left alone. In a file that already has such a handler, \
+        variable is `_` or `ignored`, and tests are left alone. Where the file or one beside it has such a handler, \
         the finding is of low severity. Handle or log the error, or say in a \
         comment why it does not matter.",
     severity: Severity::Medium,
@@ -34,7 +34,17 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     let is_precedent = |it: Node| {
         (edit.language.mistakes.swallows_errors)(it) && !edit.adds(it.line()) && !is_explained(it)
     };
-    if !hits.is_empty() && edit.whole().nodes().any(is_precedent) {
+    let has_one = |path: &str, text: &str| {
+        let lines: Vec<&str> = text.lines().collect();
+        let is_bare = |node: Node| {
+            let mut near =
+                lines.iter().take(node.last_line() + 1).skip(node.line().saturating_sub(2));
+            (edit.language.mistakes.swallows_errors)(node)
+                && !near.any(|it| it.contains(edit.language.syntax.line_comment))
+        };
+        Model::whole(path, text).is_some_and(|it| it.nodes().any(is_bare))
+    };
+    if !hits.is_empty() && (edit.whole().nodes().any(is_precedent) || edit.any_beside(has_one)) {
         return hits.into_iter().map(|it| it.graded(Severity::Low)).collect();
     }
     hits

@@ -9,7 +9,6 @@ use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
 use crate::lang::{Edited, Import, Imported, Model, Project};
-use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
 use crate::words::{has_word, places};
 
@@ -26,9 +25,6 @@ pub const RULE: Rule = Rule {
     trips_on_drafts: true,
     steps: &[Step::Inspect(inspect)],
 };
-
-/// How many other files of its folder show whether a project minds unused imports.
-const MOST_BESIDE: usize = 8;
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
     let (mut hits, mut unused) = (Vec::new(), Vec::new());
@@ -88,19 +84,10 @@ fn is_used(model: &Model, name: &str) -> bool {
 
 /// Whether the authors already lived with an unused import, in this file or beside it.
 fn is_tolerated(edit: &Edit) -> bool {
-    let (project, path) = (ChangedProject::of(edit.change), &edit.file.path);
-    let is_alike = |it: &String| {
-        paths::extension(it) == paths::extension(path) && edit.change.file(it).is_none()
-    };
-    let has_one = |path: String| {
-        let text = project.text(&path).unwrap_or_default();
-        Model::around(&path, &text, &[]).is_some_and(|it| has_unused(&project, &it))
-    };
-    // What cannot be read shows no tolerance, so the finding stays in sight.
+    let project = ChangedProject::of(edit.change);
     edit.old().is_some_and(|it| has_unused(&project, it))
-        || project.folder(paths::folder(path)).is_ok_and(|names| {
-            let beside = names.keys().map(|it| paths::child(paths::folder(path), it));
-            beside.filter(is_alike).take(MOST_BESIDE).any(has_one)
+        || edit.any_beside(|path, text| {
+            Model::around(path, text, &[]).is_some_and(|it| has_unused(&project, &it))
         })
 }
 

@@ -220,7 +220,8 @@ fn names(
             && !named.starts_with('/')
             && !change.after.entries()?.iter().any(|it| it.path.contains(&inside)));
     }
-    if is_bare && !named.contains(['.', '-', '_']) || namesakes.has_source(lost.path)? {
+    let is_word = !named.contains('.') && (named.len() < 8 || !named.contains(['-', '_']));
+    if is_bare && is_word || namesakes.has_source(lost.path)? {
         return Ok(false);
     }
     let same_name = namesakes.of(lost.path)?;

@@ -200,7 +200,8 @@ fn lacking(
     let Some(path) = lacking else { return Ok(None) };
     let is_rewritten = ["COMPOSE_FILE", "pkg set", "cmake", "./configure"]
         .iter()
-        .any(|it| pipeline.text.contains(it));
+        .any(|it| pipeline.text.contains(it))
+        || folder.is_none() && definer.noun == "target" && change.has("CMakeLists.txt")?;
     // Compose merges an override file, and Yarn finds a script with a colon in any workspace.
     let is_shared = definer.noun == "service" && file.is_none()
         || definer.noun == "script" && has_word(pipeline.text, "yarn");
