@@ -44,6 +44,8 @@ pub struct Context {
     pub repo: Repo,
     /// `--trust`: every entry counts as approved for this run.
     pub trusts_everything: bool,
+    /// Whether a gate that `init` guessed counts before it has passed here, as it does in CI.
+    pub counts_guesses: bool,
     approvals: OnceCell<RefCell<Approvals>>,
     config: OnceCell<Config>,
     journal: OnceCell<Journal>,
@@ -57,6 +59,8 @@ impl Context {
         Self {
             repo,
             trusts_everything,
+            // CI starts with an empty journal each time, so there a guess would never come to count.
+            counts_guesses: trusts_everything,
             approvals: OnceCell::new(),
             config: OnceCell::new(),
             journal: OnceCell::new(),

@@ -97,7 +97,14 @@ pub struct Work {
     pub added_the_line: bool,
 }
 
+/// How the finding for a linter that could not run starts, by which a stored one is known.
+pub const CANNOT_RUN: &str = "The linter could not check this change";
+
 impl Finding {
+    pub fn says_linter_could_not_run(&self) -> bool {
+        self.source == Source::Linter && self.message.starts_with(CANNOT_RUN)
+    }
+
     /// An id from what a finding is about and not from where, so that it survives moved lines.
     pub fn id_for(rule: &str, path: &str, anchor: &str) -> String {
         let anchor: String = anchor.split_whitespace().collect();

@@ -46,6 +46,9 @@ struct Initialized {
     unapproved: Vec<String>,
     /// The gates that this run guessed, which only warn until they have passed once.
     guessed: Vec<String>,
+    /// The command of each.
+    #[serde(skip)]
+    gates: Vec<(String, String)>,
     #[serde(flatten)]
     changes: Changes,
     /// `None` when init had run before.
@@ -103,6 +106,8 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> 
         if config.is_ok() && hooks.refused.is_empty() { Exit::Passed } else { Exit::Undecided };
     changes.shorten(root);
     let summary = Summary::of(&detected.tools, !has_config, is_first);
+    let written = detected.project.checks.iter().filter(|_| !has_config);
+    let gates = written.map(|it| (it.name.clone(), it.line())).collect();
     let tools = detected.project.tools;
     ui.show(&Initialized {
         tools,
@@ -112,13 +117,14 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> 
         models,
         unapproved,
         guessed,
+        gates,
         changes,
         tick,
     })?;
     Ok(exit)
 }
 
-/// Writes the first `jarvis.toml`. Its gates are approved with it, and its linters only on a yes.
+/// Writes the first `jarvis.toml`. Its gates are approved unless declined, and its linters only on a yes.
 fn write_config(
     cx: &Context,
     ui: Ui,
@@ -126,12 +132,20 @@ fn write_config(
     detected: &mut Detected,
     changes: &mut Changes,
 ) -> Result<()> {
-    let mut agreed = Vec::new();
+    let (mut agreed, mut declined) = (Vec::new(), Vec::new());
     detected.tools.linters.retain(|linter| {
         let answer = questions::linter(ui, linter);
         agreed.extend((answer == Some(true)).then(|| format!("linters.{}", linter.name)));
+        declined.extend((answer == Some(false)).then(|| linter.name.clone()));
         answer != Some(false)
     });
+    if !questions::gates(ui, &detected.project) {
+        declined.extend(detected.project.checks.drain(..).map(|it| it.name));
+    }
+    if !declined.is_empty() {
+        let remedy = "which you left out; `jarvis init --detect` prints their entries";
+        detected.tools.left_behind.push(format!("{}, {remedy}", declined.join(", ")));
+    }
     let notes = notes::preset_applies(cx).then(|| questions::notes(ui));
     let models = models_on_path();
     let (model, sections) = (models.first().map(String::as_str), &detected.whole());
@@ -155,6 +169,15 @@ impl View for Initialized {
             page.parts(&[(GOOD, "tools: "), (PLAIN, &self.tools.join(", "))]);
         }
         self.summary.render(page);
+        if !self.gates.is_empty() {
+            page.styled(GOOD, "gates:");
+            page.table(
+                self.gates
+                    .iter()
+                    .map(|(name, run)| [(PLAIN, format!("  {name}")), (DIM, run.clone())]),
+            );
+            questions::GATES_RUN.lines().for_each(|line| page.line(format!("  {line}")));
+        }
         self.hooks.render(page);
         if let Some(scheduler) = self.scheduler {
             page.parts(&[(GOOD, "timer: "), (PLAIN, &format!("{scheduler}, every minute"))]);
@@ -184,7 +207,7 @@ impl View for Initialized {
         }
         if !self.guessed.is_empty() {
             let next = format!(
-                "commit {PROJECT_FILE} and run `jarvis gate`. Until they have passed once, the guessed gates ({}) only warn.",
+                "commit {PROJECT_FILE} and run `jarvis gate`. Until they have passed once, the guessed gates ({}) only warn, except in `jarvis check` and CI.",
                 self.guessed.join(", ")
             );
             page.parts(&[(STRONG, "next: "), (PLAIN, &next)]);

@@ -34,7 +34,7 @@ impl View for Uninstalled {
             ));
         }
         if self.journal_kept && self.loops.is_empty() {
-            page.line("The journal is kept. In a terminal and without --yes, this command offers to delete it.");
+            page.line("The journal is kept. To delete it, run this in a terminal without --yes, and answer yes.");
         }
         for error in &self.errors {
             page.parts(&[(BAD, "error: "), (PLAIN, error)]);

@@ -107,7 +107,9 @@ pub fn commit_msg(cx: &Context, file: Option<&str>) -> Result<Exit> {
     page.parts(&[(DIM, "  │ "), (PLAIN, &excerpt(message.lines().next().unwrap_or_default()))]);
     let kept = std::path::absolute(file)?;
     let again = format!("git commit -e -F {}", shell_quote(&kept.to_string_lossy()));
-    page.line(format!("Your message is kept. To edit it and commit again: {again}"));
+    page.line(format!(
+        "Your message is kept. To edit it, commit again with any -a or paths as before: {again}"
+    ));
     ui::aside(&page);
     Ok(Exit::Failed)
 }

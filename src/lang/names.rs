@@ -204,7 +204,7 @@ impl<'a> Node<'a> {
 
     /// Whether this name is that of a variable, a parameter or a field where C declares it.
     pub fn is_declarator(self) -> bool {
-        self.role() == "declarator" && self.parent().kind() != "function_declarator"
+        self.role() == "declarator" && self.parent().field("parameters").is_none()
     }
 
     /// What stands before the dot, the `::` or the `->` of this name.

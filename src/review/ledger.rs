@@ -73,7 +73,7 @@ fn save(journal: &Journal, report: &Report, seen: &Observation) -> Result<Vec<Fi
     if seen.commit.is_some() && report.is_complete() {
         for Stored { finding, seen: then, .. } in journal.findings(FindingState::Open)? {
             let is_same_change = (&then.base, &then.commit) == (&seen.base, &seen.commit);
-            if is_same_change && super::linters::says_it_could_not_run(&finding) {
+            if is_same_change && finding.says_linter_could_not_run() {
                 journal.set_finding_state(&finding.id, FindingState::Fixed)?;
                 About::Blocking.settle(journal, &BTreeSet::from([finding.id]))?;
             }

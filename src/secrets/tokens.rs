@@ -133,10 +133,13 @@ fn prefixed(line: &str, at: usize) -> Option<Secret> {
         // Only what follows the host is secret in an address.
         let start = if prefix.ends_with(['/', '=']) { at + prefix.len() } else { at };
         let span = start..at + prefix.len() + body.len();
+        // A real one names a team and then a bot.
+        let is_sample =
+            prefix.starts_with("hooks.slack") && body.contains("/A") && !body.contains("/B");
         fits.then(|| Secret {
             kind,
             span,
-            certainty: if is_recited(body) { Likely } else { *certainty },
+            certainty: if is_sample || is_recited(body) { Likely } else { *certainty },
         })
     })
 }
@@ -144,10 +147,6 @@ fn prefixed(line: &str, at: usize) -> Option<Secret> {
 fn is_plausible(prefix: &str, before: &str, body: &str) -> bool {
     let has = |class: fn(&u8) -> bool| body.as_bytes().iter().any(class);
     let is_words = !has(u8::is_ascii_digit) && !has(u8::is_ascii_uppercase);
-    // A real one names a team and then a bot.
-    if prefix.starts_with("hooks.slack") && !body.contains("/B") {
-        return false;
-    }
     let lead = &before.as_bytes()[before.len().saturating_sub(40)..];
     let inside_base64 = lead.len() == 40
         && matches!(lead.last(), Some(b'+' | b'/'))

@@ -61,7 +61,7 @@ fn against(cx: &Context, from: String, tip: Commit, to: Target, terms: &Terms) -
     let commits = repo.commits_between([&to.tip], [&id])?;
     let result = merge::candidate(repo, &to.tip, tip, Strategy::Either)?;
     // As in CI, which checks the result out, the work tree's config has no say.
-    let own = cx.under(gate::review_config(
+    let mut own = cx.under(gate::review_config(
         cx,
         match &result {
             Candidate::New { tree, .. } => tree,
@@ -69,6 +69,7 @@ fn against(cx: &Context, from: String, tip: Commit, to: Target, terms: &Terms) -
             Candidate::Existing(_) | Candidate::Conflicts(_) => &id,
         },
     ));
+    own.counts_guesses = true;
     let is_checked_out = !repo.is_bare() && repo.head()?.as_ref() == Some(&id);
     let uncommitted = if is_checked_out { repo.status()?.files } else { Vec::new() };
     let case = Case {

@@ -70,7 +70,7 @@ fn entry(page: &mut Page, finding: &Finding) {
         let places: Vec<String> = finding.related.iter().map(ToString::to_string).collect();
         page.parts(&[(DIM, "│   see also "), (PLAIN, &one_line(&places.join(", ")))]);
     }
-    if let Some(fix) = &finding.fix {
+    if let Some(fix) = finding.fix.as_ref().filter(|_| !finding.message.contains("`jarvis fix`")) {
         let (command, effect) = (fix.command(&finding.id), one_line(&fix.description));
         page.parts(&[(DIM, "│   run "), (PLAIN, &command), (DIM, &format!(" to {effect}"))]);
     }
@@ -79,13 +79,23 @@ fn entry(page: &mut Page, finding: &Finding) {
 /// What a person can do about the findings that block, shown with the first of them.
 pub fn ways_out(page: &mut Page, findings: &[Finding]) {
     let mut blocking = findings.iter().filter(|it| it.blocking).peekable();
-    let Some(&Finding { id, rule, .. }) = blocking.peek() else { return };
+    let Some(&first) = blocking.peek() else { return };
+    let Finding { id, rule, .. } = first;
+    if first.says_linter_could_not_run() {
+        let ways = [
+            ("mend it", format!("install or repair the tool of {rule}, then try again")),
+            ("skip it", format!("put `SKIP={rule}` before the command, for this once")),
+        ];
+        return page.table(ways.map(|(way, how)| [(STRONG, format!("  {way}")), (PLAIN, how)]));
+    }
+    let place =
+        if first.line.is_some() { "on the line or above it" } else { "on the file's first line" };
     let fix = blocking.find_map(|it| Some(it.fix.as_ref()?.command(&it.id)));
     let fix = fix.map_or_else(|| "edit the code".to_owned(), |it| format!("run `{it}`"));
     let ways = [
         ("fix it", format!("{fix}, then try again")),
         ("dismiss it", format!("`jarvis dismiss {id}`; with --shared, for the whole team")),
-        ("allow it", format!("a comment `jarvis:allow {rule}` on the line or above it")),
+        ("allow it", format!("a comment `jarvis:allow {rule}` {place}")),
     ];
     page.table(ways.map(|(way, how)| [(STRONG, format!("  {way}")), (PLAIN, how)]));
 }

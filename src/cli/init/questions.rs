@@ -6,9 +6,12 @@ use crate::config::PROJECT_FILE;
 use crate::config::review::When;
 use crate::config::watch::Strength;
 use crate::context::Context;
-use crate::gate::detect::Proposal;
+use crate::gate::detect::{Project, Proposal};
 use crate::model_review::plan_draft;
 use crate::ui::{self, DIM, PLAIN, Page, STRONG, Ui};
+
+pub const GATES_RUN: &str = "They run in a copy of the files, before a merge and by themselves after each \
+    commit on the default branch.\nThey reach the same databases and services as when you run them.";
 
 pub fn greet() {
     let mut page = Page::default();
@@ -51,8 +54,25 @@ pub fn linter(ui: Ui, proposal: &Proposal) -> Option<bool> {
         page.parts(&[(DIM, "  for `jarvis fix`:  "), (PLAIN, fix)]);
     }
     ui::aside(&page);
-    let answer = ui.ask("It can run code from this repository. Let jarvis run it? [y/N]")?;
+    let answer =
+        ui.ask("It can run code from this repository. Type y to let jarvis run it: [y/N]")?;
     Some(matches!(answer.to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Whether the guessed gates may run. With nobody to ask they may, and the summary shows them.
+pub fn gates(ui: Ui, project: &Project) -> bool {
+    if ui.yes || !ui.is_interactive() || project.checks.is_empty() {
+        return true;
+    }
+    let mut page = Page::default();
+    page.line("\nThese look like the commands that test this project:");
+    for command in project.setup.iter().cloned().chain(project.checks.iter().map(|it| it.line())) {
+        page.line(format!("  {command}"));
+    }
+    page.line(GATES_RUN);
+    ui::aside(&page);
+    let answer = ui.ask("Let jarvis run them? [Y/n]").unwrap_or_default();
+    !matches!(answer.to_lowercase().as_str(), "n" | "no")
 }
 
 pub fn notes(ui: Ui) -> bool {
@@ -87,7 +107,7 @@ pub fn plan(cx: &Context, ui: Ui, settings: &[String]) -> Result<()> {
     }
     let example = configured.map(|it| format!(", such as {it}")).unwrap_or_default();
     let question = format!(
-        "A plan is a file or an issue that lists what you are about to build, and jarvis can track it.\n\
+        "A plan is a file or an issue that lists what you are about to build. jarvis can remind you of what is left.\n\
          Type its path or address{example}, or press Enter for none:"
     );
     match ui.ask(&question).as_deref() {

@@ -33,6 +33,17 @@ pub struct Check {
     pub paths: Vec<String>,
 }
 
+impl Check {
+    /// Its command, with its folder.
+    pub fn line(&self) -> String {
+        if self.dir.is_empty() {
+            self.run.clone()
+        } else {
+            format!("{} (in {})", self.run, self.dir)
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Project {
     pub tools: Vec<String>,

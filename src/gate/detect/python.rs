@@ -5,6 +5,7 @@ use toml::{Table, Value};
 use super::top::Top;
 use super::usual::{Purpose, Usual};
 use crate::text::shell_quote;
+use crate::words::has_word;
 
 const REQUIREMENTS: [&str; 7] = [
     "requirements.txt",
@@ -58,8 +59,23 @@ pub(super) fn detect(top: Top<'_>) -> Option<Usual> {
     {
         run = "uv run --no-sync --with pytest python -m pytest".into();
     }
-    let checks = has_tests.then_some((Purpose::Tests, run));
+    let checks = has_tests.then(|| (Purpose::Tests, environment(top) + &run));
     Some(Usual { setup, setup_dir: workspace.dir.to_owned(), ..Usual::new(tool, checks) })
+}
+
+/// The plain variables that the project's own test script sets for pytest, each with a space after it.
+fn environment(top: Top<'_>) -> String {
+    let scripts = ["scripts/test.sh", "scripts/test", "script/test"].map(|it| top.text(it));
+    let line = scripts.iter().flat_map(|it| it.lines()).find(|it| has_word(it, "pytest"));
+    let is_plain = |word: &&str| {
+        word.contains('=')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "_=.:/-".contains(c))
+    };
+    line.unwrap_or_default()
+        .split_whitespace()
+        .take_while(is_plain)
+        .flat_map(|it| [it, " "])
+        .collect()
 }
 
 fn depth(dir: &str) -> usize {

@@ -23,12 +23,13 @@ impl Detected {
     pub fn entries(&self) -> Vec<String> {
         let linters = self.tools.linters.iter().map(Proposal::section);
         let mut sections = explained(
-            "# Each is a preset: `jarvis config` shows its commands. Only new faults are reported.",
+            "# Each is a preset: `jarvis config` shows its commands. Only new faults are reported,\n\
+             # and they only warn unless it has `block = true`.",
             linters,
         );
         sections.extend(explained(
             "# Gates are what a branch has to pass before it is merged: try `jarvis check`.\n\
-             # A guessed one only warns until it has passed once. A frozen one may not edit files.",
+             # A guessed one stops no merge here until it has passed once. A frozen one may not edit files.",
             self.project.checks.iter().map(gate),
         ));
         let setup = Some(&self.project.setup).filter(|it| !it.is_empty());

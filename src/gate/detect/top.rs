@@ -200,7 +200,7 @@ impl<'a> Layout<'a> {
         let Some((name, key)) = place.split_once('#') else {
             return top.has(place).then(|| top.text(place));
         };
-        if matches!(paths::extension(name), "toml" | "json") {
+        if matches!(paths::extension(name), "toml" | "json" | "yml" | "yaml") {
             let data = top.data(name);
             let part = key.split('.').try_fold(&data, |value, key| value.get(key))?;
             let keys =

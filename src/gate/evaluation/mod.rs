@@ -150,9 +150,8 @@ impl Evaluation<'_> {
     }
 
     fn weight(&self, name: &str, gate: &Gate) -> Result<Weight> {
-        // CI starts with an empty journal each time, so there a guess would never come to count.
         let unproven = gate.guessed
-            && !self.cx.trusts_everything
+            && !self.cx.counts_guesses
             && self.cx.journal()?.fact::<bool>(Fact::GateProven(&proof_key(name, gate)))?.is_none();
         Ok(match (gate.warn, unproven) {
             (true, _) => Weight::Warn,

@@ -81,19 +81,25 @@ impl Session<'_> {
         execute: impl FnOnce(&Tools) -> Ran,
     ) -> Ran {
         let has_setup = !self.cx.config_or_default().checkout.setup.is_empty();
-        if has_setup && lacks_something(&ran) {
-            if may_set_up && !self.is_set_up.get() {
-                // Without the copy's lock, so that no commit waits for an installer.
-                self.copy.take();
-                tools::set_up(self.cx, self.diff_range)?;
-                self.is_set_up.set(true);
-            }
-            if let Some(installed) = Tools::installed(self.cx)? {
-                ran = execute(&installed);
-            } else if let Err(unable) = &mut ran {
-                unable.cause += "; install it, or run `jarvis review --staged` to have \
-                    `[checkout] setup` install it, which no hook does";
-            }
+        if !lacks_something(&ran) {
+            return ran;
+        }
+        if has_setup && may_set_up && !self.is_set_up.get() {
+            // Without the copy's lock, so that no commit waits for an installer.
+            self.copy.take();
+            tools::set_up(self.cx, self.diff_range)?;
+            self.is_set_up.set(true);
+        }
+        let spare = Tools::spare(self.cx)?.filter(|it| has_setup || !it.is_from_setup());
+        if let Some(tools) = &spare {
+            ran = execute(tools);
+        }
+        if let Err(unable) = &mut ran
+            && has_setup
+            && !spare.is_some_and(|it| it.is_from_setup())
+        {
+            unable.cause += "; install it, or run `jarvis review --staged` to have \
+                `[checkout] setup` install it, which no hook does";
         }
         ran
     }

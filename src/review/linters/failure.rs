@@ -10,13 +10,13 @@ use super::output::Output;
 use super::result::{TAIL_LINES, Unable};
 use crate::config::PROJECT_FILE;
 use crate::context::Context;
+use crate::finding::CANNOT_RUN;
 use crate::paths;
 use crate::review::rules::Hit;
 use crate::words::has_word;
 
-/// How these findings start, by which a stored one is told from a diagnostic.
+/// How such a finding starts, by which a stored one is told from a diagnostic.
 pub(super) const FAILED: &str = "The linter failed";
-pub(super) const CANNOT_RUN: &str = "The linter could not check this change";
 
 struct Line {
     text: String,

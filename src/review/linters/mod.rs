@@ -25,7 +25,7 @@ use self::copy::Copy;
 use self::failure::Failure;
 pub use self::fixing::{Contents, Fixer, Rewritten};
 use self::output::{Diagnostic, Output};
-pub use self::recheck::{says_it_could_not_run, still_reported};
+pub use self::recheck::still_reported;
 use self::result::{Ran, Unable};
 pub use self::tools::{allow_setup, is_installed, tools_stamp};
 use super::diff_range::DiffRange;

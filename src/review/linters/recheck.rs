@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use super::cache::Key;
 use super::comparison::{Parent, without_numbers};
-use super::failure::{CANNOT_RUN, FAILED};
+use super::failure::FAILED;
 use super::output::{Diagnostic, Output};
 use super::result::Ran;
 use super::selection::{self, is_file, is_linted};
 use super::{Job, News, Session, tools};
 use crate::config::review::{Linter, When};
 use crate::context::Context;
-use crate::finding::{Finding, Source};
+use crate::finding::{CANNOT_RUN, Finding};
 use crate::git::{Delta, Oid};
 use crate::journal::findings::Observation;
 use crate::paths;
@@ -87,10 +87,6 @@ pub fn still_reported(
         session.recheck(id, findings, &mut result)?;
     }
     Ok(result)
-}
-
-pub fn says_it_could_not_run(finding: &Finding) -> bool {
-    finding.source == Source::Linter && finding.message.starts_with(CANNOT_RUN)
 }
 
 /// Whether it is about the linter's run as a whole, and no diagnostic.

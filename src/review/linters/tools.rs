@@ -71,11 +71,24 @@ impl Tools {
         Self { root: cx.repo.root().to_owned(), installed: None }
     }
 
-    pub fn installed(cx: &Context) -> Result<Option<Self>> {
+    /// Those that setup installed or else, in a linked work tree, those of the first one.
+    pub fn spare(cx: &Context) -> Result<Option<Self>> {
+        let installed = Self::installed(cx)?;
+        if installed.is_some() || cx.repo.git_dir() == cx.repo.common_dir() {
+            return Ok(installed);
+        }
+        Ok(Some(Self::of_work_tree(&cx.first_work_tree()?)))
+    }
+
+    fn installed(cx: &Context) -> Result<Option<Self>> {
         let checkout = setup_checkout(cx)?;
         let listed = std::fs::read(checkout.private_file(INSTALLED)).ok();
         let names = listed.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Ok(names.map(|names| Self { root: checkout.folder().to_owned(), installed: Some(names) }))
+    }
+
+    pub fn is_from_setup(&self) -> bool {
+        self.installed.is_some()
     }
 
     pub fn root(&self) -> &Path {
@@ -159,7 +172,7 @@ pub fn tools_stamp(cx: &Context) -> Result<Vec<String>> {
 
 /// Changes when a program that the command names, or a folder of the project's tools, is replaced.
 pub(super) fn stamp(cx: &Context, linter: &Linter) -> Result<String> {
-    let sources = [Some(Tools::of_work_tree(cx)), Tools::installed(cx)?];
+    let sources = [Some(Tools::of_work_tree(cx)), Tools::spare(cx)?];
     let own: Vec<PathBuf> =
         sources.iter().flatten().flat_map(|it| it.folders(linter.dir.as_str())).collect();
     let inherited = std::env::var_os("PATH").unwrap_or_default();

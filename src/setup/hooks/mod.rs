@@ -108,7 +108,7 @@ pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) ->
 /// Asks a person at a terminal whether to add pre-push, where there is a remote to push to.
 pub fn offer_pre_push(cx: &Context, ui: Ui, options: Options) -> Result<Options> {
     const QUESTION: &str = "Also check each `git push`, so that a secret or a failing main branch \
-        does not leave this machine?";
+        does not leave this machine?\n(`[push] check = true` in jarvis.toml also has each branch's gates run first.)";
     let is_settled = options.pre_push
         || cx.config_or_default().push.check
         || launcher(&cx.repo, PRE_PUSH).is_file();

@@ -129,3 +129,14 @@ fn a_teammate_approves_entry_by_entry() {
     assert!(shown.contains("make b") && !shown.contains("Strength") && !shown.contains("A plan"));
     sandbox.jarvis("doctor").exits(1).says("gates.b").omits("gates.a");
 }
+
+#[test]
+fn the_gates_are_shown_and_can_be_declined() {
+    for (answer, is_kept) in [("", true), ("n", false)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("Makefile", "test:\n\ttrue\n");
+        let shown = in_terminal(&sandbox, &["init", "strength=low"], &format!("{answer}\n"));
+        assert!(shown.contains("  make test") && shown.contains("by themselves"), "{shown}");
+        assert_eq!(sandbox.read("jarvis.toml").contains("make test"), is_kept);
+    }
+}

@@ -83,3 +83,15 @@ fn a_setup_that_fails_is_a_linter_that_cannot_run() {
     assert_eq!((places(&review["findings"]).len(), &review["verdict"]), (1, &"block".into()));
     assert!(review["errors"][0].as_str().unwrap().contains("no network"), "{review}");
 }
+
+#[test]
+fn a_linked_work_tree_borrows_the_first_ones_tools() {
+    let repo = project("run = 'tidy \"$@\"'\npaths = ['*.txt']\nblock = true", &TWINS);
+    repo.jarvis("install-hooks").ok();
+    repo.git("worktree add -q ../other -b other").ok();
+    let other = repo.at("../other");
+    other.write("src/a.txt", "fine\nbad\n");
+    other.commit("Edit").fails().says("SKIP=lint").omits("jarvis:allow");
+    repo.script("node_modules/.bin/tidy", "! grep -Hn bad \"$@\"");
+    assert_eq!(reported(&other), ["src/a.txt:2"]);
+}

@@ -113,3 +113,24 @@ fn the_first_file_speaks_of_tiers_only_beside_project_notes() {
     repo.jarvis("init").ok();
     assert!(repo.read("jarvis.toml").contains("P*.md"));
 }
+
+#[test]
+fn what_ci_runs_in_the_background_blocks_and_golangci_formats_for_itself() {
+    let workflow = "jobs:\n  a:\n    steps:\n      - run: golangci-lint run\n";
+    let repo = project(&[
+        ("go.mod", "module shop\n"),
+        ("shop.go", "package shop\n"),
+        (".golangci.yml", "formatters:\n  enable: [gofumpt]\n"),
+        (".github/workflows/ci.yml", workflow),
+    ]);
+    repo.stand_in("golangci-lint", "true");
+    let linters = detected(&repo)["linters"].take();
+    assert_eq!(linters, json!({"golangci-fmt": {}, "golangci-lint": {"block": true}}));
+}
+
+#[test]
+fn pytest_gets_the_variables_of_the_projects_own_script() {
+    let script = "set -e\nAPP_ENV=test TOKEN=$(cat key) coverage run -m pytest\n";
+    let repo = project(&[("pytest.ini", ""), ("scripts/test.sh", script)]);
+    assert_eq!(detected(&repo)["gates"]["tests"]["run"], "APP_ENV=test .venv/bin/python -m pytest");
+}

@@ -192,3 +192,11 @@ fn commits_that_only_the_local_target_has_are_pointed_out() {
     repo.jarvis("check").ok().says("2 commits").says("your own main has 1 of them");
     repo.jarvis("check --into heads/main").ok().says(": 1 commit\n").omits("your own");
 }
+
+#[test]
+fn a_guessed_gate_counts_as_it_does_in_ci() {
+    let repo = on_topic("[gates.tests]\nrun = 'false'\nguessed = true\n");
+    add(&repo, "a.txt", "one\n", "Add a");
+    repo.jarvis("check").exits(1).says("not ready for origin/main: tests failed");
+    repo.jarvis("--trust tick --once --since origin/main --into main").exits(1);
+}

@@ -35,6 +35,7 @@ BIOME = (("biome.json", "{}"),)
 TSCONFIG = (("tsconfig.json", '{"compilerOptions": {"skipLibCheck": true}}'),)
 CARGO = (("Cargo.toml", '[package]\nname = "shop"\nedition = "2021"\n'), (".gitignore", "*.lock"))
 GO = (("go.mod", "module shop\n\ngo 1.20\n"),)
+FORMATTERS = (".golangci.yml", 'version: "2"\nformatters:\n  enable: [gofumpt]\n')
 ASSIGNED = Case("shop.go", "package shop\n\n", "func Price(a int) { a = a }\n", GO)
 WORKFLOW = "on: push\npermissions: {}\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make\n"
 STEP = "      - run: echo ${{ github.event.head_commit.message }}\n"
@@ -60,6 +61,7 @@ CASES = {
     "rustfmt": Case("src/lib.rs", "pub fn one() {}\n", "pub fn  two( ) {}\n", CARGO),
     "clippy": Case("src/lib.rs", "", "pub fn f(a: &[u8]) -> bool { a.len() == 0 }\n", CARGO),
     "gofmt": Case("shop.go", "package shop\n", "func  Price( ) {}\n"),
+    "golangci-fmt": Case("shop.go", "package shop\n", "func  Price( ) {}\n", (*GO, FORMATTERS)),
     "go-vet": ASSIGNED,
     "golangci-lint": ASSIGNED,
     "shellcheck": Case("my run.sh", "#!/bin/sh\n", "cat $1\n"),

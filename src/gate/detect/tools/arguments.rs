@@ -13,7 +13,7 @@ const SETTLED: &str = "-- -c -d -l -q -w -b -D -u --all --all-targets --workspac
     --exit-non-zero-on-format --force-exclude --files-ignore-unknown --ignore-unknown --log-level \
     --list-different --locked --max-warnings --no-error-on-unmatched-pattern --noEmit --ext --parser \
     --no-errors-on-unmatched --no-warn-ignored --output-format --pretty --quiet --show-fixes --staged \
-    --timeout --unsafe --verbose -v --write --write-changes --apply --filter-files --deny";
+    --timeout --verbose -v --write --write-changes --apply --filter-files --deny";
 
 #[derive(Clone, Debug, Default)]
 pub struct Arguments {

@@ -168,7 +168,9 @@ impl Evidence<'_> {
             (args != self.preset.default_args()).then(|| ("args", args.into())),
             (!paths.is_empty()).then(|| ("paths", paths.into())),
             (!excluded.is_empty()).then(|| ("exclude", excluded.into())),
-            (is_hook && is_provided).then(|| ("block", true.into())),
+            // One in the background stops no commit, and so may refuse what CI would.
+            ((is_hook || self.in_ci && linter.is_background()) && is_provided)
+                .then(|| ("block", true.into())),
         ];
         Some(Proposal {
             name: self.name.to_owned(),

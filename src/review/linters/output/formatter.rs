@@ -7,11 +7,12 @@ use regex::Regex;
 use super::{Diagnostic, Locate};
 use crate::config::review::Linter;
 
-/// A bare name, as from `gofmt -l`, or one in the words of prettier, black, ruff, isort or rustfmt.
+/// A bare name, as from `gofmt -l`, or one in the words of prettier, black, ruff, isort, rustfmt
+/// or a unified diff.
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
     let forms = concat!(
         r"^(?:\[warn\] (.+)|[Ww]ould reformat:? (.+)|ERROR: (.+) Imports are incorrectly .*",
-        r"|Diff in (.+?)(?::| at line )[0-9]+:|(.+))$",
+        r"|Diff in (.+?)(?::| at line )[0-9]+:|\+\+\+ ([^\t]+).*|(.+))$",
     );
     Regex::new(forms).expect("a fixed pattern is valid")
 });

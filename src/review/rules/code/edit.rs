@@ -93,18 +93,23 @@ impl<'a> Edit<'a> {
         self.model.calls().filter(|call| self.introduces(call.node.line()))
     }
 
-    /// Whether one of the first few untouched files of its kind in its folder passes a test, which
-    /// is given the path and the text. One that cannot be read does not.
-    pub fn any_beside(&self, test: impl Fn(&str, &str) -> bool) -> bool {
+    /// Whether the project lives with a fault: two files had it, among this one and the first few
+    /// untouched ones of its kind in its folder. `test` is given the path and the text of those.
+    pub fn is_habit(&self, had_it: bool, test: impl Fn(&str, &str) -> bool) -> bool {
         let (change, path) = (self.change, &self.file.path);
         let is_alike = |it: &String| {
             paths::extension(it) == paths::extension(path) && change.file(it).is_none()
         };
         let passes =
-            |path: String| change.text(&path).is_ok_and(|it| it.is_some_and(|it| test(&path, &it)));
+            |path: &String| change.text(path).is_ok_and(|it| it.is_some_and(|it| test(path, &it)));
         change.listing.folder(paths::folder(path)).is_ok_and(|names| {
             let beside = names.keys().map(|it| paths::child(paths::folder(path), it));
-            beside.filter(is_alike).take(MOST_BESIDE).any(passes)
+            beside
+                .filter(is_alike)
+                .take(MOST_BESIDE)
+                .filter(passes)
+                .nth(usize::from(!had_it))
+                .is_some()
         })
     }
 

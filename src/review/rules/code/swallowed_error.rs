@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an empty `catch`, `except` or `rescue` that takes any error, an empty \
         `if err != nil` in Go, a Go branch that tests `err != nil` and then returns a nil error, and \
         an empty `if let Err(..)` in Rust. A handler for one narrow type, one with a comment, one whose \
-        variable is `_` or `ignored`, and tests are left alone. Where the file or one beside it has such a handler, \
+        variable is `_` or `ignored`, and tests are left alone. Where two files of its folder have such a handler, \
         the finding is of low severity. Handle or log the error, or say in a \
         comment why it does not matter.",
     severity: Severity::Medium,
@@ -44,7 +44,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         };
         Model::whole(path, text).is_some_and(|it| it.nodes().any(is_bare))
     };
-    if !hits.is_empty() && (edit.whole().nodes().any(is_precedent) || edit.any_beside(has_one)) {
+    if !hits.is_empty() && edit.is_habit(edit.whole().nodes().any(is_precedent), has_one) {
         return hits.into_iter().map(|it| it.graded(Severity::Low)).collect();
     }
     hits

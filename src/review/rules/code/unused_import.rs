@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
     explanation: "Finds an import that the change added without using, or whose last use it removed. \
         Re-exports, `__init__.py`, imports under `try`, imports for their side effects, lines with a \
         linter's waiver, JSX factories, pytest's fixtures and Rust names that may be traits are left \
-        alone. Where the file or one beside it already had an unused import, it is low. Remove the import, \
+        alone. Where two files of its folder already had an unused import, it is low. Remove the import, \
         or add the code that was meant to use it.",
     severity: Severity::Medium,
     blocks: false,
@@ -82,13 +82,13 @@ fn is_used(model: &Model, name: &str) -> bool {
     uses.take(2).count() > usize::from(language.imports.can_use_each_other)
 }
 
-/// Whether the authors already lived with an unused import, in this file or beside it.
+/// Whether the authors already lived with unused imports.
 fn is_tolerated(edit: &Edit) -> bool {
     let project = ChangedProject::of(edit.change);
-    edit.old().is_some_and(|it| has_unused(&project, it))
-        || edit.any_beside(|path, text| {
-            Model::around(path, text, &[]).is_some_and(|it| has_unused(&project, &it))
-        })
+    let had_one = edit.old().is_some_and(|it| has_unused(&project, it));
+    edit.is_habit(had_one, |path, text| {
+        Model::around(path, text, &[]).is_some_and(|it| has_unused(&project, &it))
+    })
 }
 
 fn has_unused(project: &dyn Project, old: &Model) -> bool {
