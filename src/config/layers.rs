@@ -108,7 +108,9 @@ impl Config {
             if layer.scope == Scope::Project {
                 // Here already, so that one's own `run` replaces that key of a preset and no other.
                 linters_in(&mut table).for_each(|(name, linter)| presets::mark(name, linter));
-                withheld.iter().for_each(|entry| trust::remove(&mut table, &entry.name));
+                for entry in &withheld {
+                    trust::remove(&mut table, &entry.name);
+                }
             }
             overlay(&mut merged, table);
         }
@@ -155,7 +157,9 @@ fn complete_linters(merged: &mut Table, withheld: &[Entry], layers: &[Layer]) ->
             }
         }
     }
-    unusable.iter().for_each(|key| trust::remove(merged, key));
+    for key in &unusable {
+        trust::remove(merged, key);
+    }
     fault
 }
 

@@ -107,10 +107,9 @@ impl<'a> Reader<'a> {
                 open.push((self.at, sign));
             } else if let Some(kind) = ")]}".find(sign) {
                 match open.pop() {
-                    None => return Err((self.at, format!("a `{sign}` closes nothing"))),
                     Some((_, opener)) if "([{".find(opener) == Some(kind) => {}
                     Some((at, opener)) if opener != '{' => return Err(unclosed(at, opener)),
-                    Some(_) => return Err((self.at, format!("a `{sign}` closes nothing"))),
+                    None | Some(_) => return Err((self.at, format!("a `{sign}` closes nothing"))),
                 }
             }
             self.step();
@@ -133,7 +132,7 @@ impl<'a> Reader<'a> {
             None if rest.starts_with("//") => self.at += line_length(rest),
             None if rest.starts_with("/*") => self.comment()?,
             None if self.quoting.has_directives && rest.starts_with('#') && starts_line() => {
-                self.directive()
+                self.directive();
             }
             None => return Ok(false),
         }

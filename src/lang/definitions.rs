@@ -4,6 +4,8 @@ use super::signatures::{Signature, Takes};
 use super::{Kinds, Model, Node, NodeId, Words};
 use crate::words::{has_word, listed, places, words};
 
+type IsTemplateUse = fn(DefinitionKind, bool, &str, &str) -> bool;
+
 /// The nodes in these tables have their name in a field called `name`.
 pub struct DefinitionSpec {
     /// Those without a name too.
@@ -44,7 +46,7 @@ pub struct DefinitionSpec {
     pub(super) promises: fn(Node<'_>) -> Option<Vec<&str>>,
     /// Where templates have a syntax of their own: whether a name between the start of its line and
     /// the rest is a use of such a definition. The flag says that the template belongs to its file.
-    pub is_template_use: Option<fn(DefinitionKind, bool, &str, &str) -> bool>,
+    pub is_template_use: Option<IsTemplateUse>,
 }
 
 impl DefinitionSpec {

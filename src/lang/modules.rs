@@ -14,6 +14,7 @@ type ImportOfWord = fn(&dyn Project, &str, Dependency, &str) -> Result<Option<De
 type FindMissing = fn(&dyn Project, &str, &Dependency, &str) -> Result<Option<Missing>>;
 
 /// A function that takes a project takes the path of the importing file next.
+#[expect(clippy::struct_excessive_bools, reason = "independent facts about a language")]
 pub struct ModuleSpec {
     /// The paths that would satisfy an import, the likeliest first. Empty for a package from
     /// elsewhere, and wherever the conventions cannot tell.

@@ -118,7 +118,7 @@ impl Signature {
             let entry = |required| Parameter { name: name.to_owned(), required };
             match takes {
                 Takes::Positional { required } if !by_name => {
-                    signature.positional.push(entry(required))
+                    signature.positional.push(entry(required));
                 }
                 Takes::Positional { required } | Takes::Named { required } => {
                     signature.named.push(entry(required));

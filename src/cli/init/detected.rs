@@ -57,7 +57,7 @@ impl Summary {
 
     fn missing(&self) -> Option<String> {
         let names = self.linters.iter().filter(|it| !it.installed).map(|it| it.name.as_str());
-        Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty())
+        Some(names.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())
     }
 
     pub fn render(&self, page: &mut Page) {
@@ -79,7 +79,7 @@ impl Summary {
             page.parts(&[(WARN, "not found on this machine: "), (PLAIN, &text)]);
         }
         if !self.built_in.is_empty() {
-            let steps = Vec::from_iter(self.built_in.values().map(|it| it.join(", ")));
+            let steps = self.built_in.values().map(|it| it.join(", ")).collect::<Vec<_>>();
             page.parts(&[(GOOD, "built in: "), (PLAIN, &steps.join(", "))]);
         }
         for step in &self.not_carried_over {

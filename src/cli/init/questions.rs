@@ -6,7 +6,7 @@ use crate::config::PROJECT_FILE;
 use crate::config::review::When;
 use crate::config::watch::Strength;
 use crate::context::Context;
-use crate::gate::detect::{Project, Proposal};
+use crate::gate::detect::{Check, Project, Proposal};
 use crate::model_review::plan_draft;
 use crate::ui::{self, DIM, PLAIN, Page, STRONG, Ui};
 
@@ -66,7 +66,7 @@ pub fn gates(ui: Ui, project: &Project) -> bool {
     }
     let mut page = Page::default();
     page.line("\nThese look like the commands that test this project:");
-    for command in project.setup.iter().cloned().chain(project.checks.iter().map(|it| it.line())) {
+    for command in project.setup.iter().cloned().chain(project.checks.iter().map(Check::line)) {
         page.line(format!("  {command}"));
     }
     page.line(GATES_RUN);

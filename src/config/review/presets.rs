@@ -116,7 +116,12 @@ pub fn expanded(name: &str, entry: &Table) -> Result<Table, Lack> {
             (None, near) => lack(
                 format!("unknown preset \"{typed}\""),
                 near.map_or_else(
-                    || format!("use one of: {}", Vec::from_iter(all().map(|it| it.0)).join(", ")),
+                    || {
+                        format!(
+                            "use one of: {}",
+                            all().map(|it| it.0).collect::<Vec<_>>().join(", ")
+                        )
+                    },
                     |near| format!("did you mean \"{near}\"?"),
                 ),
             ),

@@ -19,7 +19,7 @@ pub fn recipes(top: Top<'_>, arguments: &[String]) -> String {
         called.retain(|it| known.contains(&it.as_str()));
         called.iter().fold(recipe, |recipe, it| format!("{recipe}\nmake {it}"))
     };
-    Vec::from_iter(arguments.iter().map(one)).join("\n")
+    arguments.iter().map(one).collect::<Vec<_>>().join("\n")
 }
 
 pub fn targets(makefile: &str) -> Vec<&str> {

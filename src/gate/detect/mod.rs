@@ -12,7 +12,7 @@ mod usual;
 
 use anyhow::Result;
 
-pub use self::project::Project;
+pub use self::project::{Check, Project};
 pub use self::sections::Detected;
 pub use self::tools::{Proposal, Tools, run_by_another_manager};
 use self::top::{Layout, Top, is_within};

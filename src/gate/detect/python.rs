@@ -50,7 +50,7 @@ pub(super) fn detect(top: Top<'_>) -> Option<Usual> {
             let options = [("extra", extra), ("group", group)].into_iter();
             let options =
                 options.filter_map(|(option, name)| Some(format!(" --{option} {}", name?)));
-            vec![format!("uv sync --frozen{}", String::from_iter(options))]
+            vec![format!("uv sync --frozen{}", options.collect::<String>())]
         }
         "Poetry" => vec![VENV.into(), "poetry install".into()],
         _ => with_pip(top, &manifest, extra, group),

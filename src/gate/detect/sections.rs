@@ -65,8 +65,10 @@ impl Detected {
             other.map(|name| rule(&globset::escape(name), vec![("tier", 3.into())])),
         ));
         let tests = self.project.checks.iter().filter(|it| it.purpose == Purpose::Tests);
-        let tests =
-            vec![("tier", 2.into()), ("gates", Vec::from_iter(tests.map(|it| &*it.name)).into())];
+        let tests = vec![
+            ("tier", 2.into()),
+            ("gates", tests.map(|it| &*it.name).collect::<Vec<_>>().into()),
+        ];
         sections.extend(explained(
             "# Tier 2 also runs the `tests` of the project note (P*.md) whose `branch` matches.",
             self.has_project_notes.then(|| rule("project/*", tests)),
@@ -114,7 +116,7 @@ fn section(header: &str, keys: impl IntoIterator<Item = (&'static str, Value)>) 
             Some(items) => {
                 let lines =
                     items.iter().flat_map(|it| ["    ".to_owned(), it.to_string(), ",\n".into()]);
-                format!("{text}\n{key} = [\n{}]", String::from_iter(lines))
+                format!("{text}\n{key} = [\n{}]", lines.collect::<String>())
             }
             None => format!("{text}\n{line}"),
         }

@@ -205,7 +205,7 @@ impl<'a> Layout<'a> {
             let part = key.split('.').try_fold(&data, |value, key| value.get(key))?;
             let keys =
                 part.as_object().into_iter().flatten().map(|(key, it)| format!("{key} = {it}"));
-            return Some(Vec::from_iter(keys).join("\n"));
+            return Some(keys.collect::<Vec<_>>().join("\n"));
         }
         let text = top.text(name);
         let (_, section) = text.split_once(&format!("[{key}]"))?;

@@ -87,9 +87,10 @@ pub fn leads_to(project: &dyn Project, name: Node, home: &str) -> Result<bool> {
     if owner.is_none() && name.binding().is_none() && project.auto_imports(model.path, home)? {
         return Ok(model.unbound_references().any(|it| it == name));
     }
-    let brings = |import: &&Import| match owner {
-        Some(owner) => import.names.iter().any(|it| it.local == owner && it.member.is_none()),
-        None => {
+    let brings = |import: &&Import| {
+        if let Some(owner) = owner {
+            import.names.iter().any(|it| it.local == owner && it.member.is_none())
+        } else {
             let node = import.node(model);
             import.names.iter().any(|it| it.member.as_deref() == Some(word))
                 && (node.holds(name) || name.binding() == Some(node))

@@ -68,7 +68,7 @@ fn read(config: Configuration, folder: &str, settings: &[String]) -> Result<Auto
             scanned.push(fixed.trim_start_matches(['~', '@']).to_owned());
         }
         for list in values_of(&document, "modules buildModules extends imports presets resolvers") {
-            let keys = list.items().iter().flat_map(|it| it.entries()).map(|it| it.0);
+            let keys = list.items().iter().flat_map(crate::data::Node::entries).map(|it| it.0);
             found.listed.extend(scalars(list).into_iter().chain(keys).map(str::to_owned));
             if list.text().is_some() || !list.items().is_empty() {
                 found.open_ended = Some(path.clone());

@@ -34,8 +34,8 @@ pub fn provides(config: Configuration, path: &str, unbound: &Unbound) -> Result<
         declared.extend(values_of(&document, "env").into_iter().flat_map(names));
         environments.extend(declared.into_iter().map(str::to_owned));
     }
-    let typed = TsConfig::nearest(config, path)?;
-    let types: Vec<&str> = typed.iter().flat_map(|it| it.option("types")).collect();
+    let tsconfig = TsConfig::nearest(config, path)?;
+    let types: Vec<&str> = tsconfig.iter().flat_map(|it| it.option("types")).collect();
     let packages: Vec<String> =
         packages::declared(config, path)?.into_iter().map(|it| it.0).collect();
     if let Some(source) = &unbound.source
@@ -119,7 +119,8 @@ fn has_vitest_globals(config: Configuration, path: &str, types: &[&str]) -> Resu
         let document = config.document(&file)?;
         if scalars_of(&document, "globals").contains(&"true")
             || text.contains("--globals")
-            || !file.ends_with(".json") && (text.contains("from '.") || text.contains("from \"."))
+            || paths::extension(&file) != "json"
+                && (text.contains("from '.") || text.contains("from \"."))
             || has_word(&text, "mergeConfig")
         {
             return Ok(true);

@@ -123,9 +123,10 @@ pub fn variants(config: Configuration, from: &str, base: &str) -> Result<Vec<Str
             let Some((suffix, last)) = rest.rsplit_once('.') else { continue };
             let is_alike = if is_image { last == extension } else { !listed(IMAGES, last) };
             let is_platform = suffix.strip_prefix('.').is_some_and(|it| listed(PLATFORMS, it));
-            let fits = match density {
-                true => (suffix.is_empty() || is_platform) && may_use_metro(config, from)?,
-                false => is_platform || is_configured(config, from, suffix, rest)?,
+            let fits = if density {
+                (suffix.is_empty() || is_platform) && may_use_metro(config, from)?
+            } else {
+                is_platform || is_configured(config, from, suffix, rest)?
             };
             found.extend((is_alike && fits).then_some(path));
         }

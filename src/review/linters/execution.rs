@@ -147,10 +147,13 @@ impl Session<'_> {
         copy.link(tools.root(), links, entries)?;
         let roots = &copy.roots();
         Ok(std::thread::scope(|scope| {
-            let started = Vec::from_iter(jobs.iter().map(|&job| {
-                let commands = self.commands(job, &copy, tools);
-                scope.spawn(move || read_all(commands?, job, entries, roots))
-            }));
+            let started = jobs
+                .iter()
+                .map(|&job| {
+                    let commands = self.commands(job, &copy, tools);
+                    scope.spawn(move || read_all(commands?, job, entries, roots))
+                })
+                .collect::<Vec<_>>();
             let crashed = |_| Err(Unable::because("jarvis crashed while reading its output"));
             started.into_iter().map(|thread| thread.join().unwrap_or_else(crashed)).collect()
         }))

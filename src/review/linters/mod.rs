@@ -73,7 +73,7 @@ fn side_by_side<'a>(session: &Session<'_>, calls: &[&Call<'a>]) -> Vec<Linted> {
     let jobs: Vec<Result<Job<'_>>> = calls.iter().map(job).collect();
     // All of them run on the new side first, so that the copy is rewritten as seldom as it can be.
     let mut ran =
-        session.run_all(&Vec::from_iter(jobs.iter().flatten()), &session.now, true).into_iter();
+        session.run_all(&jobs.iter().flatten().collect::<Vec<_>>(), &session.now, true).into_iter();
     let runs = jobs.into_iter().zip(calls).filter_map(|(job, Call { id, linter, .. })| match job {
         Ok(job) => Some((job, ran.next()?)),
         Err(error) => Some((Job { id, linter, files: Vec::new() }, Err(error.into()))),

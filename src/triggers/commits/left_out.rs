@@ -26,7 +26,7 @@ impl LeftOut {
         let config = cx.config_or_default();
         let all = config.linters.iter().map(|(id, linter)| (id.as_str(), linter));
         let called = all.filter(|(_, it)| !selection::triggers(config, change, it).is_empty());
-        let called = Vec::from_iter(called);
+        let called = called.collect::<Vec<_>>();
         if called.is_empty() {
             return Self::default();
         }

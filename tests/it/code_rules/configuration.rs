@@ -50,8 +50,8 @@ fn a_rule_that_gives_up_says_on_which_file_and_why() {
 #[test]
 fn no_depth_of_broken_code_or_of_constants_stops_a_review() {
     let repo = Sandbox::new();
-    repo.write("round.js", &"(".repeat(200_000));
-    repo.write("arrows.ts", &"a => !".repeat(20_000));
+    repo.write("round.js", "(".repeat(200_000));
+    repo.write("arrows.ts", "a => !".repeat(20_000));
     let doubled = (0..60).map(|it| format!("const a{it} = [a{0}, a{0}];\n", it + 1));
     let config = doubled.collect::<String>() + "const a60 = a0;\nexport default { alias: a0 };\n";
     repo.write("vite.config.js", &config);

@@ -98,7 +98,9 @@ fn a_terminal_gets_a_banner_and_each_question_once() {
 #[test]
 fn each_linter_is_shown_and_one_that_is_declined_is_left_out() {
     let sandbox = Sandbox::new();
-    ["a.py", "mypy.ini", "ruff.toml"].iter().for_each(|file| sandbox.write(file, ""));
+    for file in ["a.py", "mypy.ini", "ruff.toml"] {
+        sandbox.write(file, "");
+    }
     sandbox.stand_in("ruff", "true");
     let shown = in_terminal(&sandbox, &["init", "low", "plan=off"], "n\ny\n");
     assert!(shown.contains("mypy --no-pretty .") && shown.contains("--fix-only"), "{shown}");

@@ -69,7 +69,7 @@ fn ruff_is_not_echoed_by_a_rule_and_only_what_it_can_fix_has_a_fix() {
     let review = repo.json("review");
     let brief =
         |it: &serde_json::Value| format!("{} {} {}", it["line"], it["rule"], !it["fix"].is_null());
-    let mut found = Vec::from_iter(review["findings"].as_array().unwrap().iter().map(brief));
+    let mut found = review["findings"].as_array().unwrap().iter().map(brief).collect::<Vec<_>>();
     found.sort();
     assert_eq!(found, [r#"1 "ruff" true"#, r#"2 "unused-import" true"#, r#"3 "ruff" false"#]);
 }

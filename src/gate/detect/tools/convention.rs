@@ -21,7 +21,7 @@ const CONFIGS: [&str; 4] =
     ["commitlint.config.*", ".commitlintrc", ".commitlintrc.*", "package.json#commitlint"];
 /// A pattern in a script, between slashes or quotes, that lists the usual types.
 static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r#"(?m)/(\^.*feat\|.*)/;?[ \t]*$|'(\^[^'\n]*feat\|[^'\n]*)'"#;
+    let forms = r"(?m)/(\^.*feat\|.*)/;?[ \t]*$|'(\^[^'\n]*feat\|[^'\n]*)'";
     Regex::new(forms).expect("a fixed pattern is valid")
 });
 
@@ -37,7 +37,7 @@ pub type Keys = Vec<(&'static str, toml::Value)>;
 /// The keys that do a step's job.
 pub fn of_step(layout: &Layout<'_>, step: &Step) -> Option<Keys> {
     let commands = step.name.iter().chain(&step.found.others).cloned();
-    let commands = Vec::from_iter(commands).join("\n");
+    let commands = commands.collect::<Vec<_>>().join("\n");
     let files = commands.split_whitespace().filter_map(|word| paths::join("", word));
     let scripts = files.filter(|_| step.hook == "commit-msg").map(|it| layout.top("").text(&it));
     let own = scripts.chain([commands.clone()]).find_map(|script| {
@@ -64,7 +64,7 @@ fn conventional(layout: &Layout<'_>) -> Keys {
     let config = commitlint(layout).unwrap_or_default();
     let types = TYPES.captures(&config).and_then(|found| {
         let items = found.get(1)?.as_str().lines().filter_map(|line| line.split("//").next());
-        Some(("types", Vec::from_iter(items.flat_map(words)).into()))
+        Some(("types", items.flat_map(words).collect::<Vec<_>>().into()))
     });
     [("convention", "conventional".into())].into_iter().chain(types).collect()
 }

@@ -199,7 +199,7 @@ impl Evidence<'_> {
         if targets.is_empty() && !detect.own_targets.split_whitespace().any(sets) {
             targets.extend(self.preset.default_args().split_whitespace().map(str::to_owned));
         }
-        Vec::from_iter(options.chain(targets)).join(" ")
+        options.chain(targets).collect::<Vec<_>>().join(" ")
     }
 
     /// A `tsconfig.json` that only refers to others checks nothing by itself.

@@ -21,7 +21,7 @@ pub fn tasks(top: Top<'_>) -> Vec<(String, String)> {
     let mut configs = [top.data("package.json")["lint-staged"].take()].into_iter().chain(data);
     if let Some(Value::Object(config)) = configs.find(Value::is_object) {
         let each = |(glob, commands): (&String, &Value)| {
-            Vec::from_iter(strings(commands).into_iter().map(|it| (glob.clone(), it)))
+            strings(commands).into_iter().map(|it| (glob.clone(), it)).collect::<Vec<_>>()
         };
         return config.iter().flat_map(each).collect();
     }

@@ -103,7 +103,8 @@ fn pre_commit(layout: &Layout<'_>) -> Vec<Step> {
         let mut found = Found::default();
         if let Some(entry) = hook["entry"].as_str() {
             let quoted = words.iter().map(|word| text::shell_quote(word));
-            found = run_by(layout, &format!("{entry} {}", Vec::from_iter(quoted).join(" ")), "");
+            found =
+                run_by(layout, &format!("{entry} {}", quoted.collect::<Vec<_>>().join(" ")), "");
         } else {
             let known = presets::all().filter(|(_, it)| it.detect.hooks.contains(&id));
             let used = |(preset, _)| Use { preset, words: words.clone(), ..Use::default() };

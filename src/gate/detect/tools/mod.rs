@@ -89,7 +89,7 @@ fn proposals(layout: &Layout<'_>, steps: &[Step]) -> Vec<Proposal> {
     let (early, late): (Vec<&Step>, Vec<&Step>) =
         steps.iter().partition(|it| it.hook == "pre-commit");
     let uses =
-        |steps: Vec<&Step>| Vec::from_iter(steps.iter().flat_map(|it| it.found.uses.clone()));
+        |steps: Vec<&Step>| steps.iter().flat_map(|it| it.found.uses.clone()).collect::<Vec<_>>();
     let (before_commit, elsewhere) = (uses(early), [uses(late), in_scripts(layout)].concat());
     let (ci, actions) = in_workflows(layout);
     let mut all = Vec::new();
@@ -141,12 +141,13 @@ fn in_workflows(layout: &Layout<'_>) -> (BTreeSet<&'static str>, Vec<String>) {
 /// The presets whose job a linter does, whether it names one or has a command of its own.
 pub(super) fn done_by(layout: &Layout<'_>, linter: &Linter) -> Vec<Use> {
     let dir = linter.dir.as_str();
-    match presets::all().find(|(name, _)| linter.preset.as_deref() == Some(name)) {
-        Some((preset, _)) => vec![Use { preset, dir: dir.to_owned(), ..Use::default() }],
-        None => {
-            let found = run_by(layout, &linter.run, dir);
-            if found.others.is_empty() { found.uses } else { Vec::new() }
-        }
+    if let Some((preset, _)) =
+        presets::all().find(|(name, _)| linter.preset.as_deref() == Some(name))
+    {
+        vec![Use { preset, dir: dir.to_owned(), ..Use::default() }]
+    } else {
+        let found = run_by(layout, &linter.run, dir);
+        if found.others.is_empty() { found.uses } else { Vec::new() }
     }
 }
 

@@ -70,7 +70,8 @@ fn alternatives(
             plain => vec![plain.to_string()],
         };
         options.extend(rest.next_if_eq(&'?').map(|_| String::new()));
-        let longer = |start: &String| Vec::from_iter(options.iter().map(|it| start.clone() + it));
+        let longer =
+            |start: &String| options.iter().map(|it| start.clone() + it).collect::<Vec<_>>();
         current = current.iter().flat_map(longer).collect();
         if current.len() + done.len() > MOST {
             return None;
@@ -116,9 +117,8 @@ pub fn narrowed(scope: &[String], kinds: &[String]) -> Vec<String> {
         } else if names_kind || kinds.is_empty() {
             globs.push(glob.clone());
         } else {
-            let inside = |kind: &String| match kind.contains('/') {
-                true => kind.clone(),
-                false => format!("{folder}/**/{kind}"),
+            let inside = |kind: &String| {
+                if kind.contains('/') { kind.clone() } else { format!("{folder}/**/{kind}") }
             };
             globs.extend(kinds.iter().map(inside));
         }

@@ -101,12 +101,11 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
         return Ok(Vec::new());
     }
     let is_relative = matches!(module.split('/').next(), Some("." | ".."));
-    let route = match is_relative {
-        true => {
-            let bases = paths::join(paths::folder(from), module).into_iter().collect();
-            Some(Route { bases, is_sure: true, needs_listing: false })
-        }
-        false => project.route(from, module)?.or(usual_alias(project, from, module)?),
+    let route = if is_relative {
+        let bases = paths::join(paths::folder(from), module).into_iter().collect();
+        Some(Route { bases, is_sure: true, needs_listing: false })
+    } else {
+        project.route(from, module)?.or(usual_alias(project, from, module)?)
     };
     let Some(Route { bases, is_sure, .. }) = route else { return Ok(Vec::new()) };
     let mut all: Vec<String> = bases.iter().flat_map(|it| files(it, from)).collect();

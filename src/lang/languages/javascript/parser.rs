@@ -20,9 +20,10 @@ const STACK_PER_BYTE: usize = 1 << 10;
 
 /// `None` for Flow, which oxc does not read, and past a limit.
 pub fn opinion(path: &str, text: &str) -> Option<Opinion> {
-    let (code, extension) = match crate::lang::named(path).is_some_and(|it| it.markup.is_some()) {
-        true => (Program::of(text).code(), components::extension(text)),
-        false => (text.to_owned(), paths::extension(path)),
+    let (code, extension) = if crate::lang::named(path).is_some_and(|it| it.markup.is_some()) {
+        (Program::of(text).code(), components::extension(text))
+    } else {
+        (text.to_owned(), paths::extension(path))
     };
     (depth(&code) <= DEEPEST).then_some(())?;
     let read = || match extension {

@@ -31,8 +31,8 @@ fn role(node: Node) -> Role {
             }
         }
         ("value_argument_label" | "identifier" | "directive" | "call_suffix" | "attribute", _)
-        | (_, "external_name") => Role::Neither,
-        ("function_declaration", "name") => Role::Neither,
+        | (_, "external_name")
+        | ("function_declaration", "name") => Role::Neither,
         (_, "name" | "bound_identifier") | ("pattern" | "type_parameter", _) => Role::Binds,
         _ => Role::Uses,
     }

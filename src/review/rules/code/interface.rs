@@ -38,8 +38,8 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
                         && edit.file.added_lines().any(|it| it.1.trim() == edit.old_line(line))
                 };
                 let own = before.iter().find(|(it, node)| {
-                    !node.is_inherited()
-                        && !(it.kind == DefinitionKind::Value && is_kept(it.last_line))
+                    !(node.is_inherited()
+                        || it.kind == DefinitionKind::Value && is_kept(it.last_line))
                 });
                 parsed.removed.extend(own.map(|&(definition, _)| definition.clone()));
             }

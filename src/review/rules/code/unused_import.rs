@@ -45,7 +45,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
             };
             let needed = is_needed(&ChangedProject::of(edit.change), &edit.model, import, name);
             let report = |error: &anyhow::Error| {
-                edit.change.cut_short(&edit.file.path, format!("{error:#}"))
+                edit.change.cut_short(&edit.file.path, format!("{error:#}"));
             };
             if needed.inspect_err(report).unwrap_or(true) {
                 continue;

@@ -131,7 +131,7 @@ fn in_lists(change: &Change, namesakes: &SameNamed<'_>) -> Result<Vec<Hit>> {
             if change.has(&list.likeliest(item))? {
                 continue;
             }
-            let lost = gone().find_map(|(path, file)| {
+            let meant = gone().find_map(|(path, file)| {
                 let renamed_to = file.new.as_ref().map(|_| &*file.path);
                 let folder = paths::ancestors(path).find(|it| list.means(item, it));
                 let folder = folder.map(|path| Lost { path, renamed_to: None, is_folder: true });
@@ -139,10 +139,10 @@ fn in_lists(change: &Change, namesakes: &SameNamed<'_>) -> Result<Vec<Hit>> {
                     .then_some(Lost { path, renamed_to, is_folder: false })
                     .or(folder)
             });
-            if let Some(lost) = lost
+            if let Some(meant) = meant
                 && list.lacks(change, item, namesakes)?
             {
-                hits.push(Hit::at(&path, item.line, lost.message()).about(lost.path));
+                hits.push(Hit::at(&path, item.line, meant.message()).about(meant.path));
             }
         }
     }

@@ -14,14 +14,11 @@ const NOT_SHIPPED: &str = "dev devel development local debug example examples sa
 
 pub fn check(change: &Change) -> Vec<Hit> {
     let is_shipped = |file: &&ChangedFile| {
-        !paths::is_test(&file.path)
-            && !paths::is_prose(&file.path)
-            && !paths::is_translation(&file.path)
-            && !split_identifier(paths::folder(&file.path)).iter().any(|it| listed(NOT_SHIPPED, it))
-            && !(paths::name(&file.path).contains('.')
-                && split_identifier(paths::name(&file.path))
-                    .iter()
-                    .any(|it| listed(NOT_SHIPPED, it)))
+        let path = file.path.as_str();
+        // A script's own name, such as `debug`, says nothing of where it is used.
+        let telling = if paths::name(path).contains('.') { path } else { paths::folder(path) };
+        let is_aside = paths::is_test(path) || paths::is_prose(path) || paths::is_translation(path);
+        !is_aside && split_identifier(telling).iter().all(|it| !listed(NOT_SHIPPED, it))
     };
     change.reviewable().filter(is_shipped).flat_map(in_file).collect()
 }

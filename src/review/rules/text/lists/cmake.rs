@@ -87,7 +87,7 @@ impl Command<'_> {
         let is_optional = self.words.iter().any(|(it, _)| *it == "OPTIONAL");
         let item = match self.name.as_str() {
             "add_subdirectory" => self.item(from, &format!("{word}/CMakeLists.txt"), line, true),
-            "include" if word.ends_with(".cmake") && !is_optional => {
+            "include" if paths::extension(word) == "cmake" && !is_optional => {
                 self.item(from, word, line, true)
             }
             "configure_file" => self.item(from, word, line, true),
@@ -98,7 +98,8 @@ impl Command<'_> {
 
     /// `is_relative` says that the command reads the word from the current folder.
     fn item(&self, from: &str, word: &str, line: usize, is_relative: bool) -> Option<Item> {
-        let (folder, is_here) = (paths::folder(from), !self.is_deferred && from.ends_with(".txt"));
+        let (folder, is_here) =
+            (paths::folder(from), !self.is_deferred && paths::extension(from) == "txt");
         match word.strip_prefix("${").and_then(|it| it.split_once("}/")) {
             Some(("CMAKE_CURRENT_LIST_DIR", rest)) if !self.is_deferred => {
                 Item::exact(folder, rest, line)

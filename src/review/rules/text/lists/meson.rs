@@ -101,10 +101,11 @@ fn items(path: &str, tokens: &[(Token<'_>, usize)]) -> Result<Vec<Item>, Failure
             (Token::Sign('('), ..) => open.push(Bracket { closer: ')', line, ..inside }),
             (Token::Sign('['), ..) => open.push(Bracket { closer: ']', line, ..inside }),
             (Token::Sign('{'), ..) => {
-                open.push(Bracket { closer: '}', line, function: "{", keyword: "" })
+                open.push(Bracket { closer: '}', line, function: "{", keyword: "" });
             }
             (Token::Sign(closer @ (')' | ']' | '}')), ..) => {
-                if open.pop().is_none_or(|it| it.closer != closer) {
+                let innermost = open.pop();
+                if innermost.is_none_or(|it| it.closer != closer) {
                     return Err(Failure::at(
                         line,
                         format!("{closer} closes no bracket of its kind"),

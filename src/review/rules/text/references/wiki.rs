@@ -26,7 +26,9 @@ pub fn cut_off(change: &Change) -> Result<Vec<CutOff<'_>>> {
     }
     let mut kept = names(change.after.entries()?.iter().map(|it| it.path.as_str()));
     for file in change.reviewable().filter(|it| paths::is_markdown(&it.path)) {
-        aliases(file.new_text()).iter().for_each(|it| kept.add(it));
+        for it in aliases(file.new_text()) {
+            kept.add(&it);
+        }
     }
     let mut found = Vec::new();
     // Names have no case, so the shared search for exact words would miss some.

@@ -148,7 +148,7 @@ pub fn faults(path: &str, text: &str) -> Vec<Fault> {
     for resource in root.children().filter(|_| root.has_tag_name("resources")) {
         let name = resource.attribute("name").unwrap_or_default();
         let mut note = |at: usize, cause| {
-            faults.push(Fault { line: lines.at(at), name: name.to_owned(), cause })
+            faults.push(Fault { line: lines.at(at), name: name.to_owned(), cause });
         };
         let start = resource.range().start;
         if resource.is_text() && resource.text().is_some_and(|it| !it.trim().is_empty()) {

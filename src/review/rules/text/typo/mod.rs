@@ -146,7 +146,7 @@ impl Misspelling<'_> {
             _ => right.to_uppercase(),
         };
         let edits = self.places.iter().map(|(number, line, span)| {
-            Replacement::in_line(*number, line, span.clone(), &cased(&line[span.clone()]))
+            Replacement::in_line(*number, line, span.clone(), cased(&line[span.clone()]))
         });
         Fix::by_edits(format!("write \"{}\"", cased(self.word)), edits).map(Fix::on_request)
     }

@@ -69,11 +69,13 @@ pub fn word_spans(line: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+type Placed = (Range<usize>, Lexeme);
+
 /// Tells the audience of words in one file, which it parses at most once.
 pub struct Reader<'a> {
     file: &'a ChangedFile,
     /// `None` for a file that no grammar reads.
-    lexemes: OnceCell<Option<Vec<(Range<usize>, Lexeme)>>>,
+    lexemes: OnceCell<Option<Vec<Placed>>>,
 }
 
 impl<'a> Reader<'a> {

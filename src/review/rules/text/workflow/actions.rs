@@ -47,8 +47,8 @@ fn misspelt_inputs(step: &Node) -> impl Iterator<Item = Fault> {
     })
 }
 
-fn in_local_call(change: &Change, user: &Node) -> Result<Vec<Fault>> {
-    let uses = action(user);
+fn in_local_call(change: &Change, caller: &Node) -> Result<Vec<Fault>> {
+    let uses = action(caller);
     let Some(path) = paths::join("", uses).filter(|_| uses.starts_with("./")) else {
         return Ok(Vec::new());
     };
@@ -59,7 +59,7 @@ fn in_local_call(change: &Change, user: &Node) -> Result<Vec<Fault>> {
         root = root.or(change.text(file)?.and_then(|text| data::parse(file, &text)));
     }
     let Some(root) = root else { return Ok(Vec::new()) };
-    let line = user["uses"].line;
+    let line = caller["uses"].line;
     if is_workflow
         && root["on"].get("workflow_call").is_none()
         && !root["on"].texts().chain(root["on"].text()).any(|it| it == "workflow_call")
@@ -68,14 +68,14 @@ fn in_local_call(change: &Change, user: &Node) -> Result<Vec<Fault>> {
     }
     let inputs = if is_workflow { &root["on"]["workflow_call"]["inputs"] } else { &root["inputs"] };
     let has = |map: &Node, name: &str| map.entries().any(|it| it.0.eq_ignore_ascii_case(name));
-    let unknown = user["with"].entries().filter(|(key, _)| !has(inputs, key));
+    let unknown = caller["with"].entries().filter(|(key, _)| !has(inputs, key));
     let mut found: Vec<Fault> = (unknown.filter(|(key, _)| !matches!(*key, "args" | "entrypoint")))
         .map(|(key, value)| fault(value.line, format!("{uses} has no input \"{key}\".")))
         .collect();
     // GitHub enforces `required` only for a workflow.
     for (name, input) in inputs.entries().filter(|_| is_workflow) {
-        let is_alias = user.get("with").is_some_and(|it| !is_map(it));
-        if input["required"].text() == Some("true") && !has(&user["with"], name) && !is_alias {
+        let is_alias = caller.get("with").is_some_and(|it| !is_map(it));
+        if input["required"].text() == Some("true") && !has(&caller["with"], name) && !is_alias {
             found.push(fault(line, format!("{uses} requires the input \"{name}\".")));
         }
     }

@@ -20,7 +20,7 @@ pub fn of_dockerfile(text: &str) -> Node {
             .filter(|it| !it.starts_with("--platform") && !it.starts_with("--mount"));
         match words.next() {
             Some("FROM") => {
-                entries.extend(words.next().map(|it| ("image".to_owned(), scalar(start, it))))
+                entries.extend(words.next().map(|it| ("image".to_owned(), scalar(start, it))));
             }
             Some("RUN") => entries
                 .push(("run".to_owned(), scalar(start, &words.collect::<Vec<_>>().join(" ")))),

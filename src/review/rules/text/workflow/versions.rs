@@ -173,8 +173,9 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
     for job in jobs {
         let entries = all_entries(job);
         let texts = || entries.iter().flat_map(|it| scalars(it.1)).filter_map(Node::text);
-        let is_at_root = !(pipeline.is_github() && pipeline.works_elsewhere(job))
-            && !entries.iter().any(|(key, _)| listed("working-directory exclude", key))
+        let is_elsewhere = pipeline.is_github() && pipeline.works_elsewhere(job);
+        let is_at_root = !is_elsewhere
+            && entries.iter().all(|(key, _)| !listed("working-directory exclude", key))
             && !(pipeline.system == System::Dockerfile
                 && (pipeline.path.matches('/').count()
                     > usize::from(pipeline.path.starts_with("docker/"))));
