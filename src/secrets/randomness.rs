@@ -29,7 +29,7 @@ pub(super) fn is_made_up(value: &str) -> bool {
 
 /// Whether a value runs through the alphabet, as one typed to try a scanner does.
 pub(super) fn is_recited(value: &str) -> bool {
-    value.to_ascii_lowercase().contains("abcdefg")
+    value.to_ascii_lowercase().contains("abcdefg") || value.contains("1234-1234-")
 }
 
 /// Random text keeps changing between digits, capitals and small letters. Words and names do not.

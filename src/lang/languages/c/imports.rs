@@ -24,8 +24,14 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     },
     // The build may put any folder on the include path.
     is_elsewhere: |project, from, Dependency { module, .. }, _| {
+        let stem = paths::name(module).trim_end_matches(".h");
+        // A submodule may hold it, unless its source is here.
+        let may_be_borrowed = (project.has(".gitmodules")? || project.has("subprojects")?)
+            && !project.has_namesake(&format!("{stem}.c"))?;
         Ok(!is_own_header(&project.text(from)?, module)
-            || project.has_namesake(paths::name(module))?)
+            || may_be_borrowed
+            || project.has_namesake(paths::name(module))?
+            || project.has_namesake(&format!("{stem}.y"))?)
     },
     search_forms: |word| ["h", "hpp", "hh", "hxx"].map(|it| format!("{word}.{it}")).into(),
     replacement: |gone, _| Some(paths::name(gone).to_owned()),

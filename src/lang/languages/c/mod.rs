@@ -55,7 +55,10 @@ pub const SPEC: Spec = Spec {
         entry: |node| match node.kind() {
             "case_statement" => Entry::spelt(node.field("value")?),
             // An attribute in a macro may be taken for the name.
-            "function_definition" if !node.is_misread() => Entry::definition(node, &[]),
+            // `START_TEST(name) { … }` is a use of a macro.
+            "function_definition" if !node.is_misread() => {
+                Entry::definition(node, &[]).filter(|it| it.name.contains(char::is_lowercase))
+            }
             _ => None,
         },
         local_variable: |node| {

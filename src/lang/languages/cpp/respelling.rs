@@ -8,7 +8,9 @@ pub fn without_macros(text: &str) -> Option<String> {
         let code = line.trim();
         let is_directive = continues || code.starts_with('#');
         continues = is_directive && code.ends_with('\\');
-        if let Some((part, instead)) = misread(code).filter(|_| !is_directive) {
+        if let Some((part, instead)) =
+            misread(code, line.starts_with(code)).filter(|_| !is_directive)
+        {
             let at = start + line.find(part).unwrap_or_default();
             let padded = format!("{instead:0$}", part.len());
             respelt
@@ -21,7 +23,7 @@ pub fn without_macros(text: &str) -> Option<String> {
 }
 
 /// A part of a trimmed line, and what to read in its place.
-fn misread(code: &str) -> Option<(&str, &'static str)> {
+fn misread(code: &str, is_at_margin: bool) -> Option<(&str, &'static str)> {
     let is_macro = |it: &str| {
         it.len() > 3
             && it.contains('_')
@@ -47,7 +49,7 @@ fn misread(code: &str) -> Option<(&str, &'static str)> {
         ("class" | "struct", Some(name)) if is_macro(name) => third
             .filter(|it| it.starts_with(char::is_alphabetic) && *it != "final")
             .map(|_| (name, "")),
-        (_, None) if is_macro(first) && is_framework(first) => Some((first, "")),
+        (_, None) if is_macro(first) && (is_at_margin || is_framework(first)) => Some((first, "")),
         (_, Some(_)) if is_export(first) => Some((first, "")),
         _ => None,
     }

@@ -12,8 +12,14 @@ pub const MODULES: ModuleSpec = ModuleSpec {
         None => Some(import.module.clone()),
     },
     // Another source folder, or Kotlin, may hold the class.
-    is_elsewhere: |project, _, _, likeliest| {
-        Ok(is_made_for_android(likeliest)
+    is_elsewhere: |project, from, import, likeliest| {
+        // A project may put a class of its own into a library's package.
+        let maker: Vec<&str> = import.module.split('.').take(2).collect();
+        let is_foreign = maker.len() == 2
+            && listed("com org io net android androidx", maker[0])
+            && !from.contains(&maker.join("/"));
+        Ok(is_foreign
+            || is_made_for_android(likeliest)
             || has_schemas(project, likeliest)?
             || is_in_kotlin(project, likeliest)?
             || project.has_namesake(paths::name(likeliest).trim_end_matches(".java"))?

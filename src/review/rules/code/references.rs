@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use crate::lang::project::exports;
-use crate::lang::{Definition, DefinitionKind, Import, Language, Model, Namespace, Node, Project};
+use crate::lang::{
+    Definition, DefinitionKind, Import, Imported, Language, Model, Namespace, Node, Project,
+};
 use crate::paths;
 use crate::words::{has_word, listed, split_identifier, words};
 
@@ -160,7 +162,11 @@ impl Home<'_> {
         let is_called = definition.kind == DefinitionKind::Function && is_called(name);
         let is_named = name.qualifier().is_some_and(|it| is_named_for(it, owner));
         // Its own file names the owner anyway, and passed the call on to a namesake before.
-        if definition.is_confined && is_on_object && !is_named && name.model().path == self.path {
+        let is_on_field = name.qualifier().is_some_and(|it| it.starts_with("m_"));
+        if (definition.is_confined && is_on_object || is_on_field)
+            && !is_named
+            && name.model().path == self.path
+        {
             return false;
         }
         let text = name.model().text;
@@ -228,9 +234,12 @@ impl Home<'_> {
                 .any(|it| it.member.as_deref() == Some(name) || it.local == name);
             let is_own = name == self.definition.name;
             let whole = import.names.iter().any(|it| it.local == name && it.member.is_none());
-            takes_name
-                && (is_own != whole)
-                && (last == module || is_own && last == folder && spec.folder_passes_names_on)
+            let is_module =
+                |it: &Imported| it.local == name && it.member.as_deref() == Some(module);
+            !is_own && import.names.iter().any(is_module)
+                || takes_name
+                    && (is_own != whole)
+                    && (last == module || is_own && last == folder && spec.folder_passes_names_on)
                 || is_own && import.wildcard && last == module
         })
     }

@@ -153,7 +153,9 @@ fn declares(home: &Home, found: &Match) -> bool {
     let assigned =
         |after: &str| after.starts_with(" = ") || spec.colon_declares && after.starts_with(": ");
     !paths::is_prose(&found.path)
-        && (spec.namespace.is_global() && listed(spec.definers, first)
+        && (spec.namespace.is_global()
+            && listed(spec.definers, first)
+            && (paths::is_test(home.path) || !paths::is_test(&found.path))
             || places(&found.text, name).any(|(before, after)| {
                 (keywords.iter().any(|it| before.ends_with(it))
                     || renames && before.ends_with(" as "))
