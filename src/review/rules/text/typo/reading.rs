@@ -101,9 +101,10 @@ impl<'a> Reader<'a> {
         }
         let stands_alone = lead.chars().all(|c| "*'".contains(c))
             && tail.trim_end_matches("\\n").chars().all(|c| ".,:;!?*'".contains(c));
-        let is_in_phrase =
-            before.strip_suffix(' ').is_some_and(|it| it.ends_with(char::is_alphabetic))
-                || after.strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_alphabetic));
+        let is_in_phrase = before
+            .strip_suffix(' ')
+            .is_some_and(|it| it.trim_end_matches(',').ends_with(char::is_alphabetic))
+            || after.strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_alphabetic));
         let is_text = stands_alone
             && (before.matches('`').count() % 2 == 0 || !paths::is_prose(&self.file.path))
             && (is_in_phrase || is_capital || paths::is_prose(&self.file.path));

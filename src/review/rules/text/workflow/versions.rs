@@ -101,12 +101,22 @@ const TOOLS: [Tool; 8] = [
     },
 ];
 
+/// The files that hold nothing but the version which the project is developed with.
+const PINS: [(&str, &str); 4] = [
+    ("Node.js", ".nvmrc"),
+    ("Node.js", ".node-version"),
+    ("Python", ".python-version"),
+    ("Ruby", ".ruby-version"),
+];
+
 /// A version that a job chooses.
 struct Choice<'a> {
     tool: &'static Tool,
     line: usize,
     version: &'a str,
     is_for_the_project: bool,
+    /// Whether it is the job's only version, and not one of a matrix.
+    is_alone: bool,
 }
 
 pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
@@ -117,7 +127,8 @@ pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
             let read = version.trim_end_matches('0');
             found.push(fault(line, format!("Without quotes, YAML reads {version} as {read}.")));
         } else if choice.is_for_the_project {
-            for (file, start) in tool.minimums {
+            let pins = PINS.iter().filter(|it| choice.is_alone && it.0 == tool.name);
+            for (file, start) in tool.minimums.iter().copied().chain(pins.map(|it| (it.1, ""))) {
                 let least = change.text(file)?.and_then(|text| minimum(&text, start));
                 found.extend(least.and_then(|(_, least)| too_old(&choice, file, &least)));
             }
@@ -197,7 +208,8 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
                     && (version.trim().contains('\n')
                         || entries.iter().filter(|it| it.0 == *key).count() > 1);
                 let is_for_the_project = is_for_the_project && !is_one_of_several;
-                found.push(Choice { tool, line: node.line, version, is_for_the_project });
+                let is_alone = value.items().is_empty() && job.get("strategy").is_none();
+                found.push(Choice { tool, line: node.line, version, is_for_the_project, is_alone });
             }
         }
     }
@@ -221,8 +233,12 @@ fn loses_its_zero(pipeline: &Pipeline, choice: &Choice) -> bool {
 /// The line and the numbers of the first version on it, unless that is an upper bound.
 fn minimum(text: &str, start: &str) -> Option<(usize, Vec<u32>)> {
     let mut lines = (1..).zip(text.lines());
-    let (line, rest) =
-        lines.find_map(|(line, it)| Some((line, it.trim_start().strip_prefix(start)?)))?;
+    let (line, rest) = lines.find_map(|(line, it)| {
+        // JSON may have several keys on a line.
+        let within = || Some(it.split_once(start).filter(|_| start.starts_with('"'))?.1);
+        Some((line, it.trim_start().strip_prefix(start).or_else(within)?))
+    })?;
+    let rest = if start.starts_with('"') { rest.split([',', '}']).next()? } else { rest };
     let (before, version) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
     (!before.contains(['<', '!', '$'])).then(|| (line, numbers(&version.replace('_', "."))))
 }
