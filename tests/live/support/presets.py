@@ -8,10 +8,9 @@ import json
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import tomllib
 
 PRESETS = Path(__file__).parents[3] / "src/config/review/presets.toml"
 
