@@ -167,6 +167,11 @@ fn policy_change(diff_range: &DiffRange, head: &Oid, from: Option<&Oid>) -> Resu
         it.rsplit('/').next() == Some(".gitattributes")
             || (it == PROJECT_FILE && !only_dismisses(&diff_range.repo, base, head))
     });
+    if let Some(target) = from.filter(|it| !files.is_empty() && *it != base) {
+        // The target may have made the same edit meanwhile.
+        let differing = diff_range.repo.paths_between(target, head)?;
+        files.retain(|it| differing.contains(it));
+    }
     let outcome = from.map_or("The new one was used.".to_owned(), |it| {
         format!("The target's, at {}, was used; --accept-policy uses the new one.", it.short())
     });

@@ -50,7 +50,7 @@ fn annotations_and_pyrights_lines_are_placed() {
         ),
         (
             "$PWD/src/my a.txt\n  $PWD/src/my a.txt:2:12 - error: No such name\n1 error, 0 warnings",
-            "src/my a.txt:2 - error: No such name",
+            "src/my a.txt:2 error: No such name",
         ),
     ] {
         assert_eq!(read("ruff", output), [expected]);

@@ -38,6 +38,15 @@ fn the_targets_gates_run_on_the_merge_result_whatever_the_branch_says() {
 }
 
 #[test]
+fn an_edit_of_the_policy_that_the_target_has_made_too_is_no_change() {
+    let (repo, policy) = (on_topic(GATE), format!("{GATE}[gates.lint]\nrun = 'true'\n"));
+    add(&repo, "jarvis.toml", &policy, "Add a gate");
+    assert_eq!(repo.json("check")["policy_changed"], true);
+    main_gets(&repo, "jarvis.toml", &policy);
+    assert_eq!(repo.json("check")["policy_changed"], false);
+}
+
+#[test]
 fn its_verdict_is_that_of_ci_on_the_services_merge_commit() {
     let repo = on_topic(GATE);
     add(&repo, "shop.py", "def total_price():\n    return 1\n", "Add the shop");

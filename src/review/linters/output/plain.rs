@@ -116,7 +116,9 @@ fn read_line(line: &str, has_ended: bool, locate: Locate<'_>, output: &mut Outpu
         let (_, [path, number, message]) = found.extract();
         Some((path, Some(number.parse().ok()?), message))
     });
-    let numbered = numbered(bare).map(|(path, number, message)| (path, Some(number), message));
+    // Pyright puts a dash between the place and the message.
+    let numbered = numbered(bare)
+        .map(|(path, number, rest)| (path, Some(number), rest.strip_prefix("- ").unwrap_or(rest)));
     let whole_file = bare
         .split_once(": ")
         .filter(|(_, message)| message.starts_with("error: ") || message.starts_with("warning: "));
