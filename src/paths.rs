@@ -144,23 +144,25 @@ pub fn is_code(path: &str) -> bool {
 }
 
 pub fn is_translation(path: &str) -> bool {
-    // As in `Strings.pt-BR.resx`.
-    let culture = name(path).strip_suffix(".resx").map_or("", extension);
-    culture.split('-').next().is_some_and(|it| it.len() == 2)
-        || is_under(
-            path,
-            &[
-                "i18n",
-                "l10n",
-                "lang",
-                "langs",
-                "languages",
-                "locale",
-                "locales",
-                "_locales",
-                "translations",
-            ],
-        )
+    const FOLDERS: &[&str] = &[
+        "i18n",
+        "intl",
+        "l10n",
+        "lang",
+        "langs",
+        "languages",
+        "locale",
+        "locales",
+        "_locales",
+        "translations",
+    ];
+    // As in `Strings.pt-BR.resx`, `values-pt-rBR/` and `pt-BR.lproj/`.
+    let holder = name(folder(path));
+    let tag = name(path).strip_suffix(".resx").map(extension);
+    let tag =
+        tag.or_else(|| holder.strip_prefix("values-")).or_else(|| holder.strip_suffix(".lproj"));
+    tag.and_then(|it| it.split('-').next()).is_some_and(|it| it.len() == 2)
+        || is_under(path, FOLDERS)
 }
 
 /// A record of the past, which rightly names things that are gone.

@@ -27,7 +27,8 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
     },
     signature: |function, _| {
         (!function.text().contains("func_get_arg")).then_some(())?;
-        Signature::of(function, function.field("parameters")?.children().map(takes))
+        let parameters = function.field("parameters").filter(|it| !it.is_misread())?;
+        Signature::of(function, parameters.children().map(takes))
     },
     entry_lists: &[
         "program",

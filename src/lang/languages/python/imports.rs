@@ -84,6 +84,8 @@ fn whole(node: Node, name: Node) -> Import {
 
 fn from(node: Node) -> Option<Import> {
     let mut import = Import::new(node, node.field("module_name")?);
+    // `from . util import a` means `.util`.
+    import.module.retain(|it| !it.is_whitespace());
     import.wildcard = node.child("wildcard_import").is_some();
     for name in node.children().filter(|it| it.role() == "name") {
         let member = name.field("name").unwrap_or(name).text();

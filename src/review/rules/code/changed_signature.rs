@@ -69,7 +69,7 @@ fn needles(change: &Change) -> Vec<String> {
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
     for function in changed_signatures(change) {
-        let left = function.callers_left_behind(&project)?;
+        let left = function.callers_left_behind(change, &project)?;
         let Some(((path, line, how), others)) = left.split_first() else { continue };
         let Definition { name, line: defined, .. } = &function.definition;
         let message =
@@ -87,11 +87,18 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 type Misfit = (String, usize, String);
 
 impl ChangedSignature<'_> {
-    fn callers_left_behind(&self, project: &dyn Project) -> Result<Vec<Misfit>> {
+    fn callers_left_behind(&self, change: &Change, project: &dyn Project) -> Result<Vec<Misfit>> {
         let name = self.definition.name.as_str();
         let found = self.needle.as_ref().map(|it| project.mentions_by_file(it)).transpose()?;
         let mut files = found.flatten().unwrap_or_default();
-        files.insert(self.path, Vec::new());
+        // Its header changed with it, and may give the defaults.
+        let module = |path| self.language.module_word(path);
+        let is_header =
+            |path| self.language.syntax.has_preprocessor() && module(path) == module(self.path);
+        let changed = change.files.iter().filter(|it| it.new.is_some()).map(|it| it.path.as_str());
+        files.extend(
+            changed.filter(|it| is_header(it)).chain([self.path]).map(|it| (it, Vec::new())),
+        );
         let is_related =
             |path: &&str| lang::named(path).is_none_or(|it| it.is_related_to(self.language));
         let texts = files.into_keys().filter(is_related).map(|it| Ok((it, project.code(it)?)));

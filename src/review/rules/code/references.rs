@@ -37,6 +37,17 @@ fn is_called(name: Node) -> bool {
         || name.model().imports().iter().any(|it| it.span.contains(&before.len()))
 }
 
+/// As `DEBUG` is in `#if DEBUG`.
+fn is_build_flag(name: Node) -> bool {
+    let line = name.before().rsplit('\n').next().unwrap_or_default().trim_start();
+    line.starts_with("#if") || line.starts_with("#elif")
+}
+
+/// Whether a wildcard import may bring a name. An import that spells the name wins over it.
+fn may_bring(model: &Model, import: &Import, name: &str) -> bool {
+    import.wildcard && model.source_of(name).is_none()
+}
+
 /// One definition, and the file that holds or held it.
 pub struct Home<'a> {
     pub language: Language,
@@ -59,7 +70,9 @@ impl Home<'_> {
         let (model, qualifier, spec) = (name.model(), name.qualifier(), &self.language.names);
         let is_home = model.path == self.path;
         let owner = self.definition.owner.as_deref().filter(|it| *it != self.definition.name);
-        if owner.is_some() && self.is_method_apart(name.language()) && !is_called(name) {
+        if owner.is_some()
+            && (self.is_method_apart(name.language()) && !is_called(name) || is_build_flag(name))
+        {
             return false;
         }
         match (spec.namespace, owner, qualifier) {
@@ -122,7 +135,7 @@ impl Home<'_> {
                 || paths::folder(self.path).split('/').any(|it| it.replace('-', "_") == module)
         };
         let brings = |import: &Import| {
-            (import.wildcard
+            (may_bring(name.model(), import, name.text())
                 || import.names.iter().any(|it| it.member.as_deref() == Some(name.text())))
                 && words(&import.module).last().is_some_and(is_above)
         };
@@ -139,6 +152,13 @@ impl Home<'_> {
         let (definition, spec) = (self.definition, &name.language().names);
         if name.prototype().is_some() {
             return name.owner() == Some(owner);
+        }
+        // Where only types and packages are imported, the member is that of the imported one.
+        if matches!(spec.namespace, Namespace::Package | Namespace::Folder)
+            && !definition.is_extension
+            && name.qualifier().is_some_and(|it| name.model().source_of(it).is_some())
+        {
+            return false;
         }
         // A capital may start a type, which has members of its own, or a property.
         let can_be_one = name.qualifier().map_or(spec.has_implicit_receiver, |it| {
@@ -184,14 +204,19 @@ impl Home<'_> {
     fn is_in_package(&self, name: Node) -> bool {
         let Definition { namespace, kind, is_extension, is_confined, .. } = self.definition;
         let model = name.model();
+        let imports = || model.imports().iter();
+        let brings = |import: &&Import| import.names.iter().any(|it| it.local == name.text());
+        if let Some(import) =
+            imports().filter(brings).find(|it| it.span.contains(&name.before().len()))
+        {
+            return import.module == *namespace;
+        }
         if let Some(qualifier) =
             name.qualifier().filter(|it| !is_extension || namespace.ends_with(it) && !it.is_empty())
         {
             return words(namespace).last() == Some(qualifier);
         }
-        let imports = || model.imports().iter();
-        if let Some(import) = imports().find(|it| it.names.iter().any(|it| it.local == name.text()))
-        {
+        if let Some(import) = imports().find(brings) {
             return import.module == *namespace;
         }
         let is_global = namespace.is_empty() && *kind == DefinitionKind::Function;
@@ -240,7 +265,7 @@ impl Home<'_> {
                 || takes_name
                     && (is_own != whole)
                     && (last == module || is_own && last == folder && spec.folder_passes_names_on)
-                || is_own && import.wildcard && last == module
+                || is_own && last == module && may_bring(model, import, name)
         })
     }
 }

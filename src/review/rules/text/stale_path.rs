@@ -14,7 +14,7 @@ use crate::git::Match;
 use crate::paths;
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step, mentions};
-use crate::words::places;
+use crate::words::{listed, places};
 
 pub const RULE: Rule = Rule {
     id: "stale-path",
@@ -166,7 +166,7 @@ fn counts(found: &Match, lost: &str) -> bool {
         || line.starts_with("<location ")
         || paths::name(path).contains("baseline")
         || paths::is_under(path, &[".idea", ".vs", "xcuserdata"])
-        || matches!(paths::extension(path), "po" | "pot" | "patch" | "diff" | "svg" | "log");
+        || listed("po pot xlf xliff patch diff svg log", paths::extension(path));
     !(is_remark || cleans_up || is_import || is_record)
 }
 

@@ -13,9 +13,10 @@ use crate::words::listed;
 pub const RULE: Rule = Rule {
     id: "whitespace",
     summary: "Tabs among spaces, trailing space or a missing final newline",
-    explanation: "Finds tabs in a file that was indented with spaces alone, and the reverse. Trailing \
-        space and a missing final newline are low unless the project's pre-commit configuration checks \
-        for them. A file that already had the fault is left alone.",
+    explanation: "Finds tabs in a file that was indented with spaces alone, and the reverse. Outside \
+        Python that is low unless .editorconfig sets an indent style. Trailing space and a missing final \
+        newline are low unless the project's pre-commit configuration checks for them. \
+        A file that already had the fault is left alone.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -30,7 +31,11 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for file in
         change.reviewable().filter(|it| !paths::is_fixture(&it.path) && !it.hunks.is_empty())
     {
-        hits.extend(indentation(file));
+        if let Some(hit) = indentation(file) {
+            let matters = paths::extension(&file.path) == "py"
+                || change.text(".editorconfig")?.is_some_and(|it| it.contains("indent_style"));
+            hits.push(if matters { hit } else { hit.graded(Severity::Low) });
+        }
         for (hit, hook) in
             [(trailing(file), "trailing-whitespace"), (last_line(file), "end-of-file-fixer")]
         {

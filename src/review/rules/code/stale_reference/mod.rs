@@ -147,7 +147,18 @@ fn declares(home: &Home, found: &Match) -> bool {
     let spec = &language.names;
     let may_be_assigned = !home.is_method_apart(language);
     let first = words(&found.text).next().unwrap_or_default();
-    let keywords = ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type "];
+    let keywords = [
+        "def ",
+        "fn ",
+        "func ",
+        "function ",
+        "class ",
+        "struct ",
+        "fun ",
+        "type ",
+        "mod ",
+        "JvmName(\"",
+    ];
     // Where every file declares its package, `as` is a cast.
     let renames = !matches!(spec.namespace, Namespace::Package | Namespace::Program);
     let assigned =

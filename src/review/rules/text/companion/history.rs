@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::super::twin;
 use crate::finding::Severity;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, saved_history};
+use crate::words::listed;
 
 /// How many of a file's latest commits count.
 const LATEST: usize = 10;
@@ -55,11 +57,9 @@ pub fn check(change: &Change) -> Result<Vec<Hit>> {
 
 fn counts(path: &str) -> bool {
     // Manifests move together at releases and apart in between.
-    let is_manifest = matches!(
-        paths::name(path),
-        "package.json" | "Cargo.toml" | "pyproject.toml" | "go.mod" | "Gemfile"
-    );
-    !(is_manifest
+    const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml requirements.txt go.mod Gemfile \
+        pom.xml composer.json";
+    !(listed(MANIFESTS, paths::name(path))
         || paths::is_history(path)
         || paths::is_lockfile(path)
         || paths::is_translation(path))
@@ -101,8 +101,8 @@ impl Habit {
     fn severity(self, path: &str, other: &str) -> Option<Severity> {
         let Self { together, total } = self;
         let is_variant = paths::folder(path) == paths::folder(other)
-            && !paths::is_code(path)
-            && super::super::twin::are_variants(paths::name(path), paths::name(other));
+            && twin::may_have_variants(path)
+            && twin::are_variants(paths::name(path), paths::name(other));
         match total {
             _ if is_variant && together >= 3 && together * 4 >= total * 3 => Some(Severity::Medium),
             _ if together * 10 < total * 9 => None,

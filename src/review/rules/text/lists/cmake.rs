@@ -127,7 +127,10 @@ fn commands(text: &str) -> Result<Vec<Command<'_>>, Failure> {
         }
         let (line, name) = (at.line, at.take_while(is_word_char).to_ascii_lowercase());
         at.take_while(|c| c == ' ' || c == '\t');
-        if name.is_empty() || !at.take("(") {
+        if name.is_empty() && commands.is_empty() {
+            // Projects also give this ending to the templates of other files.
+            return Ok(commands);
+        } else if name.is_empty() || !at.take("(") {
             return Err(at.invalid("a command and its opening bracket are expected"));
         }
         blocks.note(&BLOCKS, &name, line)?;

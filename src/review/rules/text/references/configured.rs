@@ -232,7 +232,7 @@ fn run(line: &str) -> Vec<Input<'_>> {
         if matches!(word, "|" | "&&" | "||") {
             before.clear();
         }
-        if matches!(word, "echo" | "printf" | "cd" | "#" | "description:" | "name:") {
+        if matches!(word, "echo" | "printf" | "cd" | "ssh" | "#" | "description:" | "name:") {
             break;
         }
         let extension = paths::extension(word);

@@ -17,7 +17,8 @@ pub const RULE: Rule = Rule {
     explanation: "Finds the project's old version still declared in another file after a bump, a \
         toolchain pin or a constant whose old value the deployment files or the code still set, and a \
         line changed in one file while a near copy of that file beside it keeps the old line. Packages \
-        with versions of their own, lockfiles and translations are left alone.",
+        with versions of their own, lockfiles and translations are left alone, and so are the near \
+        copies among templates, themes and workflows.",
     severity: Severity::Medium,
     blocks: false,
     trips_on_drafts: true,
@@ -73,7 +74,9 @@ fn declared_version(line: &str) -> Option<&str> {
     let mut words = before.split(|c: char| !c.is_ascii_alphabetic() && !"_-".contains(c)).rev();
     let name = words.find(|it| !["", "v", "str", "string"].contains(it))?.replace(['_', '-'], "");
     // An assembly's full name has the version of a dependency.
+    // So has a Maven property such as `<junit.version>`.
     let is_bare = !before.contains(['{', '(', '^', '~'])
+        && !before.ends_with(".version>")
         && !rest.contains("Culture=")
         && before.split_whitespace().count() <= 6;
     (is_bare
@@ -119,6 +122,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             let is_twin = declared_version(&found.text) == Some(old)
                 && !paths::is_test(&found.path)
                 && !paths::is_prose(&found.path)
+                && paths::extension(&found.path) != "log"
                 && !is_other_package(change, &file.path, &found.path)?
                 && is_own_version(&change.text(&found.path)?.unwrap_or_default(), found.line);
             if is_twin {
@@ -128,7 +132,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             }
         }
     }
-    let mut files = candidates(change).filter(|it| !paths::is_code(&it.path));
+    let mut files = candidates(change).filter(|it| may_have_variants(&it.path));
     for file in files.by_ref().take(MOST_FILES) {
         hits.extend(in_near_copies(change, file)?);
     }
@@ -196,6 +200,12 @@ fn in_near_copies(change: &Change, file: &ChangedFile) -> Result<Vec<Hit>> {
 
 fn short(line: &str) -> &str {
     &line[..line.floor_char_boundary(200)]
+}
+
+/// Pages, themes and workflows start as copies of each other, and then each does its own job.
+pub(super) fn may_have_variants(path: &str) -> bool {
+    !paths::is_code(path)
+        && !paths::is_under(path, &["layout", "man", "templates", "themes", "views", "workflows"])
 }
 
 /// Names that differ in one part, or by one more part, as `app.dev.conf` and `app.prod.conf` do.

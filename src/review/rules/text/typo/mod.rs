@@ -90,7 +90,7 @@ fn in_file<'a>(
     for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() < LONGEST_LINE) {
         for span in reading::word_spans(line) {
             let word = &line[span.clone()];
-            let corrections = known.entry(word).or_insert_with(|| dictionary::corrections(word));
+            let corrections = known.entry(word).or_insert_with(|| corrections(word));
             let Some(corrections) = corrections.filter(|_| reading::is_english_line(line)) else {
                 continue;
             };
@@ -112,6 +112,16 @@ fn in_file<'a>(
         }
     }
     if found.len() > MOST_IN_A_FILE { Vec::new() } else { found }
+}
+
+/// The dictionary prefers "writable" to "writeable", but both are English.
+fn corrections(word: &str) -> Option<&'static str> {
+    let is_variant = |right: &&str| {
+        right
+            .strip_suffix("able")
+            .is_some_and(|it| word.eq_ignore_ascii_case(&format!("{it}eable")))
+    };
+    dictionary::corrections(word).filter(|it| !is_variant(it))
 }
 
 impl Misspelling<'_> {

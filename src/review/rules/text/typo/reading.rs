@@ -36,7 +36,8 @@ pub fn is_english_file(path: &str) -> bool {
                 "AUTHORS CONTRIBUTORS CREDITS .mailmap CODEOWNERS",
                 paths::name(stem.trim_end_matches('.')),
             );
-    let is_translated = paths::is_translation(path) || has(TAGS) && !paths::is_code(path);
+    let is_translated =
+        paths::is_translation(path) || has("i18n") || has(TAGS) && !paths::is_code(path);
     (has("en english") || !is_translated)
         && !is_data
         && !paths::is_fixture(path)
