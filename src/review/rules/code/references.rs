@@ -37,6 +37,12 @@ fn is_called(name: Node) -> bool {
         || name.model().imports().iter().any(|it| it.span.contains(&before.len()))
 }
 
+/// A module often has the name of its main function.
+fn is_module(name: Node) -> bool {
+    name.before().ends_with("mod ")
+        || name.after().strip_prefix("::").is_some_and(|it| !it.starts_with('<'))
+}
+
 /// As `DEBUG` is in `#if DEBUG`.
 fn is_build_flag(name: Node) -> bool {
     let line = name.before().rsplit('\n').next().unwrap_or_default().trim_start();
@@ -73,6 +79,10 @@ impl Home<'_> {
         if owner.is_some()
             && (self.is_method_apart(name.language()) && !is_called(name) || is_build_flag(name))
         {
+            return false;
+        }
+        let Definition { kind, owner: holder, .. } = self.definition;
+        if *kind == DefinitionKind::Function && holder.is_none() && is_module(name) {
             return false;
         }
         match (spec.namespace, owner, qualifier) {

@@ -147,18 +147,8 @@ fn declares(home: &Home, found: &Match) -> bool {
     let spec = &language.names;
     let may_be_assigned = !home.is_method_apart(language);
     let first = words(&found.text).next().unwrap_or_default();
-    let keywords = [
-        "def ",
-        "fn ",
-        "func ",
-        "function ",
-        "class ",
-        "struct ",
-        "fun ",
-        "type ",
-        "mod ",
-        "JvmName(\"",
-    ];
+    let keywords =
+        ["def ", "fn ", "func ", "function ", "class ", "struct ", "fun ", "type ", "JvmName(\""];
     // Where every file declares its package, `as` is a cast.
     let renames = !matches!(spec.namespace, Namespace::Package | Namespace::Program);
     let assigned =
@@ -169,6 +159,7 @@ fn declares(home: &Home, found: &Match) -> bool {
             && (paths::is_test(home.path) || !paths::is_test(&found.path))
             || places(&found.text, name).any(|(before, after)| {
                 (keywords.iter().any(|it| before.ends_with(it))
+                    || before.ends_with("mod ") && language.module_word(home.path) != name
                     || renames && before.ends_with(" as "))
                     && !(after.starts_with(';') && language.syntax.has_preprocessor())
                     && !before.contains("import")
