@@ -5,6 +5,18 @@
 //! that. Only the language modules name the node kinds of a grammar. `Spec`, `Model` and `Node`
 //! refer to each other, so they are declared here.
 
+// Some helpers serve only the languages that a build may leave out.
+#![cfg_attr(
+    not(all(
+        feature = "cpp",
+        feature = "csharp",
+        feature = "kotlin",
+        feature = "php",
+        feature = "swift"
+    )),
+    allow(dead_code, unused_imports)
+)]
+
 mod brackets;
 mod calls;
 mod debugging;

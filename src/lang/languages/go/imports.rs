@@ -29,7 +29,8 @@ pub const MODULES: ModuleSpec = ModuleSpec {
     find_missing: |project, from, import, name| {
         let own = own_package(project, from, &import.module)?;
         let Some(folder) = project.existing(own.into_iter().collect())? else { return Ok(None) };
-        Ok((!package_has(project, &folder, "", name, false)?).then(|| Missing::name(name, folder)))
+        Ok((!package_has(project, &folder, name, false, &|_, _| true)?)
+            .then(|| Missing::name(name, folder)))
     },
     ..ModuleSpec::BASE
 };

@@ -21,6 +21,11 @@ pub const NAMES: NameSpec = NameSpec {
     templates: "html tmpl gohtml gotmpl tpl",
     templates_use_dots: true,
     builtins: include_str!("builtins.txt"),
+    // A dot import brings only exported names.
+    evidence: |name, has_dot_import, old_text| {
+        let may_be_brought = has_dot_import && name.text().starts_with(char::is_uppercase);
+        (NameSpec::BASE.evidence)(name, may_be_brought, old_text)
+    },
     is_provided,
     needs_search: |_, _| false,
     ..NameSpec::BASE
@@ -47,7 +52,7 @@ fn role(node: Node) -> Role {
 }
 
 fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<bool> {
-    let Unbound { name, qualifies, .. } = unbound;
+    let Unbound { name, qualifies, source, .. } = unbound;
     // A package's name need not be the end of its path.
     let may_import_it = |line: &str| {
         line.trim_end().ends_with('"')
@@ -56,8 +61,14 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
             && !line.contains('(')
             && package_part(line).to_lowercase().replace('-', "").contains(name)
     };
+    // No package can declare what one of its files imports, so only a new line may have taken over.
+    let is_new = |file: &str, before: &str| {
+        source.is_none() || project.adds(file, before.matches('\n').count() + 1)
+    };
     Ok(*qualifies && project.text(path)?.lines().any(may_import_it)
-        || package_has(project, paths::folder(path), path, name, *qualifies)?)
+        || package_has(project, paths::folder(path), name, *qualifies, &|file, before| {
+            file != path && is_new(file, before)
+        })?)
 }
 
 /// The last part of a path that is no version.
@@ -73,14 +84,14 @@ fn package_part(path: &str) -> &str {
     &path[start..]
 }
 
-/// Whether a file of the package in `folder`, other than `except`, may declare a name. One that
-/// `qualifies` others is no more than an import where it only ever stands before a dot.
+/// Whether the package in `folder` may declare a name, at a place that `counts` by its file and the
+/// text before it. One that `qualifies` others is an import where it only ever stands before a dot.
 pub fn package_has(
     project: &dyn Project,
     folder: &str,
-    except: &str,
     name: &str,
     qualifies: bool,
+    counts: &dyn Fn(&str, &str) -> bool,
 ) -> Result<bool> {
     let listing = project.folder(folder)?;
     let is_generator = |it: &String| listed("proto templ y", paths::extension(it));
@@ -98,7 +109,7 @@ pub fn package_has(
     };
     for file in listing.keys().filter(|it| paths::extension(it) == "go") {
         let path = paths::join(folder, file).unwrap_or_default();
-        if path != except && places(&project.text(&path)?, name).any(declares) {
+        if places(&project.text(&path)?, name).any(|it| declares(it) && counts(&path, it.0)) {
             return Ok(true);
         }
     }

@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
         file that this change deleted or renamed. It blocks a commit when the file is on disk but not \
         staged, and names the `git add`. It follows relative paths, packages, and the aliases and \
         workspaces that the project's configuration declares (docs/project-config.md). Ignored and \
-        generated files, and imports under `try`, are left alone.",
+        generated files, what untouched code imports too, and imports under `try` are left alone.",
     severity: Severity::High,
     blocks: false,
     trips_on_drafts: true,
@@ -40,7 +40,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         for import in &parsed.dependencies {
             let reported =
                 hits.iter().any(|it| it.path == file.path && it.line == Some(import.line));
-            if !reported && let Some(target) = absent(&project, language, file, import)? {
+            if !reported
+                && let Some(target) = absent(&project, language, file, import)?
+                && !has_precedent(&project, language, import, &target)?
+            {
                 let message = format!("This imports {target}, which is not in the tree.");
                 hits.push(Hit::absent(change, &file.path, import.line, &target, message));
             }
@@ -75,6 +78,39 @@ fn absent(
     Ok((!excused).then(|| likeliest.clone()))
 }
 
+/// How another file would import the same, or anything from the same absent folder.
+fn precedent(
+    project: &dyn Project,
+    language: Language,
+    import: &Dependency,
+    target: &str,
+) -> Result<Option<String>> {
+    // A relative path or a plain name means something else in another folder.
+    let is_absolute = !import.module.starts_with('.') && import.module.contains(['.', '/', '\\']);
+    Ok(if !is_absolute || project.is_unstaged(target) || project.is_removed(target) {
+        None
+    } else if project.has(paths::folder(target))? {
+        (language.modules.spelling)(import).map(|it| it.trim_end().to_owned())
+    } else {
+        Some(import.module.clone())
+    })
+}
+
+/// What untouched code imports too comes from a library or from the build.
+fn has_precedent(
+    project: &dyn Project,
+    language: Language,
+    import: &Dependency,
+    target: &str,
+) -> Result<bool> {
+    let Some(spelling) = precedent(project, language, import, target)? else { return Ok(false) };
+    Ok(project.mentions(&spelling)?.iter().any(|it| {
+        language.covers(&it.path)
+            && (language.modules.is_import_line)(&it.text)
+            && !project.adds(&it.path, it.line)
+    }))
+}
+
 /// The deleted and renamed files of code, each with the word that an import of it holds.
 fn lost(change: &Change) -> impl Iterator<Item = (Language, &str, &str)> {
     change.files.iter().filter(|file| file.skipped.is_none()).filter_map(|file| {
@@ -94,7 +130,18 @@ fn forms(language: Language, word: &str) -> Vec<String> {
 }
 
 fn needles(change: &Change) -> Vec<String> {
-    lost(change).take(MOST_LOST).flat_map(|(language, _, word)| forms(language, word)).collect()
+    let lost = lost(change).take(MOST_LOST);
+    let mut needles: Vec<_> = lost.flat_map(|(language, _, word)| forms(language, word)).collect();
+    let project = ChangedProject::of(change);
+    for (file, parsed) in analysis::files(change) {
+        let Some(language) = analysis::language(file) else { continue };
+        // An error comes again in `check`, which reports it.
+        needles.extend(parsed.dependencies.iter().filter_map(|import| {
+            let target = absent(&project, language, file, import).ok()??;
+            precedent(&project, language, import, &target).ok()?
+        }));
+    }
+    needles
 }
 
 /// Imports, anywhere in the tree, of the files that are gone.
