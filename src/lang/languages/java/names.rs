@@ -74,6 +74,7 @@ fn is_excused(name: Node) -> bool {
         || word == "log" && name.model().text.contains("lombok")
         || name.parent().kind() == "scoped_type_identifier" && !word.starts_with(char::is_uppercase)
         || listed("java javax jakarta org com net io android", word)
+        || name.model().imports().iter().any(|it| it.module.split('.').next() == Some(word))
 }
 
 /// Whether a file may get a name from its package or from a supertype.

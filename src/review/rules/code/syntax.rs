@@ -7,6 +7,7 @@ use crate::lang::{Checker, Edited, Model, Node, ParseError};
 use crate::paths;
 use crate::process::find_on_path;
 use crate::review::rules::Hit;
+use crate::words::{split_identifier, words};
 
 /// How many hunks are taken back, one at a time, to find the one that broke a file.
 const TRIALS: usize = 24;
@@ -48,7 +49,9 @@ fn why_not_meant_to_parse(edit: &Edit) -> Option<&'static str> {
     // `templates.py` and `invalidate.ts` are code like any other.
     let endings = paths::name(path).split_once('.').map_or("", |it| it.1);
     let telling = if paths::is_test(path) { [path, ""] } else { [paths::folder(path), endings] };
-    if telling.iter().any(|part| ODD.iter().any(|it| part.contains(it)))
+    // So are Django's `templatetags/`.
+    let is_odd = |word: String| ODD.iter().any(|it| word.trim_end_matches('s').ends_with(it));
+    if telling.into_iter().flat_map(words).flat_map(split_identifier).any(is_odd)
         || ["{{", "tests/ui/", "/cases/"].iter().any(|it| path.contains(it))
     {
         return Some("its path marks it as a template or a sample, which need not parse");
