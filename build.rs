@@ -1,6 +1,6 @@
 //! Makes the lists of rules and of languages from the `pub mod` lines of their folders, so that
 //! declaring a module is all it takes to register it. A macro could do this too, but rustfmt would
-//! then skip those modules. It also writes the dictionary of the `typo` rule.
+//! then skip those modules. It also writes the dictionary of the `typo` rule, and sets up the link.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -9,6 +9,7 @@ use std::{env, fs};
 const FOLDERS: [&str; 2] = ["text", "code"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    link_at_a_fixed_address()?;
     list_languages()?;
     list_misspellings()?;
     let mut list = String::new();
@@ -22,6 +23,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), format!("&[\n{list}]"))?)
+}
+
+/// The loader would otherwise patch every pointer in the program at each start, those of unused
+/// grammars too. The stack, the heap and the libraries still get random addresses.
+fn link_at_a_fixed_address() -> Result<(), env::VarError> {
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
+    if env::var("TARGET")?.ends_with("-linux-gnu") && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    Ok(())
 }
 
 fn list_languages() -> Result<(), Box<dyn std::error::Error>> {
