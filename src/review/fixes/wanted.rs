@@ -116,8 +116,15 @@ pub(super) fn by_request<'a>(
         }
     }
     for finding in named.iter().filter(|it| it.source == Source::Rule) {
-        if wanted.work.findings.iter().chain(&wanted.index.findings).all(|it| it.id != finding.id) {
-            outcome.remarks.push(format!("{} is not in these files any more", finding.id));
+        if wanted.work.findings.iter().chain(&wanted.index.findings).any(|it| it.id == finding.id) {
+            continue;
+        }
+        match finding.fix.as_ref().map(|it| &it.action) {
+            // `git commit -a` saw the gap in an index of its own, and neither tree shows it now.
+            Some(Action::Add { path }) if staged.unstaged(path) => {
+                wanted.index.findings.push(finding.clone());
+            }
+            _ => outcome.remarks.push(format!("{} is not in these files any more", finding.id)),
         }
     }
     Ok(wanted)

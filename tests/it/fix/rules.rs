@@ -167,6 +167,22 @@ fn a_misspelling_and_a_forgotten_file_are_fixed_only_by_id() {
 }
 
 #[test]
+fn a_file_that_a_commit_of_all_or_of_one_path_forgot_is_staged_by_id() {
+    for commit in ["commit -am Docs", "commit -m Docs README.md"] {
+        let repo = Sandbox::with_hooks();
+        repo.write("README.md", "# Shop\n\nSee [how](how.md).\n");
+        repo.write("how.md", "# How\n");
+        let said = repo.git(commit).fails().stderr.clone();
+        let fix = format!("fix {}", &said.split_once("jarvis fix ").unwrap().1[..8]);
+        repo.jarvis("findings").ok();
+        repo.jarvis(&fix).ok();
+        assert_eq!(status(&repo), " M README.md\nA  how.md\n");
+        repo.jarvis(&fix).ok().says("not in these files any more");
+        repo.git("commit -am Docs").ok();
+    }
+}
+
+#[test]
 fn an_id_fixes_that_finding_alone_and_a_wrong_one_is_an_error() {
     let repo = Sandbox::new();
     repo.write("a.py", "import os\nbreakpoint()\nundefined_thing()\n");
