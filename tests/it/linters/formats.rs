@@ -27,7 +27,7 @@ fn each_tools_default_output_gives_its_diagnostic_and_nothing_else() {
         ("src/a b.x(2,5): error TS2345: Wrong.\n  Types differ.\n", "error TS2345: Wrong."),
         (
             "\u{1b}[96msrc/a b.x\u{1b}[0m:2:5 - error TS2345: Wrong.\n\n2 two\n  ~\n\nFound 1 error in src/a b.x:2\n",
-            "- error TS2345: Wrong.",
+            "error TS2345: Wrong.",
         ),
         (
             "\n@/src/a b.x\n  2:9  error    'b' is not defined     no-undef\n\n✖ 1 problem (1 error, 0 warnings)\n",

@@ -116,7 +116,7 @@ fn read_line(line: &str, has_ended: bool, locate: Locate<'_>, output: &mut Outpu
         let (_, [path, number, message]) = found.extract();
         Some((path, Some(number.parse().ok()?), message))
     });
-    // Pyright puts a dash between the place and the message.
+    // Pyright and tsc put a dash between the place and the message.
     let numbered = numbered(bare)
         .map(|(path, number, rest)| (path, Some(number), rest.strip_prefix("- ").unwrap_or(rest)));
     let whole_file = bare
