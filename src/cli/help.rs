@@ -25,8 +25,8 @@ const EVERYDAY: [&str; 14] = [
 ];
 
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Every day", &["init", "status", "review", "findings", "fix", "check", "merge"]),
-    ("Review", &["dismiss", "rules", "plan"]),
+    ("Every day", &["init", "status", "ui", "review", "findings", "fix", "check", "merge"]),
+    ("Review", &["dismiss", "rules", "plan", "lsp"]),
     ("Gates", &["gate", "redeploy"]),
     (
         "Monitor",

@@ -25,6 +25,7 @@ mod install_timer;
 mod jobs;
 mod logs;
 mod loops;
+mod lsp;
 mod mcp;
 mod merge;
 mod monitor;
@@ -49,6 +50,7 @@ mod statusline;
 mod tasks;
 mod tick;
 mod trust;
+mod ui;
 mod uninstall;
 mod uninstall_hooks;
 mod uninstall_timer;
@@ -191,6 +193,10 @@ enum Command {
     AgentHook(agent_hook::Args),
     /// Serve the Model Context Protocol on stdio
     Mcp,
+    /// Serve findings to an editor, as a language server on stdio
+    Lsp(lsp::Args),
+    /// Go through what needs you on one screen
+    Ui(ui::Args),
 }
 
 /// For commands that work outside a repository, or that must not start git before they have to.
@@ -276,9 +282,11 @@ impl Command {
 
     /// Every command ends with the open P0 alerts, but for those that list them or that no person reads.
     fn repeats_p0(&self) -> bool {
-        use Command::{AgentHook, Alerts, Completions, Status, Statusline, Worker};
-        !matches!(self, Status(_) | Statusline(_) | Completions(_) | Worker(_) | AgentHook(_))
-            && !matches!(self, Alerts(args) if args.lists())
+        use Command::{AgentHook, Alerts, Completions, Lsp, Status, Statusline, Worker};
+        !matches!(
+            self,
+            Status(_) | Statusline(_) | Completions(_) | Worker(_) | AgentHook(_) | Lsp(_)
+        ) && !matches!(self, Alerts(args) if args.lists())
     }
 
     fn run(self, launch: &Launch, ui: Ui) -> Result<Exit> {
@@ -333,6 +341,8 @@ impl Command {
             Self::Quota(args) => quota::run(launch.context()?, ui, args),
             Self::AgentHook(args) => agent_hook::run(launch, ui, args),
             Self::Mcp => mcp::run(launch),
+            Self::Lsp(args) => lsp::run(launch, &args),
+            Self::Ui(args) => ui::run(launch, ui, &args),
         }
     }
 }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::support::{Sandbox, column};
 
 /// A module may name those after it. All others are foundations, which name none of these.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 16] = [
     "cli",
+    "tui",
+    "lsp",
     "mcp",
     "setup",
     "triggers",

@@ -1,0 +1,1 @@
+//! Cost follows the change, and nothing stays behind.

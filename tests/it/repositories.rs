@@ -1,0 +1,1 @@
+//! Every repository at once.

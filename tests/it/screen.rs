@@ -1,0 +1,1 @@
+//! `jarvis ui`, in a terminal.
