@@ -94,6 +94,12 @@ pub fn remove(path: &Path) -> Result<bool> {
     }
 }
 
+/// Whether there is surely nothing at `path`. Any other error says nothing about that.
+pub fn is_absent(path: &Path) -> bool {
+    let says_so = |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+    fs::metadata(path).is_err_and(|error| says_so(error.kind()))
+}
+
 /// Changes whenever a file is written or replaced. Empty if there is no such file.
 pub fn stamp(path: &Path) -> String {
     let stamp =

@@ -26,6 +26,7 @@ mod paths;
 mod plan;
 mod process;
 mod project;
+mod repositories;
 mod review;
 mod secrets;
 mod setup;

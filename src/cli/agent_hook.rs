@@ -27,6 +27,13 @@ pub struct Args {
     action: Option<Action>,
 }
 
+impl Args {
+    /// Whether the command sets an agent up.
+    pub fn installs(&self) -> bool {
+        matches!(self.action, Some(Action::Install { .. }))
+    }
+}
+
 #[derive(clap::Subcommand)]
 enum Action {
     /// Add the hooks, the MCP server and a skill to an agent's settings for this project

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::outcome::Exit;
 use crate::review::fixes::{self, Outcome, Request};
 use crate::text::count;
-use crate::ui::{self, BAD, DIM, GOOD, PLAIN, Page, Ui, View};
+use crate::ui::{self, DIM, Page, Ui, View};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -27,6 +27,9 @@ pub struct Args {
     /// Hand the findings, by default all that are open in HEAD, to the agent's loop
     #[arg(long, conflicts_with_all = ["all", "dry_run", "undo"])]
     agent: bool,
+    /// With --agent: leave the loop to a detached worker, and return at once
+    #[arg(long, requires = "agent")]
+    background: bool,
 }
 
 #[derive(Serialize)]
@@ -36,10 +39,11 @@ struct Done {
     undone: bool,
 }
 
-pub fn run(cx: &Context, ui: Ui, Args { ids, all, dry_run, undo, agent }: Args) -> Result<Exit> {
+pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let Args { ids, all, dry_run, undo, agent, background } = args;
     cx.repo.work_tree()?;
     if agent {
-        return super::loops::fix_findings(cx, ui, &ids);
+        return super::loops::fix_findings(cx, ui, &ids, background);
     }
     let request = Request { ids, all, dry_run };
     let outcome = if undo {
@@ -67,7 +71,7 @@ fn fix_once_seen(cx: &Context, ui: Ui, request: Request) -> Result<Outcome> {
     }
     if ui.yes || ui.is_interactive() {
         let mut page = Page::default();
-        render_diff(&mut page, preview.diff.as_deref());
+        page.diff(preview.diff.as_deref().unwrap_or_default());
         ui::aside(&page);
         if ui.confirm("Apply this fix, which a model wrote?") {
             return fixes::fix(cx, &Request { dry_run: false, ..dry_run });
@@ -78,21 +82,10 @@ fn fix_once_seen(cx: &Context, ui: Ui, request: Request) -> Result<Outcome> {
     Ok(preview)
 }
 
-fn render_diff(page: &mut Page, diff: Option<&str>) {
-    for line in diff.iter().flat_map(|diff| diff.lines()) {
-        let style = match line.chars().next() {
-            Some('+') => GOOD,
-            Some('-') => BAD,
-            _ => PLAIN,
-        };
-        page.styled(style, line);
-    }
-}
-
 impl View for Done {
     fn render(&self, page: &mut Page) {
         let Outcome { fixed, left_alone, errors, diff, .. } = &self.outcome;
-        render_diff(page, diff.as_deref());
+        page.diff(diff.as_deref().unwrap_or_default());
         let verb = match diff {
             Some(_) => "would fix",
             None if self.undone => "restored",

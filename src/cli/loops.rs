@@ -209,13 +209,13 @@ fn mention_uncommitted_work(cx: &Context, document: &Document) -> Result<()> {
 }
 
 /// `jarvis fix --agent`.
-pub(super) fn fix_findings(cx: &Context, ui: Ui, ids: &[String]) -> Result<Exit> {
+pub(super) fn fix_findings(cx: &Context, ui: Ui, ids: &[String], background: bool) -> Result<Exit> {
     let Handed { name, left_out } = fixing::hand_over(cx, ids)?;
     for line in &left_out {
         ui::note(line);
     }
     match name {
-        Some(name) => go_on(cx, ui, &name, &Answer::GoOn, false),
+        Some(name) => go_on(cx, ui, &name, &Answer::GoOn, background),
         None => ui.show(&NoFindings { findings: [] }).map(|()| Exit::Passed),
     }
 }

@@ -11,6 +11,7 @@ mod dismiss;
 mod doctor;
 mod on_exit;
 mod events;
+mod everywhere;
 mod findings;
 mod fix;
 mod formatted;
@@ -218,6 +219,11 @@ impl Launch {
         Ok(self.context.get_or_init(|| cx))
     }
 
+    /// The words that start another jarvis as this one was started.
+    fn passed_on(&self) -> &'static [&'static str] {
+        if self.trusts_everything { &["--trust"] } else { &[] }
+    }
+
     /// A context that remembers nothing of an earlier one, for a process that lives long.
     pub fn fresh_context(&self) -> Result<Context> {
         Ok(Context::new(Repo::discover(Path::new("."))?, self.trusts_everything))
@@ -238,7 +244,7 @@ pub fn run() -> Exit {
             return if error.use_stderr() { failure(for_agent) } else { Exit::Passed };
         }
     };
-    let command = cli.command.unwrap_or_else(|| Command::Status(status::Args::default()));
+    let command = cli.command.unwrap_or_else(|| Command::Status(status::Args::bare()));
     let ui = Ui { json: cli.json || command.wants_json(), yes: cli.yes };
     let launch = Launch { trusts_everything: cli.trust, context: OnceCell::new() };
     let (for_agent, repeats_p0) = (matches!(command, Command::AgentHook(_)), command.repeats_p0());
@@ -246,7 +252,11 @@ pub fn run() -> Exit {
         crate::review::linters::allow_setup(crate::gate::linter_tools::set_up);
     }
     let is_tick = matches!(command, Command::Tick(_));
+    let listing = command.listing();
     let result = enter(cli.folder.as_deref()).and_then(|()| command.run(&launch, ui));
+    if let Some((update, cx)) = listing.zip(launch.context.get()) {
+        update(cx);
+    }
     if let Err(error) = &result {
         ui.fail(error);
         // The timer of a repository that is gone may be the last thing that starts jarvis.
@@ -277,6 +287,21 @@ impl Command {
             Self::Check(args) => args.wants_json(),
             Self::Tick(args) => args.wants_json(),
             _ => false,
+        }
+    }
+
+    /// What it may mean for the user's list of repositories.
+    fn listing(&self) -> Option<fn(&Context)> {
+        use crate::setup::listing;
+        match self {
+            Self::Init(_) | Self::InstallHooks(_) | Self::InstallTimer(_) => {
+                Some(listing::add_if_installed)
+            }
+            Self::AgentHook(args) if args.installs() => Some(listing::add),
+            Self::Uninstall | Self::UninstallHooks(_) | Self::UninstallTimer(_) => {
+                Some(listing::remove_unless_installed)
+            }
+            _ => None,
         }
     }
 
@@ -334,7 +359,7 @@ impl Command {
             Self::Index(args) => index::run(launch.context()?, ui, args),
             Self::Loop(args) => loops::run(launch.context()?, ui, args),
             Self::Tasks(args) => tasks::run(launch.context()?, ui, args),
-            Self::Ready(args) => ready::run(launch.context()?, ui, args),
+            Self::Ready(args) => ready::run(launch, ui, args),
             Self::Logs(args) => logs::run(launch.context()?, ui, args),
             Self::Questions(args) => questions::run(launch.context()?, ui, args),
             Self::Jobs(args) => jobs::run(launch.context()?, ui, args),

@@ -1,10 +1,14 @@
 //! `jarvis ready`.
 
-use anyhow::Result;
-use serde::Serialize;
+use std::time::Duration;
 
-use crate::context::Context;
-use crate::outcome::Exit;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Launch;
+use super::everywhere::{self, Failure, In};
+use crate::outcome::{Exit, problem};
+use crate::repositories;
 use crate::supervise::ready::{self, Detail, Dropped, Ready, Redone};
 use crate::text::count;
 use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
@@ -13,12 +17,21 @@ use crate::ui::{BAD, DIM, GOOD, PLAIN, Page, STRONG, Ui, View, WARN};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(clap::Args)]
+struct Scope {
+    /// List those of every repository that jarvis looks after
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the branches that passed and are not merged (the default)
-    List,
+    List(Scope),
     /// Show one with its evidence and its diff
     Show(Which),
     /// Delete branches, and keep a ref to recover each by
@@ -40,10 +53,20 @@ struct Which {
     name: Option<String>,
 }
 
-pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
-    let cx = &cx.first_work_tree()?;
-    match args.action.unwrap_or(Action::List) {
-        Action::List => ui.show(&Listing { ready: ready::list(cx)? })?,
+pub fn run(launch: &Launch, ui: Ui, Args { action, scope }: Args) -> Result<Exit> {
+    let action = action.unwrap_or(Action::List(Scope { all: false }));
+    match &action {
+        Action::List(own) if own.all || scope.all => {
+            return ui.show(&Everywhere::ask(launch)?).map(|()| Exit::Passed);
+        }
+        _ if scope.all => {
+            return Err(problem("--all only lists", "name the branch's repository with -C DIR"));
+        }
+        _ => {}
+    }
+    let cx = &launch.context()?.first_work_tree()?;
+    match action {
+        Action::List(_) => ui.show(&Listing { ready: ready::list(cx)? })?,
         Action::Show(Which { name }) => ui.show(&ready::show(cx, name.as_deref())?)?,
         Action::Redo(Which { name }) => ui.show(&ready::redo(cx, name.as_deref())?)?,
         Action::Drop { merged: true, .. } => {
@@ -57,7 +80,7 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Listing {
     ready: Vec<Ready>,
 }
@@ -73,6 +96,47 @@ impl View for Listing {
             all => {
                 let name = if let [only] = all { &only.name } else { "NAME" };
                 page.styled(DIM, format!("`jarvis ready show {name}`, then `jarvis merge {name}`"));
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Everywhere {
+    ready: Vec<In<Ready>>,
+    /// The repositories that could not be read.
+    errors: Vec<In<Failure>>,
+}
+
+impl Everywhere {
+    fn ask(launch: &Launch) -> Result<Self> {
+        let limit = Duration::from_secs(20);
+        let (ready, errors) = everywhere::gather(launch, "ready", limit, |it: Listing| it.ready)?;
+        Ok(Self { ready, errors })
+    }
+}
+
+impl View for Everywhere {
+    fn render(&self, page: &mut Page) {
+        let shown = |repository: &str| repositories::shown(repository.as_ref());
+        for same in self.ready.chunk_by(|one, next| one.repository == next.repository) {
+            page.styled(STRONG.underline(), shown(&same[0].repository));
+            for In { it: ready, .. } in same {
+                ready.render(page);
+                page.line("");
+            }
+        }
+        for In { repository, it } in &self.errors {
+            page.styled(WARN, format!("{} could not be read: {}", shown(repository), it.error));
+        }
+        match (self.ready.is_empty(), self.errors.is_empty()) {
+            (true, true) => page.line("No branch is ready to merge."),
+            (true, false) => page.line("No branch is ready to merge in the others."),
+            (false, _) => {
+                page.styled(
+                    DIM,
+                    "`jarvis -C DIR ready show NAME`, then `jarvis -C DIR merge NAME`",
+                );
             }
         }
     }
@@ -128,11 +192,7 @@ impl View for Detail {
         }
         self.report.render_grounds(page, true);
         page.line("");
-        for line in self.diff.lines() {
-            let styles = [("diff ", STRONG), ("+", GOOD), ("-", BAD), ("@@", DIM)];
-            let style = styles.into_iter().find(|(start, _)| line.starts_with(start));
-            page.styled(style.map_or(PLAIN, |it| it.1), line);
-        }
+        page.diff(&self.diff);
         page.styled(DIM, format!("\nreport: {}", self.report.report_file.display()));
     }
 }

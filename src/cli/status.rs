@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Launch;
+use super::everywhere::{self, Repositories, Summary};
 use crate::context::{Context, store_in};
 use crate::finding::Finding;
 use crate::git::Layout;
@@ -22,10 +23,31 @@ use crate::review::remarks;
 use crate::state::State;
 use crate::ui::{self, DIM, PLAIN, Page, Ui, View, WARN, frame};
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+#[derive(clap::Args)]
+pub struct Args {
+    /// One line for each repository that jarvis looks after, the ones that need you first
+    #[arg(long)]
+    all: bool,
+    /// This repository's share of --all
+    #[arg(long, hide = true, conflicts_with = "all")]
+    summary: bool,
+    #[arg(skip)]
+    is_bare: bool,
+}
 
-pub fn run(launch: &Launch, ui: Ui, _args: Args) -> Result<Exit> {
+impl Args {
+    /// For `jarvis` with no command.
+    pub fn bare() -> Self {
+        Self { all: false, summary: false, is_bare: true }
+    }
+}
+
+pub fn run(launch: &Launch, ui: Ui, Args { all, summary, is_bare }: Args) -> Result<Exit> {
+    if all || (is_bare && everywhere::is_meant(ui)) {
+        return ui.show(&Repositories::ask(launch)?).map(|()| Exit::Passed);
+    } else if summary {
+        return ui::print_json(&Summary::of(launch.context()?)?).map(|()| Exit::Passed);
+    }
     let brief = match launch.context() {
         Ok(cx) => Brief::of(cx)?,
         Err(error) => Brief::without_git(&error).ok_or(error)?,
@@ -75,6 +97,7 @@ impl Brief {
     }
 
     fn of(cx: &Context) -> Result<Self> {
+        crate::setup::listing::renew(cx);
         let news = cx.journal().ok().map(|_| findings::news(cx));
         let new_findings = news.transpose().unwrap_or_else(|error| {
             ui::warn_of("the open findings were not checked again", &error);

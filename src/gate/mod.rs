@@ -26,7 +26,7 @@ pub mod push;
 mod report;
 pub mod runner;
 mod evaluation;
-mod checkout_lock;
+pub mod checkout_lock;
 mod target;
 mod verdicts;
 pub mod work;

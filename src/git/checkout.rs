@@ -59,6 +59,11 @@ impl Checkout {
         Path::new(std::ffi::OsStr::from_bytes(&objects)).parent().map(Path::to_owned)
     }
 
+    /// Whether the repository with this git directory is such a checkout, and not a person's.
+    pub fn is_one(git_dir: &Path) -> bool {
+        git_dir.join(PRISTINE_CONFIG).exists()
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

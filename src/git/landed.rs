@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::command::{fields, path_text};
 use super::{Oid, Repo};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
 pub struct FileStat {
     pub path: String,
     /// Both are 0 for a binary file.

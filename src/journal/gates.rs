@@ -189,6 +189,10 @@ impl Journal {
         self.row("SELECT record FROM branch_deploys WHERE branch = ?", [branch], record)
     }
 
+    pub fn branch_deploys(&self) -> Result<Vec<BranchDeploy>> {
+        self.rows("SELECT record FROM branch_deploys", [], record)
+    }
+
     pub fn set_branch_deploy(&self, deploy: &BranchDeploy) -> Result<()> {
         let values = params![deploy.branch, Json(deploy)];
         self.execute("REPLACE INTO branch_deploys VALUES (?, ?)", values).map(drop)

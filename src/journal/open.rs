@@ -38,6 +38,11 @@ impl Journal {
         store.join(FILE).exists()
     }
 
+    /// The files of which one is written whenever the journal is.
+    pub fn files(store: &Path) -> [std::path::PathBuf; 2] {
+        [store.join(FILE), store.join(format!("{FILE}-wal"))]
+    }
+
     pub fn open(store: &Path) -> Result<Self> {
         let opened = match Self::connect(store) {
             Err(error) if is_damage(&error) => set_aside(store).and_then(|()| Self::connect(store)),

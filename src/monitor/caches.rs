@@ -1,18 +1,16 @@
 //! Clearing away the caches of repositories that no longer exist.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::clock::{self, Span, Timestamp};
+use crate::clock::{self, Timestamp};
 use crate::context;
 use crate::files::{self, Lock};
 use crate::git::Checkout;
+use crate::repositories::GRACE;
 
-/// Long enough for a disk that is not mounted, or a repository that is moved back.
-const GRACE: Span = Span::hours(30 * 24);
 /// In a cache: when its repository was first missed.
 const GONE_SINCE: &str = "gone-since";
 /// In a cache that is being removed: whose it is.
@@ -30,9 +28,7 @@ pub fn sweep() {
 fn tend(home: &Path, cache: &Path) -> Result<()> {
     let (note, now) = (cache.join(GONE_SINCE), clock::now());
     let Some(repository) = owner(cache) else { return Ok(()) };
-    // Any other error says nothing about whether it is there.
-    let is_absent = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory);
-    if !fs::metadata(&repository).is_err_and(|error| is_absent(error.kind())) {
+    if !files::is_absent(&repository) {
         return files::remove(&note).map(drop);
     }
     let since = fs::read(&note).ok().and_then(|it| serde_json::from_slice::<Timestamp>(&it).ok());

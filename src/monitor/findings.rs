@@ -3,22 +3,42 @@
 use anyhow::Result;
 
 use super::cached_state::FRESH;
-use crate::clock::{self, Timestamp};
+use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
 use crate::finding::Finding;
 use crate::journal::Fact;
+use crate::journal::findings::Stored;
 use crate::review::ledger;
 use crate::{digest, files};
 
 /// Closes what the code no longer shows, and returns what the background found and nobody has seen.
 pub fn news(cx: &Context) -> Result<Vec<Finding>> {
-    let journal = cx.journal()?;
+    if close_fixed(cx)? { ledger::take_unshown(cx) } else { Ok(Vec::new()) }
+}
+
+/// Closes what the code no longer shows, and says whether there was any finding to look at.
+pub fn close_fixed(cx: &Context) -> Result<bool> {
     let watched = ledger::watched(cx)?;
+    look_again(cx, &watched, FRESH).map(|()| !watched.is_empty())
+}
+
+/// Like [`close_fixed`], but only if a finding's own file has been written since it was found.
+pub fn close_edited(cx: &Context) -> Result<()> {
+    let is_edited = |it: &Stored| {
+        let written = cx.repo.root().join(&it.finding.path).metadata().and_then(|it| it.modified());
+        written.ok().is_none_or(|at| Timestamp::from(at) >= it.opened_at)
+    };
+    let watched = ledger::watched(cx)?;
+    if watched.iter().any(is_edited) { look_again(cx, &watched, Span::hours(24)) } else { Ok(()) }
+}
+
+/// A second look runs `git status`, so it waits until a finding's files or HEAD have changed, or
+/// until the first look is no longer `fresh`.
+fn look_again(cx: &Context, watched: &[Stored], fresh: Span) -> Result<()> {
     if watched.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
-    // A second look runs `git status`, so it waits until a finding's files or HEAD have changed, or
-    // until the first look is no longer fresh.
+    let journal = cx.journal()?;
     let paths = watched
         .iter()
         .map(|it| &it.finding)
@@ -28,9 +48,9 @@ pub fn news(cx: &Context) -> Result<Vec<Finding>> {
     let (here, now) = (cx.repo.worktree_id(), clock::now());
     let key = Fact::FindingsRefreshed(&here);
     let last = journal.fact::<(Timestamp, String)>(key)?;
-    if !last.is_some_and(|(at, seen)| seen == stamp && (at..at + FRESH).contains(&now)) {
+    if !last.is_some_and(|(at, seen)| seen == stamp && (at..at + fresh).contains(&now)) {
         ledger::refresh(cx)?;
         journal.set_fact(key, &(now, stamp))?;
     }
-    ledger::take_unshown(cx)
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Collectors, health, alerts and notifiers: whether anything needs the developer.
 
+pub mod attention;
 pub mod caches;
 pub mod check;
 pub mod outages;
@@ -21,6 +22,7 @@ pub mod services;
 pub mod setup;
 mod system_checks;
 pub mod topics;
+pub mod work;
 
 use std::borrow::Cow;
 use std::time::Instant;

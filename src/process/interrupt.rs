@@ -6,20 +6,25 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 struct Signals {
+    /// SIGTERM or SIGHUP.
     received: Arc<AtomicBool>,
+    ctrl_c: Arc<AtomicBool>,
+    /// Whether Ctrl-C is meant for another program just now.
+    lent: AtomicBool,
     unguarded: Arc<AtomicBool>,
     guards: Mutex<usize>,
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let received = Arc::new(AtomicBool::new(false));
+    let (received, ctrl_c) = (Arc::default(), Arc::default());
     let unguarded = Arc::new(AtomicBool::new(true));
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         // Registering fails only for signals that cannot be caught, and these can.
         let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&unguarded));
-        let _ = signal_hook::flag::register(signal, Arc::clone(&received));
+        let flag = if signal == SIGINT { &ctrl_c } else { &received };
+        let _ = signal_hook::flag::register(signal, Arc::clone(flag));
     }
-    Signals { received, unguarded, guards: Mutex::new(0) }
+    Signals { received, ctrl_c, lent: AtomicBool::new(false), unguarded, guards: Mutex::new(0) }
 });
 
 /// While one of these lives, a signal sets [`interrupted`] instead of ending the process.
@@ -44,5 +49,16 @@ impl Drop for Interruptible {
 
 /// Whether this process has been asked to stop. It stays true.
 pub fn interrupted() -> bool {
-    SIGNALS.received.load(Ordering::SeqCst)
+    let is_set = |flag: &AtomicBool| flag.load(Ordering::SeqCst);
+    is_set(&SIGNALS.received) || (!is_set(&SIGNALS.lent) && is_set(&SIGNALS.ctrl_c))
+}
+
+/// Runs `work`, in which another program has the terminal, and leaves Ctrl-C to that program.
+pub fn leaving_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
+    let _signals = Interruptible::begin();
+    SIGNALS.lent.store(true, Ordering::SeqCst);
+    let value = work();
+    SIGNALS.ctrl_c.store(false, Ordering::SeqCst);
+    SIGNALS.lent.store(false, Ordering::SeqCst);
+    value
 }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
 pub use groups::{Reach, Record, end_orphans, record_groups_in};
-pub use interrupt::{Interruptible, interrupted};
+pub use interrupt::{Interruptible, interrupted, leaving_ctrl_c};
 pub use run::{End, Finished, Run};
 
 /// What git sets for a hook. A child that inherited these would act on the user's repository.
@@ -52,6 +52,11 @@ const REPOSITORY_VARIABLES: [&str; 26] = [
 pub fn repository_variables() -> Vec<OsString> {
     let tied = |name: &str| REPOSITORY_VARIABLES.contains(&name) || name.starts_with("GITHEAD_");
     std::env::vars_os().map(|(name, _)| name).filter(|name| tied(&name.to_string_lossy())).collect()
+}
+
+/// This program. One that runs for long outlives an upgrade, after which its own file is gone.
+pub fn own_binary() -> PathBuf {
+    std::env::current_exe().ok().filter(|it| it.exists()).unwrap_or_else(|| "jarvis".into())
 }
 
 /// Where `program` is on PATH.

@@ -16,4 +16,4 @@ pub mod range;
 pub mod recheck;
 pub mod remarks;
 pub mod rules;
-mod source_lines;
+pub mod source_lines;

@@ -4,6 +4,7 @@ pub mod agents;
 mod changes;
 pub mod doctor;
 pub mod hooks;
+pub mod listing;
 mod program;
 pub mod starter;
 mod template;

@@ -1,7 +1,7 @@
 //! The branches that have passed and are not merged, and what the owner can do with one.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::loops::landing::{self, Landing};
 use super::loops::{self, LoopReport, control};
@@ -12,7 +12,7 @@ use crate::git::{Branch, FileStat, Oid};
 use crate::journal::loops::LoopSummary;
 use crate::outcome::{nearest, problem};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "independent facts about a branch")]
 pub struct Ready {
     /// Its loop.

@@ -22,10 +22,7 @@ const LASTING: u32 = 3;
 
 /// Starts `jarvis worker` for a work tree, free of the variables that concern one command only.
 pub fn spawn(root: &Path, arguments: &[&str]) -> Result<()> {
-    // A long-running `watch` outlives an upgrade, after which its own file is gone.
-    let binary =
-        std::env::current_exe().ok().filter(|it| it.exists()).unwrap_or_else(|| "jarvis".into());
-    let mut command = Command::new(binary);
+    let mut command = Command::new(process::own_binary());
     command.arg("worker").args(arguments).current_dir(root).env_remove("SKIP").env_remove("JARVIS");
     process::spawn_detached(&mut command).context("cannot start a background worker")
 }

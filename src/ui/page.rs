@@ -48,6 +48,15 @@ impl Page {
         self.0.push('\n');
     }
 
+    /// A unified diff, coloured by the start of each line.
+    pub fn diff(&mut self, diff: &str) {
+        for line in diff.lines() {
+            let styles = [("diff ", STRONG), ("+", GOOD), ("-", BAD), ("@@", DIM)];
+            let style = styles.into_iter().find(|(start, _)| line.starts_with(start));
+            self.styled(style.map_or(PLAIN, |it| it.1), line);
+        }
+    }
+
     /// Rows with their columns lined up.
     pub fn table<const N: usize>(&mut self, rows: impl IntoIterator<Item = [(Style, String); N]>) {
         let rows: Vec<_> = rows.into_iter().collect();
@@ -67,7 +76,8 @@ impl Page {
         }
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    /// With the escape codes of its styles.
+    pub fn as_str(&self) -> &str {
         &self.0
     }
 }

@@ -20,7 +20,7 @@ use super::linters::{Contents, Fixer, Rewritten};
 use crate::config::review::Linter;
 use crate::context::Context;
 use crate::files::Lock;
-use crate::finding::Source;
+use crate::finding::{Finding, Source};
 use crate::lang::Model;
 use crate::outcome::in_one_line;
 use crate::secrets::redact;
@@ -95,6 +95,13 @@ pub fn fix(cx: &Context, request: &Request) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let wanted = wanted::by_request(cx, request, &work, &staged, &mut outcome)?;
     carry_out(cx, &work, &staged, &wanted, request.dry_run, outcome)
+}
+
+/// Whether the finding brings a fix, or its linter has a command for that.
+pub fn has_fix(cx: &Context, finding: &Finding) -> bool {
+    let linter = cx.config_or_default().linters.get(&finding.rule);
+    finding.fix.is_some()
+        || (finding.source == Source::Linter && linter.is_some_and(|it| it.fix.is_some()))
 }
 
 /// Whether a model wrote one of these fixes, which a person should then see before it is applied.

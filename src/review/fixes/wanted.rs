@@ -180,9 +180,7 @@ fn files_of(cx: &Context, change: &Change, id: &str, linter: &Linter) -> BTreeSe
 fn named<'a>(cx: &Context, id: &str, fresh: impl Iterator<Item = &'a Finding>) -> Result<Finding> {
     let mut fresh = fresh.filter(|it| it.id == id.trim().to_lowercase());
     let finding = fresh.next().cloned().map_or_else(|| ledger::find(cx.journal()?, id), Ok)?;
-    let linters = &cx.config_or_default().linters;
-    let has_command = || linters.get(&finding.rule).is_some_and(|it| it.fix.is_some());
-    if finding.fix.is_some() || (finding.source == Source::Linter && has_command()) {
+    if super::has_fix(cx, &finding) {
         return Ok(finding);
     }
     Err(problem(

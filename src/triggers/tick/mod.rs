@@ -25,7 +25,7 @@ use crate::review::{ledger, remarks};
 use crate::state::State;
 use crate::ui::{self, Ui};
 use crate::watch_status::{self, STOPPED, WatchStatus};
-use crate::{monitor, notes, process, supervise};
+use crate::{monitor, notes, process, repositories, supervise};
 
 /// The longest that ticks go without looking at everything.
 const LONGEST_QUIET: Span = Span::hours(1);
@@ -39,6 +39,7 @@ pub fn nothing_due() -> Option<Ticked> {
         is_waiting && !state.exists(STOPPED) && due::is_quiet(&layout.root, &layout.common_dir);
     is_quiet.then(|| {
         watch_status::note_tick(&store_in(&layout.common_dir));
+        let _ = repositories::record(&layout);
         Ticked::new(Action::NotDue, &state)
     })
 }
@@ -64,6 +65,8 @@ fn tick(cx: &Context, ui: Ui, arguments: &[String], at_once: bool) -> Result<Tic
     let round = pause.is_none().then(|| Round::begin(cx, at_once));
     let stamp = due::stamp(cx.repo.root(), cx.repo.common_dir());
     watch_status::note_tick(&cx.store());
+    // A list that cannot be written is no reason to stop watching. The installers warn of it.
+    let _ = repositories::record(&cx.repo.layout());
     process::end_orphans();
     let mut ticked = Ticked::new(Action::NotDue, cx.state()?);
     ticked.attempt("config", cx.config())?;
