@@ -7,6 +7,8 @@ from pathlib import Path
 import peers
 from measure import Bench, module, module_path
 
+from repositories import repositories
+
 COMMENT = {
     ".py": "#",
     ".rb": "#",
@@ -177,4 +179,4 @@ def notes(bench: Bench) -> None:
     bench.row("index of 10,000 notes, none changed", f"{median:.0f} ms", "300 ms", median < 300)
 
 
-ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory, notes)}
+ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory, notes, repositories)}
