@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::indexed::Indexed;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fix {
     /// What it does, as in "remove the import".
@@ -111,11 +113,9 @@ impl Replacement {
     }
 
     /// Replaces some bytes of a whole text.
-    pub fn in_text(whole: &str, bytes: Range<usize>, text: impl Into<String>) -> Self {
-        let at = |byte: usize| Position {
-            line: memchr::memchr_iter(b'\n', &whole.as_bytes()[..byte]).count() + 1,
-            column: whole[..byte].chars().rev().take_while(|c| *c != '\n').count() + 1,
-        };
+    pub fn in_text(whole: &Indexed, bytes: Range<usize>, text: impl Into<String>) -> Self {
+        let at =
+            |byte: usize| Position { line: whole.line_of(byte), column: whole.column_of(byte) };
         Self { start: at(bytes.start), end: at(bytes.end), text: text.into() }
     }
 }
@@ -167,8 +167,8 @@ mod tests {
         let seen = "é teh\nimport x\nend";
         let edits = [
             Replacement::in_line(1, "é teh", 3..6, "the"),
-            Replacement::in_text(seen, 7..16, ""),
-            Replacement::in_text(seen, 19..19, "\n"),
+            Replacement::in_text(&Indexed::new(seen), 7..16, ""),
+            Replacement::in_text(&Indexed::new(seen), 19..19, "\n"),
         ];
         assert_eq!(apply(seen, &edits).unwrap(), "é the\nend\n");
         let on_disk = "\u{feff}é teh\r\nimport x\r\nend";

@@ -1,7 +1,5 @@
 //! Names in plain text: a quick answer that saves a parse.
 
-use std::collections::HashSet;
-
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -13,7 +11,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Each place where `word` stands whole, as the text before it and the text after it. An end of
 /// `word` that is a sign, as in `--force`, may touch anything.
 pub fn places<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    memchr::memmem::find_iter(text.as_bytes(), word.as_bytes())
+    whole_among(text, word, memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()))
+}
+
+/// The [`places`] among the bytes at which `word` starts.
+pub fn whole_among<'a>(
+    text: &'a str,
+    word: &'a str,
+    starts: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    starts
         .filter_map(|at| Some((text.get(..at)?, text.get(at + word.len()..)?)))
         .filter(|(before, _)| !(word.starts_with(is_word_char) && before.ends_with(is_word_char)))
         .filter(|(_, after)| !(word.ends_with(is_word_char) && after.starts_with(is_word_char)))
@@ -25,10 +32,16 @@ pub fn has_word(text: &str, word: &str) -> bool {
 
 /// Whether a list of words, set apart by spaces or line ends, holds `word`.
 pub fn listed(list: &str, word: &str) -> bool {
-    let apart = |c: Option<char>| c.is_none_or(char::is_whitespace);
-    !word.is_empty()
-        && places(list, word)
-            .any(|(before, after)| apart(before.chars().next_back()) && apart(after.chars().next()))
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(first) = word.first() else { return false };
+    let apart = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    let is_whole = |at: usize| apart(at.wrapping_sub(1)) && apart(at + word.len());
+    // Most lists are so short that a search for the whole word takes longer to set up than to run.
+    if list.len() < 512 {
+        memchr::memchr_iter(*first, list).any(|at| is_whole(at) && list[at..].starts_with(word))
+    } else {
+        memchr::memmem::find_iter(list, word).any(is_whole)
+    }
 }
 
 /// The lower-case parts of a name: `parseHttp_url` has three.
@@ -48,20 +61,23 @@ pub fn split_identifier(name: &str) -> Vec<String> {
 /// The known name that `name` is one typing mistake away from. A longer or numbered form of a
 /// name, or its capitalised form, is a name of its own.
 pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let letters = |it: &str| it.replace(|c: char| c.is_ascii_digit(), "");
-    let is_near = |other: &&str| {
-        let recased = other.eq_ignore_ascii_case(name)
-            && [name, other].iter().all(|it| it.contains(char::is_lowercase));
-        name.len().abs_diff(other.len()) <= 1
-            && name.len().max(other.len()) >= 6
-            && name.chars().next() == other.chars().next()
-            && !(name.starts_with(other) || other.starts_with(name))
-            && !other.ends_with(['?', '!', '='])
-            && letters(name) != letters(other)
-            && (recased || strsim::osa_distance(name, other) == 1)
+    known.into_iter().filter(|it| is_near_miss(name, it)).min()
+}
+
+/// As in [`near_miss`].
+pub fn is_near_miss(name: &str, other: &str) -> bool {
+    let letters = |it| str::chars(it).filter(|c| !c.is_ascii_digit());
+    let recased = || {
+        other.eq_ignore_ascii_case(name)
+            && [name, other].iter().all(|it| it.contains(char::is_lowercase))
     };
-    let near: HashSet<&str> = known.into_iter().filter(is_near).collect();
-    near.into_iter().min()
+    name.len().abs_diff(other.len()) <= 1
+        && name.len().max(other.len()) >= 6
+        && name.chars().next() == other.chars().next()
+        && !(name.starts_with(other) || other.starts_with(name))
+        && !other.ends_with(['?', '!', '='])
+        && letters(name).ne(letters(other))
+        && (recased() || strsim::osa_distance(name, other) == 1)
 }
 
 #[cfg(test)]

@@ -113,7 +113,7 @@ impl Parser<'_> {
         }
         let (first, line) = (self.peek()?, self.line);
         let value = match first {
-            Some(b'{') => Value::Map(self.sequence(b'}', |parser| parser.entry(depth + 1))?),
+            Some(b'{') => Value::Map(self.sequence(b'}', |parser| parser.entry(depth + 1))?.into()),
             Some(b'[') => Value::List(self.sequence(b']', |parser| parser.value(depth + 1))?),
             Some(b'"') => Value::Scalar(self.string()?),
             _ => Value::Scalar(self.word()?),

@@ -1,6 +1,7 @@
 //! Data files of every format as one kind of tree, whose nodes know their lines.
 
 mod cursor;
+mod entries;
 mod json;
 mod plist;
 pub mod template;
@@ -11,6 +12,7 @@ mod yaml;
 use toml::de::{DeTable, DeValue};
 
 pub use self::cursor::Cursor;
+pub use self::entries::Entries;
 use crate::paths;
 use crate::words::listed;
 
@@ -57,7 +59,7 @@ pub enum Value {
     Scalar(String),
     List(Vec<Node>),
     /// In the order written, repeated keys included.
-    Map(Vec<(String, Node)>),
+    Map(Entries<Node>),
 }
 
 /// What indexing gives for a key that is not there.
@@ -138,7 +140,13 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().find(|(name, _)| *name == key).map(|(_, value)| value)
+        self.in_any_case(key).find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    /// The entries that have this key, whatever its case.
+    pub fn in_any_case<'a>(&'a self, key: &str) -> impl Iterator<Item = (&'a str, &'a Self)> {
+        let entries = if let Value::Map(entries) = &self.value { Some(entries) } else { None };
+        entries.into_iter().flat_map(move |it| it.in_any_case(key))
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -184,6 +192,11 @@ impl Lines {
 
     pub fn at(&self, offset: usize) -> usize {
         self.0.partition_point(|end| *end < offset) + 1
+    }
+
+    /// The offset of a line, if the text reaches it.
+    pub fn start(&self, line: usize) -> Option<usize> {
+        line.checked_sub(2).map_or(Some(0), |before| Some(self.0.get(before)? + 1))
     }
 }
 
@@ -231,7 +244,7 @@ fn parse_properties(text: &str) -> Node {
         }
         continued = content.ends_with('\\');
     }
-    Node { line: 1, value: Value::Map(entries) }
+    Node { line: 1, value: Value::Map(entries.into()) }
 }
 
 #[cfg(test)]

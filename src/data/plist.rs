@@ -61,7 +61,7 @@ impl Parser<'_> {
             self.expect(";", "a semicolon is missing, or a quote lacks its backslash")?;
             entries.push((key, Node { line, value }));
         }
-        Ok(Value::Map(entries))
+        Ok(Value::Map(entries.into()))
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, Failure> {

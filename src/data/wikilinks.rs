@@ -30,7 +30,8 @@ pub fn target(link: &str) -> &str {
 #[derive(Default)]
 pub struct Names(BTreeSet<String>);
 
-fn key(name: &str) -> String {
+/// The one form of all the spellings of a name.
+pub fn key(name: &str) -> String {
     let name = name.to_lowercase();
     let name = name.trim_start_matches("./").trim_start_matches("../").trim_start_matches('/');
     name.strip_suffix(".md").unwrap_or(name).to_owned()
@@ -41,6 +42,11 @@ impl Names {
         let path = key(path);
         self.0.extend(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()));
         self.0.insert(path);
+    }
+
+    /// Each as its [`key`].
+    pub fn into_keys(self) -> impl Iterator<Item = String> {
+        self.0.into_iter()
     }
 
     pub fn has(&self, target: &str) -> bool {

@@ -120,5 +120,5 @@ fn paired(children: Vec<Node>) -> Value {
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
         entries.push((key.text().unwrap_or_default().to_owned(), Node { line: key.line, ..value }));
     }
-    Value::Map(entries)
+    Value::Map(entries.into())
 }

@@ -147,7 +147,7 @@ impl<'a> Node<'a> {
     /// How the call starts whose only argument this is.
     pub fn sole_argument_of(self) -> Option<&'a str> {
         let list = self.parent();
-        let is_sole = list.role() == "arguments" && list.children().count() == 1;
+        let is_sole = list.role() == "arguments" && list.has_one_child();
         list.parent().first().filter(|_| is_sole).map(Node::text)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::calls::Call;
 use super::{Kinds, Marks, Model, Node, Words};
+use crate::indexed::Indexed;
 use crate::words::{is_word_char, listed};
 
 pub struct DebugSpec {
@@ -42,7 +43,7 @@ pub struct DebugSpec {
     /// Whether a print of values without words has the typical form of a probe.
     pub is_bare_probe: fn(Call, &PrintArgs) -> bool,
     /// The command that a node is, if it turns on tracing that the old text did not have.
-    pub starts_tracing: fn(Node, &str) -> Option<&'static str>,
+    pub starts_tracing: fn(Node, &Indexed) -> Option<&'static str>,
 
     /// The literal text within a string.
     pub(super) text: Kinds,

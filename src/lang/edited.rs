@@ -2,6 +2,7 @@
 
 use super::{Model, Node};
 use crate::git::Hunk;
+use crate::indexed::Indexed;
 
 /// Lines count from 1, in the new version.
 pub trait Edited {
@@ -12,7 +13,7 @@ pub trait Edited {
     fn whole(&self) -> &Model<'_>;
 
     /// `None` for a new file.
-    fn old_text(&self) -> Option<&str>;
+    fn old_text(&self) -> Option<&Indexed<'_>>;
 
     fn hunks(&self) -> &[Hunk];
 

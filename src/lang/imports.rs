@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Marks, Model, Node, NodeId};
+use crate::indexed::Indexed;
 
 pub struct ImportSpec {
     /// Adds the imports that a node makes. It is called for every node.
@@ -16,7 +17,7 @@ pub struct ImportSpec {
     /// Whether a name between the start of its line and the text after it can be a use.
     pub is_use: fn(&str, &str) -> bool,
     /// Whether an imported name may be needed though nothing spells it, given the file's old text.
-    pub is_implicitly_used: fn(&Model, &Import, &Imported, &str) -> bool,
+    pub is_implicitly_used: fn(&Model, &Import, &Imported, &Indexed) -> bool,
     /// What tells a linter to leave a line alone.
     pub waivers: Marks,
 }

@@ -28,6 +28,7 @@ mod languages;
 #[cfg(test)]
 mod layout;
 mod lexemes;
+mod lookup;
 mod markup;
 mod mistakes;
 mod model;
@@ -41,6 +42,7 @@ mod removal;
 mod scopes;
 mod signatures;
 mod slips;
+mod source_file;
 mod spec;
 mod syntax;
 pub mod templates;
@@ -48,6 +50,9 @@ mod test_code;
 mod tree;
 
 use std::cell::OnceCell;
+
+use crate::indexed::Indexed;
+use crate::memo::Memo;
 
 pub use calls::Call;
 pub use debugging::PrintArgs;
@@ -63,6 +68,7 @@ pub use packages::PackageSpec;
 pub use project::{Folder, Project};
 pub use signatures::Signature;
 pub use slips::is_slip;
+pub use source_file::{OwnedModel, SourceFile};
 pub use spec::{importing, named, of};
 pub use test_code::{Mark, MarkKind};
 
@@ -117,6 +123,8 @@ pub struct Model<'a> {
     pub language: Language,
     pub path: &'a str,
     pub text: &'a str,
+    /// The same text, for a question that is asked about many nodes or names.
+    pub indexed: Indexed<'a>,
     /// False if the bodies of some functions were left out.
     pub complete: bool,
     tree: tree::Tree,
@@ -133,6 +141,7 @@ struct Built {
     calls: OnceCell<Vec<calls::CallSite>>,
     tests: OnceCell<Vec<NodeId>>,
     marks: OnceCell<Vec<test_code::MarkSite>>,
+    facts: Memo<NodeId>,
 }
 
 #[derive(Clone, Copy)]
@@ -142,7 +151,7 @@ pub struct Node<'a> {
 }
 
 /// A node's place in its tree, which can be kept without borrowing the tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct NodeId(usize);
 
 /// The functions, types and constants of a file, in order. Empty for an unknown language.

@@ -8,6 +8,7 @@ use super::spec;
 use super::syntax::Errors;
 use super::tree::Tree;
 use super::{Built, Language, Model, Node};
+use crate::indexed::Indexed;
 
 impl<'a> Model<'a> {
     /// `None` for an unknown language, for markup without code, or past a limit.
@@ -42,7 +43,8 @@ impl<'a> Model<'a> {
         let respelt = (language.respell)(text);
         let read = respelt.as_deref().unwrap_or(text);
         let tree = Tree::of((language.grammar)(path, text), read, parts)?;
-        Some(Self { language, path, text, complete, tree, built: Built::default() })
+        let indexed = Indexed::new(text);
+        Some(Self { language, path, text, indexed, complete, tree, built: Built::default() })
     }
 
     pub fn has_errors(&self) -> bool {

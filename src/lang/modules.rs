@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::imports::Dependency;
 use super::project::Project;
 use super::{Kinds, Marks, Node, Spec, Words};
+use crate::indexed::Indexed;
 use crate::paths;
-use crate::words::{has_word, listed, words};
+use crate::words::{listed, words};
 
 type Candidates = fn(&dyn Project, &str, &Dependency) -> Result<Vec<String>>;
 type IsElsewhere = fn(&dyn Project, &str, &Dependency, &str) -> Result<bool>;
@@ -34,7 +35,7 @@ pub struct ModuleSpec {
     /// The text by which to tell that a file made an import before.
     pub spelling: fn(&Dependency) -> Option<String>,
     /// Whether the text of the importing file sends an import to a path of its own choosing.
-    pub is_redirected: fn(&str, &Dependency) -> bool,
+    pub is_redirected: fn(&Indexed, &Dependency) -> bool,
     /// Whether an import may be satisfied by something other than its likeliest path.
     pub is_elsewhere: IsElsewhere,
 
@@ -105,16 +106,21 @@ impl Missing {
     }
 
     /// If the text of a module neither spells a name nor has a sign of `unlisted` names.
-    pub(super) fn in_text(name: &str, module: String, text: &str, unlisted: Marks) -> Option<Self> {
-        let may_have = has_word(text, name) || unlisted.iter().any(|it| text.contains(it));
+    pub(super) fn in_text(
+        name: &str,
+        module: String,
+        text: &Indexed,
+        unlisted: Marks,
+    ) -> Option<Self> {
+        let may_have = text.has_word(name) || unlisted.iter().any(|it| text.contains(it));
         (!may_have).then(|| Self::name(name, module))
     }
 }
 
 /// The one file of the tree that has this name.
 pub fn only_file_named(project: &dyn Project, name: &str) -> Result<Option<String>> {
-    let mut found = project.entries()?.iter().filter(|it| paths::name(&it.path) == name);
-    Ok(found.next().filter(|_| found.next().is_none()).map(|it| it.path.clone()))
+    let mut found = project.with_stem_of(name)?.into_iter().filter(|it| paths::name(it) == name);
+    Ok(found.next().filter(|_| found.next().is_none()).map(str::to_owned))
 }
 
 /// A name that can only be a type's, since the file binds it to nothing but an import.

@@ -6,6 +6,7 @@ use super::imports::{Import, Imported};
 use super::project::{Project, Provided};
 use super::{Kinds, Marks, Model, Node, Words};
 use crate::git::Match;
+use crate::indexed::Indexed;
 use crate::words::listed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +35,7 @@ pub enum Namespace {
     /// Any file of the program, by a bare or a qualified name. A member belongs to its type.
     Program,
     /// Those that read its file in. The function is given their text and that file's name.
-    Included(fn(&str, &str) -> bool),
+    Included(fn(&Indexed, &str) -> bool),
 }
 
 impl Namespace {
@@ -129,7 +130,7 @@ pub struct NameSpec {
     /// Whether a tool finds an imported name in the file, though the code never uses it.
     pub is_import_needed: IsNeeded,
     /// For a use, whether its file has unlisted names, and the file's old text.
-    pub evidence: fn(Node, bool, &str) -> Evidence,
+    pub evidence: fn(Node, bool, &Indexed) -> Evidence,
     /// What a use may be a misspelling of, besides the file's own names.
     pub other_spellings: fn(Node) -> Words,
     /// Whether the first name is likely to be a typo for the second, which is near it.
@@ -137,7 +138,7 @@ pub struct NameSpec {
     /// Whether the file at a path gets a name from its surroundings.
     pub is_provided: IsProvided,
     /// Whether only a search of the tree can clear a name, in a file with this text.
-    pub needs_search: fn(&str, &Unbound) -> bool,
+    pub needs_search: fn(&Indexed, &Unbound) -> bool,
     /// Whether the lines that the search found in other files account for the name.
     pub is_defined_in: IsDefinedIn,
     /// The one file that would define a name for the file at a path.
@@ -167,7 +168,7 @@ impl NameSpec {
         needs_import: |_, _| false,
         is_external: |_| false,
         is_excused: |_| false,
-        has_unlisted_names: |model| model.imports().iter().any(|it| it.wildcard),
+        has_unlisted_names: |model| model.wildcards().next().is_some(),
         why_unlisted: "names can reach the file without being listed in it, as by a wildcard import",
         has_unlisted_exports: |_| true,
         through_wildcards: |_, _, _| Ok(Provided::No),
@@ -232,18 +233,5 @@ impl<'a> Node<'a> {
     pub fn is_own_member(self) -> bool {
         self.is(self.language().names.own_members)
             || self.qualifier().is_some_and(|it| listed("self this", it))
-    }
-}
-
-impl Model<'_> {
-    /// The module from which the file imports a name.
-    pub fn source_of(&self, name: &str) -> Option<String> {
-        let mut imports = self.imports().iter();
-        imports.find(|it| it.names.iter().any(|it| it.local == name)).map(|it| it.module.clone())
-    }
-
-    /// The nodes that spell a name as code.
-    pub fn spellings_of<'m>(&'m self, name: &'m str) -> impl Iterator<Item = Node<'m>> {
-        self.nodes().filter(move |it| it.text() == name && it.is_name())
     }
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::Words;
 use super::project::Project;
+use crate::indexed::Indexed;
 use crate::words::listed;
 
 pub struct PackageSpec {
@@ -14,7 +15,7 @@ pub struct PackageSpec {
     /// Other files that can give a module its name: a lockfile, a bundler's settings.
     pub is_other_source: fn(&str) -> bool,
     /// Whether the text of one of those provides a package.
-    pub lists: fn(&str, &str) -> bool,
+    pub lists: fn(&Indexed, &str) -> bool,
     /// Whether a package's name can also be that of one of the project's files or folders.
     pub may_be_a_file: bool,
     /// Whether the file at a path has a package in some other way.
@@ -47,7 +48,7 @@ pub fn unless_standard(package: &str, standard: Words) -> Option<&str> {
 }
 
 /// Whether a manifest holds a name, whatever the case, the `-` and the `_`.
-pub fn lists_loosely(manifest: &str, package: &str) -> bool {
+pub fn lists_loosely(manifest: &Indexed, package: &str) -> bool {
     let squeezed = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    squeezed(manifest).contains(&squeezed(package))
+    manifest.once(|| Indexed::new(squeezed(manifest))).contains(&squeezed(package))
 }

@@ -24,5 +24,6 @@ pub(super) use super::slips::is_slip;
 pub(super) use super::syntax::{Errors, SyntaxSpec};
 pub(super) use super::test_code::TestSpec;
 pub(super) use super::{Model, Node, Spec};
+pub(super) use crate::indexed::Indexed;
 pub(super) use crate::paths;
 pub(super) use crate::words::{has_word, listed, places, split_identifier, words};

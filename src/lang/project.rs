@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Model, Unbound, named};
+use super::{SourceFile, Unbound};
 use crate::git::{Entry, Match, Mode};
 use crate::paths;
 use crate::words::split_identifier;
@@ -49,10 +49,17 @@ pub trait Project {
     fn folder(&self, path: &str) -> Result<Arc<Folder>>;
 
     /// Empty where there is none.
-    fn text(&self, path: &str) -> Result<Rc<str>>;
+    fn text(&self, path: &str) -> Result<Rc<SourceFile>>;
 
     /// Every file. This is slow in a large tree.
     fn entries(&self) -> Result<&[Entry]>;
+
+    /// The files in whose path some name is the same as this one up to its first dot. Like
+    /// [`Project::entries`], it lists the whole tree.
+    fn with_stem_of(&self, name: &str) -> Result<Vec<&str>>;
+
+    /// The files with an extension. This too lists the whole tree.
+    fn with_extension(&self, extension: &str) -> Result<Vec<&str>>;
 
     /// The lines that hold a word, if it is among those that the tree was searched for.
     fn mentions(&self, word: &str) -> Result<Vec<&Match>>;
@@ -89,12 +96,8 @@ pub trait Project {
 
     /// The text of a file to parse for the uses of a name. That of a component has the code of its
     /// markup in its script.
-    fn code(&self, path: &str) -> Result<Rc<str>> {
-        let text = self.text(path)?;
-        let Some(markup) = named(path).and_then(|it| it.markup.as_ref()) else { return Ok(text) };
-        let code = (markup.as_script)(&text);
-        let is_sound = Model::whole(path, &code).is_some_and(|it| it.is_sound());
-        Ok(if is_sound { code.into() } else { text })
+    fn code(&self, path: &str) -> Result<Rc<SourceFile>> {
+        Ok(self.text(path)?.code())
     }
 
     /// The first of some paths that exists.
@@ -121,7 +124,7 @@ pub trait Project {
                 (at == 0 || path[..at].ends_with('/')) && (rest.is_empty() || rest.starts_with('.'))
             })
         };
-        Ok(self.entries()?.iter().any(|entry| matches(&entry.path)))
+        Ok(self.with_stem_of(paths::name(ending))?.into_iter().any(matches))
     }
 
     /// The lines outside fixtures that hold a word, by file. `None` if too many files do.

@@ -1,8 +1,10 @@
 //! Which bytes to delete so that a statement or an imported name is gone, and nothing else changes.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::{Import, Imported, Model, Node};
+use super::{Import, Imported, Model, Node, NodeId};
+use crate::memo::Memo;
 use crate::words::places;
 
 impl<'a> Node<'a> {
@@ -22,8 +24,9 @@ impl<'a> Node<'a> {
         let first = statement.preceding().take_while(loads_debugger).last().unwrap_or(statement);
         let lines = first.lines_through(statement, ';').filter(|_| first.can_go())?;
         let module = self.text().split('.').next().unwrap_or_default();
-        let import = model.imported_names().find(|it| it.local == module);
-        let import = import.filter(|_| places(model.text, module).count() == 2);
+        let import =
+            model.import_of(module).filter(|_| model.indexed.places(module).take(3).count() == 2);
+        let import = import.and_then(|it| it.names.iter().find(|it| it.local == module));
         let import = import.and_then(|name| model.import_removals(&[name]).pop()?);
         // What else is imported on the breakpoint's line may be needed.
         let is_own = first == statement || import.is_some() || !first.binds_a_name();
@@ -39,7 +42,8 @@ impl<'a> Node<'a> {
 
     fn own_imports(self) -> impl Iterator<Item = &'a Import> {
         let model = self.model();
-        model.imports().iter().filter(move |it| self.holds(it.node(model)))
+        let first = model.imports().partition_point(|it| it.node < self.id());
+        model.imports()[first..].iter().take_while(move |it| self.holds(it.node(model)))
     }
 
     fn is_import(self) -> bool {
@@ -68,10 +72,10 @@ impl<'a> Node<'a> {
 
     /// The whole lines from this node to `last`, if they hold nothing else but `sign` and a comment.
     fn lines_through(self, last: Self, sign: char) -> Option<Range<usize>> {
-        let text = self.model().text;
+        let text = &self.model().indexed;
         let (start, end) = (self.bytes().start, last.bytes().start + last.text().trim_end().len());
-        let before = text[..start].rsplit('\n').next().unwrap_or_default();
-        let after = text[end..].split_inclusive('\n').next().unwrap_or_default();
+        let before = text.line_before(start);
+        let after = &text[end..text.line_start(text.line_of(end) + 1)];
         let rest = after.trim().trim_start_matches(sign).trim_start();
         let is_alone = before.trim().is_empty()
             && (rest.is_empty() || rest.starts_with(self.language().syntax.line_comment));
@@ -94,16 +98,16 @@ impl Model<'_> {
     /// Whether the space at this byte lies between tokens or in a comment, and so is in no literal.
     pub fn is_layout(&self, byte: usize) -> bool {
         let mut node = self.root();
-        while let Some(inner) = node.parts().find(|it| it.bytes().contains(&byte)) {
+        while let Some(inner) = node.parts_around(byte).0.filter(|it| it.bytes().contains(&byte)) {
             if inner.is_comment() || inner.is_string() || inner.parts().next().is_none() {
                 return inner.is_comment();
             }
             node = inner;
         }
         // A here-document holds text that is in none of its parts.
-        let before = node.parts().map(|it| it.bytes().end).filter(|end| *end <= byte).last();
-        let after = node.parts().map(|it| it.bytes().start).find(|start| *start > byte);
-        let gap = before.unwrap_or(node.bytes().start)..after.unwrap_or(node.bytes().end);
+        let (before, after) = node.parts_around(byte);
+        let gap = before.map_or(node.bytes().start, |it| it.bytes().end)
+            ..after.map_or(node.bytes().end, |it| it.bytes().start);
         self.text.get(gap).is_none_or(|gap| gap.trim().is_empty())
     }
 
@@ -114,17 +118,24 @@ impl Model<'_> {
         if unused.is_empty() {
             return Vec::new();
         }
-        let is_unused = |name: &Imported| unused.iter().any(|it| std::ptr::eq(*it, name));
-        let mut names = Names { going: Vec::new(), staying: Vec::new() };
+        let positions: HashMap<*const Imported, usize> =
+            unused.iter().enumerate().map(|(at, it)| (std::ptr::from_ref(*it), at)).collect();
+        let (mut names, mut spellings) = (Names::default(), HashMap::new());
         let mut places = vec![None; unused.len()];
         for import in self.imports() {
             let statement = self.statement_of(import);
+            let last_spelt: &HashMap<_, _> = spellings.entry(statement.id()).or_insert_with(|| {
+                statement.descendants().map(|it| ((it.text(), it.line()), it)).collect()
+            });
             for name in &import.names {
-                let spells = |it: &Node| it.text() == name.local && it.line() == name.line;
-                let Some(node) = statement.descendants().filter(spells).last() else { continue };
-                if is_unused(name) { &mut names.going } else { &mut names.staying }.push(node);
-                if let Some(at) = unused.iter().position(|it| std::ptr::eq(*it, name)) {
-                    places[at] = Some((node, statement));
+                let Some(&node) = last_spelt.get(&(name.local.as_str(), name.line)) else {
+                    continue;
+                };
+                let position = positions.get(&std::ptr::from_ref(name));
+                if position.is_some() { &mut names.going } else { &mut names.staying }
+                    .insert(node.id());
+                if let Some(at) = position {
+                    places[*at] = Some((node, statement));
                 }
             }
         }
@@ -140,7 +151,7 @@ impl Model<'_> {
         let mut node = import.node(self);
         while !node.is_root()
             && !node.is_listed()
-            && (node.parent().children().count() == 1 || node.parent().bytes() == import.span)
+            && (node.parent().has_one_child() || node.parent().bytes() == import.span)
         {
             node = node.parent();
         }
@@ -158,10 +169,9 @@ impl Model<'_> {
             return false;
         };
         let mut expected: Vec<&str> = before.imported_names().map(|it| it.local.as_str()).collect();
-        for (name, _) in unused.iter().zip(removals).filter(|(_, removal)| removal.is_some()) {
-            expected.iter().position(|it| *it == name.local).map(|at| expected.remove(at));
-        }
-        let mut left: Vec<&str> = after.imported_names().map(|it| it.local.as_str()).collect();
+        let removed = unused.iter().zip(removals).filter(|(_, removal)| removal.is_some());
+        let left = after.imported_names().chain(removed.map(|(name, _)| *name));
+        let mut left: Vec<&str> = left.map(|it| it.local.as_str()).collect();
         expected.sort_unstable();
         left.sort_unstable();
         left == expected && (before.has_errors() || !after.has_errors())
@@ -169,41 +179,66 @@ impl Model<'_> {
 }
 
 /// Where a file's imported names are spelt.
-struct Names<'a> {
-    going: Vec<Node<'a>>,
-    staying: Vec<Node<'a>>,
+#[derive(Default)]
+struct Names {
+    going: BTreeSet<NodeId>,
+    staying: BTreeSet<NodeId>,
+    /// What is known of the nodes that hold them, since the names of a list all ask the same.
+    verdicts: Memo<NodeId>,
 }
 
-impl<'a> Names<'a> {
-    fn goes(&self, node: Node<'a>) -> bool {
-        let holds = |names: &[Node]| names.iter().any(|it| node.holds(*it));
+/// The elements of a list, and where its comments start.
+struct List {
+    elements: Vec<NodeId>,
+    /// From this element on, all go.
+    tail: usize,
+    comments: BTreeSet<usize>,
+}
+
+impl Names {
+    fn goes(&self, node: Node) -> bool {
+        let holds = |node: Node, names: &BTreeSet<NodeId>| {
+            names.range(node.id()..).next().is_some_and(|it| node.holds(node.model().node(*it)))
+        };
         // A list may also hold what binds no name, such as a wildcard.
-        holds(&self.going)
-            && !holds(&self.staying)
-            && node
-                .descendants()
-                .flat_map(Node::elements)
-                .all(|it| self.going.iter().any(|name| it.holds(*name)))
+        let is_all_names =
+            || node.descendants().flat_map(Node::elements).all(|it| holds(it, &self.going));
+        holds(node, &self.going)
+            && !holds(node, &self.staying)
+            && *self.verdicts.get(node.id(), is_all_names)
     }
 
-    fn removal(&self, name: Node<'a>, statement: Node<'a>) -> Option<Range<usize>> {
+    fn list(&self, node: Node) -> List {
+        let elements = node.elements();
+        List {
+            tail: elements.iter().rposition(|it| !self.goes(*it)).map_or(0, |at| at + 1),
+            elements: elements.into_iter().map(Node::id).collect(),
+            comments: node
+                .parts()
+                .filter(|it| it.is_comment())
+                .map(|it| it.bytes().start)
+                .collect(),
+        }
+    }
+
+    fn removal<'a>(&self, name: Node<'a>, statement: Node<'a>) -> Option<Range<usize>> {
         let within = name.ancestors().take_while(|it| statement.holds(*it) && self.goes(*it));
         let node = within.last().unwrap_or(name);
         if node == statement {
             return node.lines_through(node, ';').filter(|_| node.can_go());
         }
-        let elements = node.parent().elements();
-        let at = elements.iter().position(|it| *it == node)?;
+        let list = self.verdicts.get(node.parent().id(), || self.list(node.parent()));
+        let at = list.elements.binary_search(&node.id()).ok()?;
         let has_comma = node.model().text[node.bytes().end..].starts_with(',');
         if let Some(lines) = node.lines_through(node, ',').filter(|_| has_comma) {
             return Some(lines);
         }
-        let bytes = if elements[at + 1..].iter().all(|it| self.goes(*it)) {
-            elements.get(at.checked_sub(1)?)?.bytes().end..node.bytes().end
+        let element = |at: usize| node.model().node(list.elements[at]).bytes();
+        let bytes = if at + 1 >= list.tail {
+            element(at.checked_sub(1)?).end..node.bytes().end
         } else {
-            node.bytes().start..elements[at + 1].bytes().start
+            node.bytes().start..element(at + 1).start
         };
-        let is_comment = |it: Node| it.is_comment() && bytes.contains(&it.bytes().start);
-        (!node.parent().parts().any(is_comment)).then_some(bytes)
+        list.comments.range(bytes.clone()).next().is_none().then_some(bytes)
     }
 }

@@ -3,7 +3,7 @@
 //! The scopes are the file and its functions. A name that a block binds counts for the whole
 //! function: generous, so that an unbound name really is unbound.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::names::Role;
 use super::{Model, Node, NodeId};
@@ -109,7 +109,7 @@ impl Model<'_> {
     }
 
     pub fn binds_anywhere(&self, name: &str) -> bool {
-        self.scopes().all.iter().any(|it| it.bindings.contains_key(name))
+        self.once(|| self.bound_names().map(str::to_owned).collect::<HashSet<_>>()).contains(name)
     }
 
     /// The names that the whole file knows.
@@ -123,6 +123,11 @@ impl Model<'_> {
 }
 
 impl Node<'_> {
+    /// Whether it is among the [`Model::unbound_references`].
+    pub fn is_unbound(self) -> bool {
+        let all = &self.model().scopes().references;
+        all.binary_search_by_key(&self.id(), |it| it.node).is_ok_and(|at| all[at].binding.is_none())
+    }
     /// The node that binds this node's text as a name, as seen from here.
     pub fn binding(self) -> Option<Self> {
         let scopes = self.model().scopes();

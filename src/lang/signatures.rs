@@ -4,7 +4,7 @@ use super::Node;
 use crate::words::words;
 
 /// Whether arguments can be given by name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Keywords {
     #[default]
     Never,
@@ -14,7 +14,7 @@ pub enum Keywords {
     OrOneMap,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     /// The parameters that can be given by position, without `self`.
     pub positional: Vec<Parameter>,
@@ -27,7 +27,7 @@ pub struct Signature {
     keywords: Keywords,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     pub name: String,
     pub required: bool,

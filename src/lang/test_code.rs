@@ -110,7 +110,7 @@ fn skipping_call(node: Node<'_>) -> Option<(&str, Node<'_>)> {
 impl<'a> Node<'a> {
     /// Whether it is in a test file, or in an item that is marked as test code.
     pub fn is_in_test(self) -> bool {
-        paths::is_test(self.model().path)
+        *self.model().once(|| paths::is_test(self.model().path))
             || self.ancestors().chain([self]).any(self.language().tests.is_test_item)
     }
 

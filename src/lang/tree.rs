@@ -1,5 +1,6 @@
 //! A syntax tree copied into one array, where a walk or a step to the parent costs next to nothing.
 
+use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -12,6 +13,9 @@ use super::{Language, Model, Node, NodeId};
 const SIZE_LIMIT: usize = 1 << 20;
 const DEPTH_LIMIT: usize = 400;
 const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// A node with more children than this has an index of them.
+const WIDE: usize = 32;
 
 /// The kind of a node that holds text which the parser skipped.
 const ERROR: &str = "ERROR";
@@ -225,9 +229,12 @@ impl<'a> Node<'a> {
 
     /// Whether the parser skipped text or made up a token within it.
     pub fn is_misread(self) -> bool {
-        self.model.tree.slots[self.at..self.slot().end]
-            .iter()
-            .any(|it| it.missing || it.kind == ERROR)
+        let slots = &self.model.tree.slots;
+        let is_error = |at: &usize| slots[*at].missing || slots[*at].kind == ERROR;
+        let errors = self.model.once(|| (0..slots.len()).filter(is_error).collect::<Vec<_>>());
+        errors
+            .get(errors.partition_point(|at| *at < self.at))
+            .is_some_and(|at| *at < self.slot().end)
     }
 
     /// The text of the file after this node.
@@ -288,12 +295,60 @@ impl<'a> Node<'a> {
         self.children().next()
     }
 
+    pub(super) fn has_one_child(self) -> bool {
+        self.children().take(2).count() == 1
+    }
+
     pub(super) fn child(self, kind: &str) -> Option<Self> {
-        self.parts().find(|it| it.kind() == kind)
+        self.part_by(Self::kind, kind)
     }
 
     pub(super) fn field(self, name: &str) -> Option<Self> {
-        self.parts().find(|it| it.role() == name)
+        self.part_by(Self::role, name)
+    }
+
+    /// The first child of which `key` gives `wanted`. Each statement may ask this of its block.
+    #[track_caller]
+    fn part_by(self, key: impl Fn(Self) -> &'static str, wanted: &str) -> Option<Self> {
+        let mut parts = self.parts();
+        if let Some(near) = parts.by_ref().take(WIDE).find(|it| key(*it) == wanted) {
+            return Some(near);
+        }
+        let mut rest = parts.peekable();
+        rest.peek()?;
+        let firsts = self.once(|| {
+            let mut firsts = HashMap::new();
+            for part in rest {
+                firsts.entry(key(part)).or_insert(part.at);
+            }
+            firsts
+        });
+        firsts.get(wanted).map(|at| Self { at: *at, ..self })
+    }
+
+    /// Those among the [`Node::descendants`] that have this text.
+    pub fn spelt(self, text: &str) -> impl Iterator<Item = Self> {
+        let within = &self.model.tree.slots[self.at..self.slot().end];
+        let starting_at = move |start: usize| {
+            let first = within.partition_point(|it| it.bytes.start < start);
+            let all = (self.at + first..)
+                .zip(&within[first..])
+                .take_while(move |it| it.1.bytes.start == start);
+            all.filter(|(_, it)| it.named && it.bytes.len() == text.len())
+                .map(move |(at, _)| Self { at, ..self })
+        };
+        self.model.indexed.starts(self.bytes(), text).flat_map(starting_at)
+    }
+
+    /// The last of all children that starts at or before a byte, and the one after that.
+    pub(super) fn parts_around(self, byte: usize) -> (Option<Self>, Option<Self>) {
+        let below = &self.model.tree.slots[self.at + 1..self.slot().end];
+        let last =
+            Self { at: self.at + below.partition_point(|it| it.bytes.start <= byte), ..self };
+        let before =
+            std::iter::once(last).chain(last.ancestors()).take_while(|it| *it != self).last();
+        let next = before.map_or(self.at + 1, |it| it.slot().end);
+        (before, (next < self.slot().end).then_some(Self { at: next, ..self }))
     }
 
     /// Empty if there is no such field.

@@ -13,17 +13,28 @@ use crate::words::listed;
 impl Configuration<'_> {
     /// Empty if the file is absent or does not parse, which the `syntax` rule reports.
     pub(super) fn document(self, path: &str) -> Result<Arc<Node>> {
-        self.known.documents.get(path, || {
+        self.once(path, || {
             let parsed = parse(path, &self.tree.text(path)?);
             Ok(parsed.unwrap_or(Node { line: 0, value: Value::List(Vec::new()) }))
         })
     }
 
     /// The paths of the files in a folder whose names pass a test.
-    pub(super) fn files_in(self, folder: &str, test: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    pub(super) fn files_in(self, folder: &str, test: fn(&str) -> bool) -> Result<Vec<String>> {
+        let list = || {
+            let names = self.tree.folder(folder)?;
+            let files = names.iter().filter(|(name, mode)| mode.is_some() && test(name));
+            Ok(files.map(|(name, _)| paths::child(folder, name)).collect::<Vec<_>>())
+        };
+        // Each import of each file in the folder asks the same.
+        Ok(self.once(&format!("{test:p} {folder}"), list)?.to_vec())
+    }
+
+    /// The paths of the files in a folder whose names have this start.
+    pub(super) fn files_starting(self, folder: &str, start: &str) -> Result<Vec<String>> {
         let names = self.tree.folder(folder)?;
-        let files = names.iter().filter(|(name, mode)| mode.is_some() && test(name));
-        Ok(files.map(|(name, _)| paths::child(folder, name)).collect())
+        let alike = names.range(start.to_owned()..).take_while(|(name, _)| name.starts_with(start));
+        Ok(alike.filter(|it| it.1.is_some()).map(|(name, _)| paths::child(folder, name)).collect())
     }
 
     pub(super) fn folders_in(self, folder: &str) -> Result<Vec<String>> {
@@ -42,14 +53,10 @@ impl Configuration<'_> {
     }
 
     /// Such files in all the folders that hold `from`, nearest first.
-    pub(super) fn files_above(
-        self,
-        from: &str,
-        test: impl Fn(&str) -> bool,
-    ) -> Result<Vec<String>> {
+    pub(super) fn files_above(self, from: &str, test: fn(&str) -> bool) -> Result<Vec<String>> {
         let mut all = Vec::new();
         for folder in paths::ancestors(from) {
-            all.extend(self.files_in(folder, &test)?);
+            all.extend(self.files_in(folder, test)?);
         }
         Ok(all)
     }
@@ -85,7 +92,7 @@ fn parse_ini(text: &str) -> Node {
             entries.push((key.trim().to_owned(), Node { line, value }));
         }
     }
-    Node { line: 1, value: Value::Map(entries) }
+    Node { line: 1, value: Value::Map(entries.into()) }
 }
 
 /// The values, at any depth, of the keys in a list of words.

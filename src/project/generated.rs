@@ -69,7 +69,8 @@ fn has_source_beside(config: Configuration, target: &str) -> Result<bool> {
             && name != paths::name(target)
             && name.split('.').skip(1).any(|it| listed(SOURCES, it))
     };
-    Ok(!config.files_in(paths::folder(target), is_source)?.is_empty())
+    let alike = config.files_starting(paths::folder(target), &format!("{}.", stem(target)))?;
+    Ok(alike.iter().any(|it| is_source(paths::name(it))))
 }
 
 /// An import often leaves out the extension, so a rule for the same stem counts too.
@@ -80,7 +81,8 @@ fn is_ignored(config: Configuration, target: &str) -> Result<bool> {
             let namesake = (!paths::name(rule).contains('*') && stem(rule) == stem(target))
                 .then(|| paths::child(paths::folder(rest), paths::name(rule)));
             let as_folder = paths::child(paths::folder(rest), stem(target));
-            Globs::new([rule]).is_ok_and(|it| {
+            let compiled = config.known.get(rule.to_owned(), || Globs::new([rule]).ok());
+            (*compiled).as_ref().is_some_and(|it| {
                 it.matches(rest)
                     || it.matches(&format!("{as_folder}/index"))
                     || namesake.is_some_and(|path| it.matches(&path))
@@ -104,14 +106,22 @@ fn is_written_by_a_step(config: Configuration, target: &str) -> Result<bool> {
     })?;
     for folder in paths::ancestors(target) {
         for scripts in BUILD_FOLDERS.map(|it| paths::child(folder, it)) {
-            let is_own = target.starts_with(&format!("{scripts}/"));
-            steps.extend(config.files_in(&scripts, |_| !is_own)?.into_iter().take(MOST_SCRIPTS));
+            if !target.starts_with(&format!("{scripts}/")) {
+                let first = || {
+                    Ok(config
+                        .files_in(&scripts, |_| true)?
+                        .into_iter()
+                        .take(MOST_SCRIPTS)
+                        .collect::<Vec<_>>())
+                };
+                steps.extend_from_slice(&config.once(&scripts, first)?);
+            }
         }
     }
     let was_tracked = config.tree.is_removed(target);
     for step in steps.iter().filter(|it| !paths::is_prose(it) || it.ends_with("CMakeLists.txt")) {
         let text = config.tree.text(step)?;
-        let mut lines = (1..).zip(text.lines());
+        let mut lines = text.lines_with(stem(target));
         if lines.any(|(number, line)| {
             (names(line, target) || builds_extension(line, target))
                 && (!was_tracked || config.tree.adds(step, number))

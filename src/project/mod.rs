@@ -8,27 +8,21 @@ mod generated;
 mod node;
 mod python;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::any::Any;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::data::Node;
 use crate::lang::project::{Provided, Route};
 use crate::lang::{self, Project, Unbound};
-
-/// What has been read so far. All the rules of one review share it.
-#[derive(Default)]
-pub struct Known {
-    documents: Memo<Node>,
-    node: node::Known,
-}
+use crate::memo::Memo;
 
 /// Answers the questions of [`Project`] that depend on configuration.
 #[derive(Clone, Copy)]
 pub struct Configuration<'a> {
     tree: &'a dyn Project,
-    known: &'a Known,
+    /// What has been read so far. All the rules of one review share it.
+    known: &'a Memo<String>,
 }
 
 enum Ecosystem {
@@ -38,7 +32,7 @@ enum Ecosystem {
 }
 
 impl<'a> Configuration<'a> {
-    pub fn new(tree: &'a dyn Project, known: &'a Known) -> Self {
+    pub fn new(tree: &'a dyn Project, known: &'a Memo<String>) -> Self {
         Self { tree, known }
     }
 
@@ -81,6 +75,15 @@ impl<'a> Configuration<'a> {
         generated::is_built(self, path)
     }
 
+    #[track_caller]
+    fn once<T: Any + Send + Sync>(
+        self,
+        path: &str,
+        read: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        self.known.try_get(path.to_owned(), read)
+    }
+
     fn ecosystem(self, path: &str) -> Result<Ecosystem> {
         let language = match lang::named(path) {
             None => lang::of(path, &self.tree.text(path)?),
@@ -91,27 +94,5 @@ impl<'a> Configuration<'a> {
             Some("Python") => Ecosystem::Python,
             _ => Ecosystem::Other,
         })
-    }
-}
-
-/// Values by path, each worked out when first asked for.
-struct Memo<T>(Mutex<HashMap<String, Arc<T>>>);
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Memo<T> {
-    /// The lock is not held during `read`, which may ask for other values.
-    fn get(&self, path: &str, read: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = all().get(path) {
-            return Ok(known.clone());
-        }
-        let value = Arc::new(read()?);
-        all().insert(path.to_owned(), value.clone());
-        Ok(value)
     }
 }

@@ -19,13 +19,16 @@ fn settings(config: Configuration, from: &str) -> Result<Vec<String>> {
 
 pub fn source_roots(config: Configuration, from: &str) -> Result<Vec<String>> {
     const KEYS: &str = "pythonpath package-dir where from python-source module-root extraPaths";
-    let mut roots = Vec::new();
-    for path in settings(config, from)? {
-        let document = config.document(&path)?;
-        let folders = scalars_of(&document, KEYS).into_iter().flat_map(str::split_whitespace);
-        roots.extend(folders.filter_map(|it| paths::join(paths::folder(&path), it)));
-    }
-    Ok(roots)
+    let read = || {
+        let mut roots = Vec::new();
+        for path in settings(config, from)? {
+            let document = config.document(&path)?;
+            let folders = scalars_of(&document, KEYS).into_iter().flat_map(str::split_whitespace);
+            roots.extend(folders.filter_map(|it| paths::join(paths::folder(&path), it)));
+        }
+        Ok(roots)
+    };
+    Ok(config.once(paths::folder(from), read)?.to_vec())
 }
 
 pub fn provides(config: Configuration, path: &str, name: &str) -> Result<Provided> {
@@ -49,13 +52,17 @@ pub fn provides(config: Configuration, path: &str, name: &str) -> Result<Provide
                 || line.contains(".install(");
             is_install && has_word(line, name)
         };
-        is_declared |= text.lines().any(installs);
+        is_declared |= text.lines_with(name).any(|(_, line)| installs(line));
     }
     Ok(if is_declared { Provided::Yes } else { Provided::No })
 }
 
 /// Whether ruff or flake8 is told to pass over one of its checks in this file.
 pub fn waives(config: Configuration, path: &str, code: &str) -> Result<bool> {
+    Ok(*config.once(&format!("{code} {path}"), || has_waiver(config, path, code))?)
+}
+
+fn has_waiver(config: Configuration, path: &str, code: &str) -> Result<bool> {
     for file in settings(config, path)? {
         let rest = path[paths::folder(&file).len()..].trim_start_matches('/');
         let document = config.document(&file)?;

@@ -3,6 +3,7 @@
 mod attributes;
 mod file;
 mod gaps;
+mod known;
 mod lines;
 mod listing;
 mod merge;
@@ -41,8 +42,8 @@ pub struct Change {
     pub files: Vec<ChangedFile>,
     /// The names in `after`, read a folder at a time.
     pub listing: Listing,
-    /// The project's configuration in `after`, as far as rules have asked about it.
-    pub configuration: crate::project::Known,
+    /// What rules have worked out so far, such as the project's configuration in `after`.
+    pub(super) memo: crate::memo::Memo<String>,
     /// Whether `[notes]` is on, so that `[[name]]` in Markdown is a link. The engine sets it.
     pub(super) has_notes: OnceLock<bool>,
     /// The result of the one search of `after` that all rules share.
@@ -98,7 +99,7 @@ impl Change {
             diff_range: diff_range.clone(),
             files,
             listing,
-            configuration: crate::project::Known::default(),
+            memo: crate::memo::Memo::default(),
             has_notes: OnceLock::new(),
             searched: OnceLock::new(),
             rule_state: OnceLock::new(),

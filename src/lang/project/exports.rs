@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::Project;
 use crate::lang::{Dependency, Import, Model, Node, named};
 use crate::paths;
-use crate::words::has_word;
 
 /// How many modules are read for one name.
 const MOST_MODULES: usize = 150;
@@ -45,15 +44,15 @@ pub fn follow(
             return Ok(Found::Unknown);
         }
         let text = project.text(&path)?;
-        let Some(model) = Model::around(&path, &text, &[]) else {
+        let Some(model) = text.outline() else {
             found = Found::Unknown;
             continue;
         };
-        let is_open = (model.language.names.has_unlisted_exports)(&model);
+        let is_open = *model.once(|| (model.language.names.has_unlisted_exports)(model));
         if is_open || !model.has_reliable_structure() {
             found = Found::Unknown;
         }
-        for import in model.imports().iter().filter(|it| may_bring(it, name)) {
+        for import in model.imports_bringing(name).filter(|it| may_bring(it, name)) {
             let next = (model.language.modules.candidates)(project, &path, &import.into())?;
             if is_goal(&next)? {
                 return Ok(Found::Yes);
@@ -67,7 +66,7 @@ pub fn follow(
 /// Whether a module, or one whose names it passes on, spells a name at all.
 pub fn offers(project: &dyn Project, module: Vec<String>, name: &str) -> Result<Found> {
     follow(project, module, name, &|candidates| match project.existing(candidates.to_vec())? {
-        Some(path) => Ok(has_word(&project.text(&path)?, name)),
+        Some(path) => Ok(project.text(&path)?.has_word(name)),
         None => Ok(false),
     })
 }
@@ -85,7 +84,7 @@ pub fn leads_to(project: &dyn Project, name: Node, home: &str) -> Result<bool> {
     }
     let owner = name.qualifier();
     if owner.is_none() && name.binding().is_none() && project.auto_imports(model.path, home)? {
-        return Ok(model.unbound_references().any(|it| it == name));
+        return Ok(name.is_unbound());
     }
     let brings = |import: &&Import| {
         if let Some(owner) = owner {
@@ -96,7 +95,7 @@ pub fn leads_to(project: &dyn Project, name: Node, home: &str) -> Result<bool> {
                 && (node.holds(name) || name.binding() == Some(node))
         }
     };
-    for import in model.imports().iter().filter(brings) {
+    for import in model.imports_of(owner.unwrap_or(word)).filter(brings) {
         let start =
             (model.language.modules.candidates)(project, model.path, &Dependency::from(import))?;
         let is_home = |candidates: &[String]| {
@@ -118,7 +117,7 @@ pub fn broken_imports(
     home: &str,
 ) -> Result<Vec<usize>> {
     let mut lines = Vec::new();
-    for import in model.imports().iter().filter(|it| !it.optional) {
+    for import in model.imports_of(name).filter(|it| !it.optional) {
         let Some(taken) = import.names.iter().find(|it| it.member.as_deref() == Some(name)) else {
             continue;
         };

@@ -31,7 +31,7 @@ pub struct AutoImports {
 }
 
 fn in_folder(config: Configuration, folder: &str) -> Result<Arc<Option<AutoImports>>> {
-    config.known.node.auto_imports.get(folder, || {
+    config.once(folder, || {
         let files = bundlers::settings_in(config, folder)?;
         let mut settings = Vec::new();
         for path in files {

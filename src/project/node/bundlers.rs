@@ -18,22 +18,20 @@ const HOISTED: &str =
 
 /// The settings of the tools that build and test the package in a folder.
 pub fn settings_in(config: Configuration, folder: &str) -> Result<Vec<String>> {
-    let is_tool = |name: &str| {
+    fn is_tool(name: &str) -> bool {
         let is_readable = lang::named(name).is_some_and(|it| it.family == "JavaScript")
             || paths::extension(name) == "json";
         is_readable && (name.contains(".config.") || name.starts_with("webpack"))
             || name.starts_with(".babelrc")
             || name == "package.json"
-    };
+    }
     let mut all = config.files_in(folder, is_tool)?;
     if config.tree.has(&paths::child(folder, "package.json"))? {
         for inner in FOLDERS {
-            let is_main = |name: &str| {
-                inner.starts_with('.') && (name.starts_with("main.") || name.starts_with("config."))
-            };
-            all.extend(
-                config.files_in(&paths::child(folder, inner), |it| is_tool(it) || is_main(it))?,
-            );
+            let is_hidden_tool =
+                |it: &str| is_tool(it) || it.starts_with("main.") || it.starts_with("config.");
+            let test = if inner.starts_with('.') { is_hidden_tool } else { is_tool };
+            all.extend(config.files_in(&paths::child(folder, inner), test)?);
         }
     }
     Ok(all)

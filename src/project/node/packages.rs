@@ -42,10 +42,21 @@ pub fn declared(config: Configuration, from: &str) -> Result<Vec<(String, String
     Ok(all)
 }
 
+/// The version of a package that the nearest of those manifests asks for.
+pub fn version(config: Configuration, from: &str, package: &str) -> Result<Option<String>> {
+    for path in config.files_above(from, |name| name == MANIFEST)? {
+        let manifest = config.document(&path)?;
+        let mut lists = manifest.entries().filter(|(key, _)| key.ends_with("ependencies"));
+        if let Some(version) = lists.find_map(|(_, list)| list.get(package)) {
+            return Ok(Some(version.text().unwrap_or_default().to_owned()));
+        }
+    }
+    Ok(None)
+}
+
 /// The folder of a package of the project itself: one that holds `from`, or a workspace member.
 pub fn own_folder(config: Configuration, from: &str, package: &str) -> Result<Option<String>> {
-    let declared = declared(config, from)?;
-    let version = declared.iter().find(|it| it.0 == package).map(|it| it.1.as_str());
+    let version = version(config, from, package)?;
     let is_local = version.is_none_or(|it| it == "*" || it.starts_with("workspace:"));
     for folder in paths::ancestors(from) {
         let mut folders = members(config, folder)?.to_vec();
@@ -66,7 +77,7 @@ pub fn own_folder(config: Configuration, from: &str, package: &str) -> Result<Op
 
 /// The folders that the workspace with its root in `folder` lists.
 fn members(config: Configuration, folder: &str) -> Result<Arc<Vec<String>>> {
-    config.known.node.members.get(folder, || {
+    config.once(folder, || {
         let mut members = Vec::new();
         for path in config.files_in(folder, |it| listed("package.json pnpm-workspace.yaml", it))? {
             let document = config.document(&path)?;

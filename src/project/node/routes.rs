@@ -26,8 +26,7 @@ pub fn route(config: Configuration, from: &str, module: &str) -> Result<Option<R
     for folder in paths::ancestors(from) {
         if let Some(mut route) = apply(config, &aliases_in(config, folder)?, module)? {
             // An alias that finds nothing leaves the import to the installed packages.
-            route.is_sure &=
-                is_own && packages::declared(config, from)?.iter().all(|it| it.0 != package);
+            route.is_sure &= is_own && packages::version(config, from, package)?.is_none();
             return Ok(Some(route));
         }
         is_own &= !config.tree.has(&paths::child(folder, "package.json"))?;
@@ -45,7 +44,7 @@ pub fn route(config: Configuration, from: &str, module: &str) -> Result<Option<R
 }
 
 fn aliases_in(config: Configuration, folder: &str) -> Result<Arc<Vec<Alias>>> {
-    config.known.node.aliases.get(folder, || {
+    config.once(folder, || {
         let typed = TsConfig::all_in(config, folder)?;
         let mut all: Vec<Alias> = typed.iter().flat_map(TsConfig::aliases).collect();
         all.extend(packages::private_aliases(config, folder)?);
@@ -117,7 +116,7 @@ pub fn variants(config: Configuration, from: &str, base: &str) -> Result<Vec<Str
     let has_ending = is_image || listed("js json", extension);
     let stem = if has_ending { &name[..name.len() - extension.len() - 1] } else { name };
     for (folder, stem) in [(paths::folder(base), stem), (base, "index")] {
-        for path in config.files_in(folder, |it| it.starts_with(stem))? {
+        for path in config.files_starting(folder, stem)? {
             let ending = &paths::name(&path)[stem.len()..];
             let (density, rest) = split_density(ending);
             let Some((suffix, last)) = rest.rsplit_once('.') else { continue };

@@ -12,7 +12,7 @@ use crate::finding::{Finding, Report, Severity, Source, WHOLE_CHANGE};
 use crate::journal::findings::FindingState;
 use crate::review::change::{Change, Hides};
 use crate::review::rules::Hit;
-use crate::review::source_lines::{HEADER_LINES, Lines, excerpt, is_allowed};
+use crate::review::source_lines::{HEADER_LINES, excerpt, is_allowed};
 use crate::secrets::redact;
 
 /// The most findings that one rule has in one review, which bounds the journal.
@@ -66,13 +66,25 @@ impl<'a> Findings<'a> {
                 |hit: &Hit| hit.line.map_or(1..=HEADER_LINES, |at| at.saturating_sub(1)..=at);
             let numbers: BTreeSet<usize> = same_file.iter().flat_map(around).collect();
             let lines = self.change.lines_at(&same_file[0].path, &numbers);
-            for hit in same_file.iter().filter(|hit| !is_allowed(author.id, &lines, hit.line)) {
-                if self.report.findings.len() - start == MOST {
-                    let reason = format!("{}: only the first {MOST} findings were kept", author.id);
-                    return self.change.cut_short_for(Hides::Everything, WHOLE_CHANGE, reason);
+            // One long line may have thousands of hits.
+            for same_line in same_file.chunk_by(|a, b| a.line == b.line) {
+                let Hit { path, line, .. } = &same_line[0];
+                if is_allowed(author.id, &lines, *line) {
+                    continue;
                 }
-                let finding = self.finding(author, hit, &lines);
-                self.report.findings.extend(finding);
+                let text = line.and_then(|number| lines.get(&number)).map(String::as_str);
+                let excerpt = text.map(|text| excerpt(path, text));
+                for hit in same_line {
+                    if self.report.findings.len() - start == MOST {
+                        let reason =
+                            format!("{}: only the first {MOST} findings were kept", author.id);
+                        return self.change.cut_short_for(Hides::Everything, WHOLE_CHANGE, reason);
+                    }
+                    let finding = self.finding(author, hit, text);
+                    self.report
+                        .findings
+                        .extend(finding.map(|it| Finding { excerpt: excerpt.clone(), ..it }));
+                }
             }
         }
     }
@@ -105,8 +117,7 @@ impl<'a> Findings<'a> {
     }
 
     /// `None` if it was dismissed.
-    fn finding(&mut self, author: &Author<'_>, hit: &Hit, lines: &Lines) -> Option<Finding> {
-        let line = hit.line.and_then(|number| lines.get(&number)).map(String::as_str);
+    fn finding(&mut self, author: &Author<'_>, hit: &Hit, line: Option<&str>) -> Option<Finding> {
         let anchor = hit.anchor.as_deref().or(line).unwrap_or_default();
         let mut id = Finding::id_for(author.id, &hit.path, anchor);
         let times = *self.ids.entry(id.clone()).and_modify(|times| *times += 1).or_insert(1);
@@ -132,7 +143,7 @@ impl<'a> Findings<'a> {
                 .take(MOST_RELATED)
                 .cloned()
                 .collect(),
-            excerpt: line.map(|line| excerpt(&hit.path, line)),
+
             source: author.source,
             fix: hit.fix.clone(),
             ..Finding::default()

@@ -28,7 +28,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
         // A submodule may hold it, unless its source is here.
         let may_be_borrowed = (project.has(".gitmodules")? || project.has("subprojects")?)
             && !project.has_namesake(&format!("{stem}.c"))?;
-        Ok(!is_own_header(&project.text(from)?, module)
+        Ok(!is_own_header(&*project.text(from)?, module)
             || may_be_borrowed
             || project.has_namesake(paths::name(module))?
             || project.has_namesake(&format!("{stem}.y"))?)
@@ -40,7 +40,7 @@ pub const MODULES: ModuleSpec = ModuleSpec {
 
 /// Quotes are also used for the headers of the system and of libraries, which no tree holds. A file
 /// that puts those in angle brackets means its own by the quotes.
-fn is_own_header(text: &str, header: &str) -> bool {
+fn is_own_header(text: &Indexed, header: &str) -> bool {
     const STANDARD: &str =
         "stdio stdlib string stdint stdbool stddef math time errno assert ctype unistd limits";
     text.contains("#include <")

@@ -26,8 +26,9 @@ fn find_missing(
     name: &str,
 ) -> Result<Option<Missing>> {
     let (user, stem) = (project.text(from)?, super::SPEC.module_word(from));
-    let mut headers =
-        user.lines().filter_map(|it| it.strip_prefix("#include \"")?.split('"').next());
+    let mut headers = user
+        .lines_with("#include \"")
+        .filter_map(|(_, it)| it.strip_prefix("#include \"")?.split('"').next());
     let Some(module) = headers.find(|it| super::SPEC.module_word(it) == stem) else {
         return Ok(None);
     };
@@ -41,9 +42,9 @@ fn find_missing(
         return Ok(None);
     };
     let text = project.text(&header)?;
-    let Some(model) = Model::around(&header, &text, &[]) else { return Ok(None) };
-    let class =
-        model.exports().find(|it| it.name == owner.module && it.kind == DefinitionKind::Type);
+    let Some(missing) = Missing::in_text(name, header, &text, &[]) else { return Ok(None) };
+    let Some(model) = text.outline() else { return Ok(None) };
+    let class = model.exports_of(&owner.module).find(|it| it.kind == DefinitionKind::Type);
     // A macro in the class may declare any method.
     let is_macro = |line: &str| {
         let first =
@@ -54,8 +55,8 @@ fn find_missing(
     };
     let is_closed = class
         .map(|it| model.node_of(it))
-        .is_some_and(|it| it.body().is_some() && !it.text().lines().any(is_macro));
-    Ok(Missing::in_text(name, header.clone(), &text, &[]).filter(|_| is_closed))
+        .is_some_and(|it| it.body().is_some() && !*it.once(|| it.text().lines().any(is_macro)));
+    Ok(is_closed.then_some(missing))
 }
 
 /// Those in a folder that exists come first.

@@ -35,7 +35,6 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
 
 /// The grammar puts a directive beside the code that it governs.
 fn is_for_debug_builds(node: Node) -> bool {
-    node.preceding()
-        .find(|it| it.kind().starts_with("preproc_"))
-        .is_some_and(|it| it.text().starts_with("#if DEBUG"))
+    let (directive, _) = node.earlier(|it| it.kind().starts_with("preproc_"));
+    directive.is_some_and(|it| it.text().starts_with("#if DEBUG"))
 }

@@ -149,7 +149,7 @@ fn implied_names(node: Node, name: &str) -> Vec<String> {
 
 fn entry(node: Node) -> Option<Entry> {
     // The grammar puts the branches of an `#if` side by side.
-    let is_conditional = || node.model().text.contains("#if");
+    let is_conditional = || node.model().indexed.contains("#if");
     let entry = match node.kind() {
         "using_directive" => Entry::spelt(node),
         "switch_section" if node.child("when_clause").is_none() => {

@@ -43,13 +43,13 @@ fn find_missing(
         return Ok(None);
     };
     let (text, user) = (project.text(&file)?, project.text(from)?);
-    let is_closed = ["static class", "enum"]
-        .iter()
-        .any(|it| has_word(&text, &format!("{it} {}", owner.module)));
-    let namespace =
-        text.lines().find_map(|it| it.strip_prefix("namespace ")?.split([';', ' ']).next());
+    let is_closed =
+        ["static class", "enum"].iter().any(|it| text.has_word(&format!("{it} {}", owner.module)));
+    let namespace = text
+        .lines_with("namespace ")
+        .find_map(|(_, it)| it.strip_prefix("namespace ")?.split([';', ' ']).next());
     let is_visible = namespace.is_some_and(|it| {
-        user.contains(&format!("using {it};")) || has_word(&user, &format!("namespace {it}"))
+        user.contains(&format!("using {it};")) || user.has_word(&format!("namespace {it}"))
     });
     // A property is often named for its enum.
     let is_of_any_object = listed(

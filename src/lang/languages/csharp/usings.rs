@@ -48,14 +48,14 @@ fn has_using(text: &str, namespace: &str) -> bool {
 }
 
 /// Whether the name is new to its file, is used as a type, and has no `using` there.
-pub fn may_lack_one(name: Node, old_text: &str) -> bool {
+pub fn may_lack_one(name: Node, old_text: &Indexed) -> bool {
     let is_type = name.after().starts_with('<')
         || name.role() == "type"
         || name.after().starts_with('.') && name.text().len() > 10;
     is_type
         && namespace_of(name.text()).is_some_and(|it| !has_using(name.model().text, it))
         && !name.namespace().starts_with("System")
-        && !has_word(old_text, name.text())
+        && !old_text.has_word(name.text())
 }
 
 /// Whether the project of a file may give every file the namespace of a type.

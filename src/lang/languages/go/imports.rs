@@ -1,5 +1,7 @@
 //! Go's imports, the folders that they lead to, and other modules.
 
+use std::collections::HashSet;
+
 use super::names::package_has;
 use crate::lang::prelude::*;
 
@@ -41,9 +43,7 @@ pub const PACKAGES: PackageSpec = PackageSpec {
         module.split('/').next()?.contains('.').then(|| packages::unless_standard(module, ""))?
     },
     is_manifest: |name| listed("go.mod go.work", name),
-    lists: |manifest, package| {
-        manifest.split_whitespace().any(|it| it.contains('.') && package.starts_with(it))
-    },
+    lists: |manifest, package| listed_starts(manifest, package).any(|it| it.contains('.')),
     may_be_a_file: false,
     ..PackageSpec::BASE
 };
@@ -68,11 +68,13 @@ fn import(node: Node) -> Option<Import> {
 
 /// The package imported under a name, unless a variable hides it.
 fn module_of_owner(access: Node, owner: &str) -> Option<String> {
-    let hides = |it: Node| it.text() == owner && it.is_variable() && it.role() != "operand";
+    let may_hide = |it: &Node| it.is_variable() && it.role() != "operand";
+    let hides = |function: Node| {
+        let names = function.descendants().filter(may_hide).map(|it| it.text().to_owned());
+        function.once(|| names.collect::<HashSet<_>>()).contains(owner)
+    };
     let mut functions = access.ancestors().filter(|it| it.field("parameters").is_some());
-    let mut imports = access.model().imports().iter();
-    let import = imports.find(|it| it.names.iter().any(|it| it.local == owner))?;
-    (!functions.any(|it| it.descendants().any(hides))).then(|| import.module.clone())
+    access.model().source_of(owner).filter(|_| !functions.any(hides))
 }
 
 /// The folder of a package of the file's own module.
@@ -82,8 +84,15 @@ fn own_package(project: &dyn Project, from: &str, module: &str) -> Result<Option
     let own = text.lines().find_map(|it| it.strip_prefix("module ")?.split_whitespace().next());
     let Some(own) = own else { return Ok(None) };
     // Another module may have a path below this one's.
-    let required = text.split_whitespace().any(|it| it.len() > own.len() && module.starts_with(it));
+    let required = listed_starts(&text, module).any(|it| it.len() > own.len());
     let rest =
         module.strip_prefix(own).filter(|it| !required && (it.is_empty() || it.starts_with('/')));
     Ok(rest.and_then(|it| paths::join(paths::folder(&manifest), it)))
+}
+
+/// The words of a manifest with which a path starts.
+fn listed_starts<'a>(manifest: &Indexed, path: &'a str) -> impl Iterator<Item = &'a str> {
+    let words =
+        manifest.once(|| manifest.split_whitespace().map(str::to_owned).collect::<HashSet<_>>());
+    (1..=path.len()).filter_map(|end| path.get(..end)).filter(move |it| words.contains(*it))
 }

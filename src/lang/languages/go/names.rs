@@ -53,22 +53,27 @@ fn role(node: Node) -> Role {
 
 fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<bool> {
     let Unbound { name, qualifies, source, .. } = unbound;
-    // A package's name need not be the end of its path.
-    let may_import_it = |line: &str| {
-        line.trim_end().ends_with('"')
-            && line.contains('.')
-            && line.contains('/')
-            && !line.contains('(')
-            && package_part(line).to_lowercase().replace('-', "").contains(name)
-    };
+
     // No package can declare what one of its files imports, so only a new line may have taken over.
     let is_new = |file: &str, before: &str| {
         source.is_none() || project.adds(file, before.matches('\n').count() + 1)
     };
-    Ok(*qualifies && project.text(path)?.lines().any(may_import_it)
+    let text = project.text(path)?;
+    Ok(*qualifies && text.once(|| imported_parts(&text)).contains(name)
         || package_has(project, paths::folder(path), name, *qualifies, &|file, before| {
             file != path && is_new(file, before)
         })?)
+}
+
+/// A package's name need not be the end of its path, but is somewhere in one of these lines.
+fn imported_parts(text: &str) -> Indexed<'static> {
+    let imports = text.lines().filter(|line| {
+        line.trim_end().ends_with('"')
+            && line.contains('.')
+            && line.contains('/')
+            && !line.contains('(')
+    });
+    Indexed::of_lines(imports.map(|it| package_part(it).to_lowercase().replace('-', "")))
 }
 
 /// The last part of a path that is no version.
@@ -109,7 +114,7 @@ pub fn package_has(
     };
     for file in listing.keys().filter(|it| paths::extension(it) == "go") {
         let path = paths::join(folder, file).unwrap_or_default();
-        if places(&project.text(&path)?, name).any(|it| declares(it) && counts(&path, it.0)) {
+        if project.text(&path)?.places(name).any(|it| declares(it) && counts(&path, it.0)) {
             return Ok(true);
         }
     }

@@ -56,16 +56,14 @@ fn import(node: Node) -> Option<Import> {
 /// Whether Kotlin may give the class of this file: among others in one file, or as `@file:JvmName`.
 pub fn is_in_kotlin(project: &dyn Project, file: &str) -> Result<bool> {
     let (package, class) = (paths::name(paths::folder(file)), super::SPEC.module_word(file));
-    let is_beside = |path: &&String| {
-        paths::extension(path) == "kt" && paths::name(paths::folder(path)) == package
-    };
-    for path in project.entries()?.iter().map(|it| &it.path).filter(is_beside) {
+    let is_beside = |path: &&str| paths::name(paths::folder(path)) == package;
+    for path in project.with_extension("kt")?.into_iter().filter(is_beside) {
         let text = project.text(path)?;
         let is_declared = |(before, _): (&str, &str)| {
             before.ends_with("JvmName(\"")
                 || listed("class interface object", brackets::last_word(before.trim_end()))
         };
-        if class.ends_with("Kt") || places(&text, class).any(is_declared) {
+        if class.ends_with("Kt") || text.places(class).any(is_declared) {
             return Ok(true);
         }
     }
@@ -75,15 +73,20 @@ pub fn is_in_kotlin(project: &dyn Project, file: &str) -> Result<bool> {
 /// Whether the module of a file has schemas or queries, which are compiled to classes of any name.
 pub fn has_schemas(project: &dyn Project, file: &str) -> Result<bool> {
     let module = file.rfind("src/").map_or("", |at| &file[..at]);
-    let is_schema =
-        |path| listed("proto sq graphql thrift avsc g4 xsd wsdl aidl fbs", paths::extension(path));
-    Ok(project.entries()?.iter().any(|it| it.path.starts_with(module) && is_schema(&it.path)))
+    for extension in "proto sq graphql thrift avsc g4 xsd wsdl aidl fbs".split(' ') {
+        if project.with_extension(extension)?.iter().any(|it| it.starts_with(module)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The source folder of a file, and its twins for main and test code.
 fn roots(project: &dyn Project, from: &str) -> Result<Vec<String>> {
     let text = project.text(from)?;
-    let package = text.lines().find_map(|it| it.strip_prefix("package ")?.split(';').next());
+    let package = text
+        .lines_with("package ")
+        .find_map(|(_, it)| it.strip_prefix("package ")?.split(';').next());
     let package = package.unwrap_or_default().trim().replace('.', "/");
     let Some(root) = paths::folder(from).strip_suffix(&package) else { return Ok(Vec::new()) };
     let root = root.trim_end_matches('/');
@@ -114,11 +117,17 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
 /// The project's file for a class that the file at `from` names.
 pub fn class_file(project: &dyn Project, from: &str, name: &str) -> Result<Option<String>> {
     let text = project.text(from)?;
-    let statement = |keyword: &'static str| {
-        text.lines().filter_map(move |it| it.strip_prefix(keyword)?.split(';').next())
+    let statement = |keyword: &str, holding: &str| {
+        let lines = text.lines_with(holding).map(|(_, it)| it);
+        lines
+            .filter_map(|it| it.strip_prefix(keyword)?.split(';').next())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
-    let imported = statement("import ").find_map(|it| it.strip_suffix(name)?.strip_suffix('.'));
-    let package = imported.or_else(|| statement("package ").next()).unwrap_or_default();
+    let imports = statement("import ", &format!(".{name}"));
+    let imported = imports.iter().find_map(|it| it.strip_suffix(name)?.strip_suffix('.'));
+    let own = text.once(|| statement("package ", "package "));
+    let package = imported.or(own.first().map(String::as_str)).unwrap_or_default();
     let file = format!("{}/{name}.java", package.replace('.', "/"));
     project.existing(roots(project, from)?.iter().filter_map(|it| paths::join(it, &file)).collect())
 }

@@ -63,7 +63,7 @@ pub const SPEC: Spec = Spec {
         promises: |node| {
             let stands_alone = node.kind() == "class_declaration"
                 && node.field("superclass").is_none()
-                && !node.model().text.contains("lombok");
+                && !node.model().indexed.contains("lombok");
             // The compiler holds a method to its interface through `@Override`.
             stands_alone.then(Vec::new)
         },

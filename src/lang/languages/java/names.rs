@@ -1,5 +1,7 @@
 //! Names in Java, which a file also gets from its package and by inheritance.
 
+use std::collections::HashSet;
+
 use super::imports::{class_file, has_schemas, is_in_kotlin};
 use crate::lang::prelude::*;
 
@@ -22,7 +24,7 @@ pub const NAMES: NameSpec = NameSpec {
         "name" if name.parent().kind() == "method_invocation" => {
             let was_imported = old_text.contains(&format!(".{};", name.text()));
             let is_lost = was_imported && !has_wildcard && !name.before().ends_with('.');
-            if has_word(old_text, name.text()) && !is_lost {
+            if old_text.has_word(name.text()) && !is_lost {
                 Evidence::Worthless
             } else {
                 Evidence::NeedsClue
@@ -35,7 +37,7 @@ pub const NAMES: NameSpec = NameSpec {
         name.starts_with(char::is_uppercase) || known.len() < 8 || is_slip(name, known)
     },
     needs_search: |text, unbound| {
-        matches!(unbound.clue, Some(Clue::Near(_))) && has_word(text, &format!("{}(", unbound.name))
+        matches!(unbound.clue, Some(Clue::Near(_))) && text.has_word(&format!("{}(", unbound.name))
     },
     defining_file: |path, name| paths::join(paths::folder(path), &format!("{name}.java")),
     ..NameSpec::BASE
@@ -71,10 +73,14 @@ fn role(node: Node) -> Role {
 fn is_excused(name: Node) -> bool {
     let word = name.text();
     word.contains('_') && word.contains(char::is_lowercase)
-        || word == "log" && name.model().text.contains("lombok")
+        || word == "log" && name.model().indexed.contains("lombok")
         || name.parent().kind() == "scoped_type_identifier" && !word.starts_with(char::is_uppercase)
         || listed("java javax jakarta org com net io android", word)
-        || name.model().imports().iter().any(|it| it.module.split('.').next() == Some(word))
+        || name.model().once(|| first_parts(name.model())).contains(word)
+}
+
+fn first_parts(model: &Model) -> HashSet<String> {
+    model.imports().iter().filter_map(|it| it.module.split('.').next()).map(str::to_owned).collect()
 }
 
 /// Whether a file may get a name from its package or from a supertype.
@@ -90,10 +96,10 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
         let nests = |(before, _): (&str, &str)| {
             ["class ", "interface ", "enum ", "record "].iter().any(|it| before.ends_with(it))
         };
-        if read > 0 && places(&text, name).any(|place| !is_type || nests(place)) {
+        if read > 0 && text.places(name).any(|place| !is_type || nests(place)) {
             return Ok(true);
         }
-        for supertype in supertypes(&text) {
+        for supertype in text.once(|| supertypes(&text)).iter() {
             match class_file(project, &class, supertype)? {
                 Some(file) if !queue.contains(&file) => queue.push(file),
                 Some(_) => {}
@@ -132,7 +138,7 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
         return Ok(false);
     }
     let is_top_level = split_identifier(name).len() > 2
-        && has_word(&text, &format!("new {name}"))
+        && text.has_word(&format!("new {name}"))
         && !name.ends_with("Listener");
     Ok(leaves_project && !is_top_level || unbound.clue.is_none() && has_schemas(project, path)?)
 }
@@ -149,7 +155,7 @@ fn is_generated_class(name: &str) -> bool {
 }
 
 /// The types that a file's classes extend or implement, with those of its anonymous classes.
-fn supertypes(text: &str) -> Vec<&str> {
+fn supertypes(text: &str) -> Vec<String> {
     let headers = ["extends", "implements"].into_iter().flat_map(|it| places(text, it));
     let declared = headers.filter(|(before, _)| {
         !before.ends_with("? ")
@@ -162,5 +168,7 @@ fn supertypes(text: &str) -> Vec<&str> {
         .lines()
         .filter(|it| it.ends_with(") {") && !it.contains("if ("))
         .filter_map(|it| words(it.rsplit_once("new ")?.1).next());
-    declared.chain(anonymous).filter(|it| it.starts_with(char::is_uppercase)).collect()
+    let mut seen = HashSet::new();
+    let all = declared.chain(anonymous).filter(|it| it.starts_with(char::is_uppercase));
+    all.filter(|it| seen.insert(*it)).map(str::to_owned).collect()
 }

@@ -22,7 +22,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     },
     prints: "console.log window.console.log console.dir console.table console.trace $inspect",
     console_is_a_log: true,
-    is_unseen: is_for_browser,
+    is_unseen: |model| *model.once(|| is_for_browser(model)),
     is_consumed: |print| {
         let (parent, watchers) =
             (print.parent(), "$effect useEffect watch watchEffect onMount onMounted");

@@ -82,7 +82,7 @@ pub fn scripts(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether markup may use an imported name in another spelling, or from another file.
-pub fn may_use(text: &str, name: &str) -> bool {
+pub fn may_use(text: &Indexed, name: &str) -> bool {
     let hyphenated = split_identifier(name).join("-");
     text.contains(&format!("<{hyphenated}"))
         || text.contains("src=") && !text.contains("<template")

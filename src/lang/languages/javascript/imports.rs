@@ -16,11 +16,11 @@ pub const IMPORTS: ImportSpec = ImportSpec {
         Some(node.parent()).filter(|it| it.kind() == "variable_declarator").unwrap_or(node).bytes()
     },
     is_implicitly_used: |model, _, name, _| {
-        let has_jsx = || model.text.contains("</") || model.text.contains("/>");
+        let has_jsx = || model.indexed.contains("</") || model.indexed.contains("/>");
         name.local == "React"
             || listed("h jsx Fragment", &name.local) && has_jsx()
             || model.path.ends_with(".d.ts")
-            || model.language.markup.is_some() && components::may_use(model.text, &name.local)
+            || model.language.markup.is_some() && components::may_use(&model.indexed, &name.local)
     },
     ..ImportSpec::BASE
 };
@@ -196,7 +196,7 @@ fn package_of(module: &str) -> Option<&str> {
     packages::unless_standard(package, include_str!("standard-modules.txt"))
 }
 
-fn lists(manifest: &str, package: &str) -> bool {
+fn lists(manifest: &Indexed, package: &str) -> bool {
     let scope = package.split('/').next().unwrap_or(package);
     let forms = [
         format!("\"{package}\""),

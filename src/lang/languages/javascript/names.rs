@@ -1,5 +1,7 @@
 //! Names in JavaScript: what binds one, and the many ways in which one can be global.
 
+use std::collections::HashSet;
+
 use super::components;
 use crate::git::Match;
 use crate::lang::prelude::*;
@@ -31,7 +33,7 @@ pub const NAMES: NameSpec = NameSpec {
     has_unlisted_exports,
     evidence: |name, unlisted, old_text| {
         let name = name.text();
-        if unlisted || name.starts_with(char::is_uppercase) && has_word(old_text, name) {
+        if unlisted || name.starts_with(char::is_uppercase) && old_text.has_word(name) {
             Evidence::NeedsClue
         } else {
             Evidence::Enough
@@ -137,31 +139,50 @@ fn has_unlisted_exports(model: &Model) -> bool {
         || model.nodes().any(is_open)
 }
 
+/// What the comments of a file tell a linter or a compiler about unknown names.
+struct Declared {
+    globals: Indexed<'static>,
+    waived: HashSet<usize>,
+    is_check_off: bool,
+}
+
+impl Declared {
+    fn in_comments(model: &Model) -> Self {
+        const WAIVERS: [&str; 4] =
+            ["@ts-ignore", "@ts-expect-error", "no-undef", "noUndeclaredVariables"];
+        let comments: Vec<Node> = model.nodes().filter(|it| it.kind() == "comment").collect();
+        let texts = || comments.iter().map(|it| it.text());
+        let lists_globals =
+            |text: &&str| words(text).next().is_some_and(|it| listed("global globals eslint", it));
+        let waivers =
+            comments.iter().filter(|it| WAIVERS.iter().any(|word| has_word(it.text(), word)));
+        Self {
+            globals: Indexed::of_lines(texts().filter(lists_globals)),
+            waived: waivers.flat_map(|it| it.line()..=it.last_line() + 1).collect(),
+            is_check_off: texts()
+                .any(|it| has_word(it, "no-undef") && it.contains("eslint-disable ")),
+        }
+    }
+}
+
 fn is_excused(name: Node) -> bool {
     let (model, word) = (name.model(), name.text());
-    let declares = |node: Node| match node.kind() {
-        "comment" => {
-            let text = node.text();
-            let waives = ["@ts-ignore", "@ts-expect-error", "no-undef", "noUndeclaredVariables"];
-            let is_near = (node.line()..=node.last_line() + 1).contains(&name.line());
-            words(text).next().is_some_and(|it| listed("global globals eslint", it))
-                && has_word(text, word)
-                || is_near && waives.iter().any(|it| has_word(text, it))
-                || has_word(text, "no-undef") && text.contains("eslint-disable ")
-        }
-        "property_identifier" => {
-            node.text() == word && node.qualifier().is_some_and(|it| listed(GLOBAL_OBJECTS, it))
-        }
-        _ => false,
+    let said = model.once(|| Declared::in_comments(model));
+    let is_on_global = |node: Node| {
+        node.kind() == "property_identifier"
+            && node.qualifier().is_some_and(|it| listed(GLOBAL_OBJECTS, it))
     };
     // A component declares its type parameters in an attribute, and snippets in its markup.
     let is_in_markup = || {
-        components::generics(model.text).any(|it| has_word(it, word))
-            || has_word(model.text, &format!("{{#snippet {word}"))
+        model.once(|| Indexed::of_lines(components::generics(model.text))).has_word(word)
+            || model.indexed.has_word(&format!("{{#snippet {word}"))
     };
     name.inside(&["ambient_declaration", "with_statement"])
         || model.path.ends_with(".d.ts")
-        || model.nodes().any(declares)
+        || said.is_check_off
+        || said.waived.contains(&name.line())
+        || said.globals.has_word(word)
+        || model.root().spelt(word).any(is_on_global)
         || model.language.markup.is_some() && is_in_markup()
 }
 
@@ -196,13 +217,12 @@ fn is_ambient(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
             continue;
         }
         let text = project.text(other)?;
-        let Some(model) = Model::around_name(other, &text, name) else { continue };
+        let Some(parsed) = text.around_name(name) else { continue };
+        let model = parsed.model();
         let is_global = |it: Node| it.inside(&["ambient_declaration"]);
-        if !is_module(&model) && !has_word(&text, "exports") && model.binds_globally(name)
+        if !is_module(model) && !text.has_word("exports") && model.binds_globally(name)
             || model.spellings_of(name).any(is_global)
-            || model
-                .unbound_references()
-                .any(|it| it.text() == name && !project.adds(other, it.line()))
+            || model.unbound_uses_of(name).any(|it| !project.adds(other, it.line()))
         {
             return Ok(true);
         }
@@ -217,5 +237,5 @@ fn is_tag(project: &dyn Project, path: &str, name: &str) -> Result<bool> {
     let opens = |(before, _): (&str, &str)| {
         before.strip_suffix('<').is_some_and(|it| it.ends_with([' ', '\t', '\n', '>', '}']))
     };
-    Ok(!paths::extension(path).ends_with("ts") && places(&code, name).any(opens))
+    Ok(!paths::extension(path).ends_with("ts") && code.places(name).any(opens))
 }

@@ -33,7 +33,7 @@ pub fn settings(model: &Model) -> Data {
         let value = reader.value(value, 0);
         Some(match (table.map(last_word), key) {
             (Some("alias"), Some(key)) => {
-                ("alias".to_owned(), data(node, Value::Map(vec![(unquoted(key), value)])))
+                ("alias".to_owned(), data(node, Value::Map(vec![(unquoted(key), value)].into())))
             }
             _ => (last_word(name).to_owned(), value),
         })
@@ -103,9 +103,9 @@ impl Reader {
                 same_as(bound.field("value").or_else(|| bound.parent().field("value"))?)
             }
             // A set from the `globals` package is known by its name.
-            ("member_expression", text) if text.starts_with("globals.") => {
-                Some(Value::Map(vec![(text.to_owned(), data(node, Value::List(Vec::new())))]))
-            }
+            ("member_expression", text) if text.starts_with("globals.") => Some(Value::Map(
+                vec![(text.to_owned(), data(node, Value::List(Vec::new())))].into(),
+            )),
             ("member_expression", text) if text.ends_with(".pathname") => same_as(node.first()?),
             ("call_expression" | "new_expression", _) => self.call(node, depth),
             (
@@ -138,7 +138,7 @@ impl Reader {
                 vec![(node.text().to_owned(), self.value(node, depth))]
             }
             ("spread_element", ..) => match self.value(node, depth).value {
-                Value::Map(entries) => entries,
+                Value::Map(entries) => entries.into(),
                 _ => Vec::new(),
             },
             _ => Vec::new(),

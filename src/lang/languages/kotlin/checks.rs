@@ -46,6 +46,6 @@ fn kotest_title(node: Node<'_>) -> Option<&str> {
     };
     (title.starts_with('"')
         && node.first()?.kind() != "navigation_expression"
-        && node.model().text.contains("io.kotest"))
+        && node.model().indexed.contains("io.kotest"))
     .then_some(title)
 }

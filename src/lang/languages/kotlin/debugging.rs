@@ -7,7 +7,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     breakpoint: JAVA.debugging.breakpoint,
     breakpoint_effect: JAVA.debugging.breakpoint_effect,
     prints: "println print System.out.println System.out.print System.err.println",
-    is_unseen: |model| model.text.contains("\nimport android"),
+    is_unseen: |model| model.indexed.contains("\nimport android"),
     is_handler: |node| node.kind() == "catch_block",
     entry_points: &["fun main(", "CliktCommand", "tasks."],
     text: &["string_content"],

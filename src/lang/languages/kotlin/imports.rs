@@ -11,7 +11,7 @@ const OPERATORS: &str = "getValue setValue provideDelegate get set invoke contai
 pub const IMPORTS: ImportSpec = ImportSpec {
     read: |node, all| all.extend(import(node)),
     is_implicitly_used: |model, _, Imported { local, .. }, _| {
-        let is_extension = places(model.text, local).any(|(before, _)| {
+        let is_extension = model.indexed.places(local).any(|(before, _)| {
             before.ends_with('.')
                 && !before.rsplit('\n').next().is_some_and(|it| it.starts_with("import "))
         });
@@ -60,14 +60,16 @@ fn import(node: Node) -> Option<Import> {
 }
 
 /// The package that a file of Kotlin or Java declares.
-pub fn package_of(text: &str) -> String {
-    let name = text.lines().find_map(|it| it.strip_prefix("package ")?.split([';', '/']).next());
+pub fn package_of(text: &Indexed) -> String {
+    let name = text
+        .lines_with("package ")
+        .find_map(|(_, it)| it.strip_prefix("package ")?.split([';', '/']).next());
     name.unwrap_or_default().trim().replace('`', "")
 }
 
 /// The folders of a package in each source set of the module that holds the file at `from`.
 pub fn folders_of(project: &dyn Project, from: &str, package: &str) -> Result<Vec<String>> {
-    let own = package_of(&project.text(from)?).replace('.', "/");
+    let own = package_of(&*project.text(from)?).replace('.', "/");
     let Some(root) = paths::folder(from).strip_suffix(&own) else { return Ok(Vec::new()) };
     let root = root.trim_end_matches('/');
     let mut roots = vec![root.to_owned()];
@@ -95,7 +97,7 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
         return Ok(Vec::new());
     };
     // A project may also put a few classes of its own into a library's package.
-    if !package_of(&project.text(from)?)
+    if !package_of(&*project.text(from)?)
         .split('.')
         .zip(import.module.split('.'))
         .take(2)
@@ -127,29 +129,30 @@ fn find_missing(
         .map(|it| paths::child(&it, &format!("{owner}.kt")));
     let Some(file) = project.existing(files.collect())? else { return Ok(None) };
     let text = project.text(&file)?;
-    let is_closed = has_word(&text, &format!("object {owner} {{"))
-        || has_word(&text, &format!("enum class {owner}")) && name.starts_with(char::is_uppercase);
+    let is_closed = text.has_word(&format!("object {owner} {{"))
+        || text.has_word(&format!("enum class {owner}")) && name.starts_with(char::is_uppercase);
     Ok(Missing::in_text(name, file, &text, &["expect ", "actual "])
         .filter(|_| is_closed && !listed(OF_ANY, name) && name != "Companion"))
 }
 
 /// The package from which a text imports a name.
-pub fn imported_from<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines().find_map(|it| {
-        it.strip_prefix("import ")?
+pub fn imported_from<'a>(text: &'a Indexed, name: &str) -> Option<&'a str> {
+    let ending = format!(".{name}");
+    text.lines_with(&ending).find_map(|(number, _)| {
+        text.line(number)
+            .strip_prefix("import ")?
             .trim_end_matches([';', ' '])
-            .strip_suffix(name)?
-            .strip_suffix('.')
+            .strip_suffix(&ending)
     })
 }
 
 /// Whether any file in a folder named like that of `file` spells a name other than in an import.
 fn is_held_beside(project: &dyn Project, file: &str, name: &str) -> Result<bool> {
     let package = paths::name(paths::folder(file));
-    for entry in
-        project.entries()?.iter().filter(|it| paths::name(paths::folder(&it.path)) == package)
-    {
-        if super::SPEC.covers(&entry.path) && declares(&project.text(&entry.path)?, name) {
+    let mut files = project.with_stem_of(package)?;
+    files.retain(|it| paths::name(paths::folder(it)) == package);
+    for path in files {
+        if super::SPEC.covers(path) && declares(&*project.text(path)?, name) {
             return Ok(true);
         }
     }
@@ -157,9 +160,9 @@ fn is_held_beside(project: &dyn Project, file: &str, name: &str) -> Result<bool>
 }
 
 /// Whether a text of Kotlin or Java declares a name, at any depth.
-pub fn declares(text: &str, name: &str) -> bool {
+pub fn declares(text: &Indexed, name: &str) -> bool {
     const KEYWORDS: &str = "class interface object typealias enum record fun val var";
-    places(text, name).any(|(before, _)| {
+    text.places(name).any(|(before, _)| {
         let line = before.rsplit('\n').next().unwrap_or_default();
         let has_receiver = line.ends_with('.') || line.ends_with("> ");
         listed(KEYWORDS, brackets::last_word(line.trim_end()))

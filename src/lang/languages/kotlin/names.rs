@@ -18,7 +18,7 @@ pub const NAMES: NameSpec = NameSpec {
         listed(super::super::java::SPEC.names.builtins, name.text())
             || name.text().starts_with('`')
             || name.model().has_errors()
-                && (name.is_unplaced() || declares(name.model().text, name.text()))
+                && (name.is_unplaced() || declares(&name.model().indexed, name.text()))
     },
     evidence,
     is_likely_typo: is_slip,
@@ -69,11 +69,12 @@ fn is_type(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
-fn evidence(name: Node, has_wildcard: bool, old_text: &str) -> Evidence {
+fn evidence(name: Node, has_wildcard: bool, old_text: &Indexed) -> Evidence {
     let model = name.model();
-    let wildcards = || model.imports().iter().filter(|it| it.wildcard);
+
     if let Some(package) = imported_from(old_text, name.text()) {
-        let is_replaced = wildcards()
+        let is_replaced = model
+            .wildcards()
             .any(|it| it.module == package || !old_text.contains(&format!("{}.*", it.module)));
         // A receiver or a supertype may have the member too.
         let may_be_member = !is_type(name.text()) && !name.after().starts_with('(')
@@ -88,7 +89,7 @@ fn evidence(name: Node, has_wildcard: bool, old_text: &str) -> Evidence {
             Evidence::NeedsClue
         };
     }
-    if has_word(old_text, name.text()) || paths::extension(model.path) == "kts" {
+    if old_text.has_word(name.text()) || paths::extension(model.path) == "kts" {
         Evidence::Worthless
     } else if is_type(name.text())
         && !has_wildcard
@@ -106,12 +107,15 @@ fn may_be_inherited(name: Node) -> bool {
     let model = name.model();
     let overrides = |it: Node| it.is_inherited() && it.body().is_some_and(|body| !body.holds(name));
     name.ancestors().any(overrides)
-        || model.text.lines().any(|it| has_word(it, "override") && has_word(it, name.text()))
+        || model
+            .indexed
+            .lines_with(name.text())
+            .any(|(_, it)| has_word(it, "override") && has_word(it, name.text()))
 }
 
 /// Whether the file's package has the name.
 fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<bool> {
-    let mut folders = folders_of(project, path, &package_of(&project.text(path)?))?;
+    let mut folders = folders_of(project, path, &package_of(&*project.text(path)?))?;
     folders.insert(0, paths::folder(path).to_owned());
     folders.dedup();
     let own_files = folders
@@ -124,7 +128,7 @@ fn is_provided(project: &dyn Project, path: &str, unbound: &Unbound) -> Result<b
         for file in
             project.folder(folder)?.keys().filter(|it| super::SPEC.covers(it)).take(MOST_READ)
         {
-            if declares(&project.text(&paths::child(folder, file))?, &unbound.name) {
+            if declares(&*project.text(&paths::child(folder, file))?, &unbound.name) {
                 return Ok(true);
             }
         }
@@ -142,19 +146,20 @@ fn is_defined_in(
     if matches!(unbound.clue, Some(Clue::Near(_))) {
         return Ok(!others.is_empty());
     }
-    let (name, package) = (&unbound.name, package_of(&project.text(path)?));
+    let (name, package) = (&unbound.name, package_of(&*project.text(path)?));
     let mut needs_import = unbound.clue.is_some();
     for found in others.iter().filter(|it| super::SPEC.covers(&it.path)) {
-        if let Some(from) = imported_from(&found.text, name) {
+        let line = Indexed::new(&found.text);
+        if let Some(from) = imported_from(&line, name) {
             if from == package {
                 return Ok(true);
             }
             // A nested class may be inherited.
             needs_import |= !from.contains(char::is_uppercase);
-        } else if declares(&found.text, name) {
+        } else if declares(&line, name) {
             let is_nested = found.text.starts_with([' ', '\t']);
             if is_nested && unbound.clue.is_none()
-                || package_of(&project.text(&found.path)?) == package
+                || package_of(&*project.text(&found.path)?) == package
             {
                 return Ok(true);
             }

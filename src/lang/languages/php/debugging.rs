@@ -32,5 +32,5 @@ fn is_page_output(echo: Node) -> bool {
     echo.owner().is_none()
         || !ends_line
         || echo.text().contains('<')
-        || echo.model().text.contains("?>")
+        || echo.model().indexed.contains("?>")
 }

@@ -41,18 +41,16 @@ pub const DEFINITIONS: DefinitionSpec = DefinitionSpec {
     local_variable,
     namespace: |node| {
         let top = node.ancestors().chain([node]).find(|it| !it.is_root() && it.parent().is_root());
-        let before = top.into_iter().flat_map(|top| {
-            node.model()
-                .root()
-                .children()
-                .take_while(move |it| it.bytes().start <= top.bytes().start)
-        });
-        let declaration = before.filter(|it| it.kind() == "namespace_definition").last();
+        let is_namespace = |it: Node| it.kind() == "namespace_definition";
+        let declaration =
+            top.and_then(
+                |top| if is_namespace(top) { Some(top) } else { top.earlier(is_namespace).0 },
+            );
         declaration.map_or("", |it| it.field_text("name")).to_owned()
     },
     promises: |node| {
         let stands_alone = node.kind() == "class_declaration"
-            && !node.text().contains("__call")
+            && !*node.once(|| node.text().contains("__call"))
             && node.child("base_clause").or_else(|| node.child("abstract_modifier")).is_none()
             && node.body().is_some_and(|it| it.child("use_declaration").is_none());
         let clause = node.child("class_interface_clause");
@@ -104,7 +102,10 @@ fn local_variable(node: Node) -> Option<Node> {
         node.kind() == "assignment_expression" && node.parent().is_expression_statement();
     let name =
         is_statement.then(|| node.field("left"))?.filter(|it| it.kind() == "variable_name")?;
-    let passes_all_on = words(node.function()?.text())
-        .any(|it| listed("include require include_once require_once get_defined_vars", it));
+    let function = node.function()?;
+    let passes_all_on = *function.once(|| {
+        words(function.text())
+            .any(|it| listed("include require include_once require_once get_defined_vars", it))
+    });
     name.first().filter(|_| !passes_all_on)
 }

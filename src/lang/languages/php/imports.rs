@@ -13,9 +13,9 @@ pub const IMPORTS: ImportSpec = ImportSpec {
     is_guard: |node| node.is(&["if_statement", "try_statement", "binary_expression"]),
     // A dot joins strings, and names are the same in any case.
     is_implicitly_used: |model, import, name, _| {
-        let (text, name) =
-            (model.text[import.span.end..].to_lowercase(), name.local.to_lowercase());
-        places(&text, &name).any(|(before, after)| {
+        let text = model.once(|| Indexed::new(model.text.to_ascii_lowercase()));
+        let name = name.local.to_ascii_lowercase();
+        text.places_in(import.span.end..text.len(), &name).any(|(before, after)| {
             after.starts_with("::")
                 || before.ends_with('.') && after.starts_with('(')
                 || before.ends_with("new ")
@@ -50,7 +50,7 @@ pub const PACKAGES: PackageSpec = PackageSpec {
         let manifest = project.nearest(from, "composer.json")?.unwrap_or_default();
         let is_locked = project.has(&paths::child(paths::folder(&manifest), "composer.lock"))?;
         let is_plugin = !project.text(&manifest)?.contains("psr-4");
-        Ok(!is_locked || is_plugin || namespace_of(&project.text(from)?).starts_with(vendor))
+        Ok(!is_locked || is_plugin || namespace_of(&*project.text(from)?).starts_with(vendor))
     },
     ..PackageSpec::BASE
 };
@@ -97,10 +97,10 @@ fn full_name(import: &Dependency) -> String {
 }
 
 /// The first namespace that a text declares.
-pub fn namespace_of(text: &str) -> &str {
+pub fn namespace_of<'a>(text: &'a Indexed) -> &'a str {
     let rest = text
-        .lines()
-        .find_map(|it| it.trim_start_matches("<?php").trim_start().strip_prefix("namespace "));
+        .lines_with("namespace ")
+        .find_map(|(_, it)| it.trim_start_matches("<?php").trim_start().strip_prefix("namespace "));
     rest.and_then(|it| it.split([';', '{']).next()).unwrap_or_default().trim()
 }
 
@@ -120,7 +120,9 @@ fn candidates(project: &dyn Project, from: &str, import: &Dependency) -> Result<
 pub fn class_files(project: &dyn Project, from: &str, class: &str) -> Result<Vec<String>> {
     let Some(manifest) = project.nearest(from, "composer.json")? else { return Ok(Vec::new()) };
     // The `syntax` rule reports a manifest that does not parse.
-    let Ok(settings) = serde_json::from_str::<Value>(&project.text(&manifest)?) else {
+    let text = project.text(&manifest)?;
+    let parsed = text.once(|| serde_json::from_str::<Value>(&text).ok());
+    let Some(settings) = &*parsed else {
         return Ok(Vec::new());
     };
     let map = |standard| {
@@ -165,15 +167,17 @@ fn is_elsewhere(
     }
     let lock = project.nearest(from, "composer.lock")?.map(|it| project.text(&it)).transpose()?;
     let is_shared =
-        |lock: &str| lock.contains(&format!("\"{}\\\\\"", import.module.replace('\\', "\\\\")));
+        |lock: &Indexed| lock.contains(&format!("\"{}\\\\\"", import.module.replace('\\', "\\\\")));
     // Without a lockfile, the root of a library's namespace may be shared with its siblings.
     if lock.map_or(!is_own && import.module.matches('\\').count() < 2, |it| is_shared(&it)) {
         return Ok(true);
     }
-    for entry in project.entries()?.iter().filter(|it| {
-        paths::name(&it.path) == paths::name(likeliest) || paths::folder(&it.path) == folder
-    }) {
-        let other = project.text(&entry.path)?;
+    let mut near = project.with_stem_of(paths::name(likeliest))?;
+    near.retain(|it| paths::name(it) == paths::name(likeliest));
+    let beside = project.folder(folder)?;
+    let beside = beside.iter().filter(|it| it.1.is_some()).map(|it| paths::child(folder, it.0));
+    for path in near.into_iter().map(str::to_owned).chain(beside) {
+        let other = project.text(&path)?;
         if namespace_of(&other) == import.module && declares(&other, class) {
             return Ok(true);
         }
@@ -195,17 +199,21 @@ fn find_missing(
             return Ok(None);
         };
         let text = project.text(&file)?;
-        if has_word(&text.to_lowercase(), &name.to_lowercase()) || text.contains("__call") {
+        if text.once(|| Indexed::new(text.to_lowercase())).has_word(&name.to_lowercase())
+            || text.contains("__call")
+        {
             return Ok(None);
         }
-        let Some(model) = Model::around(&file, &text, &[]).filter(|it| !it.has_errors()) else {
-            return Ok(None);
-        };
+        let Some(model) = text.outline().filter(|it| !it.has_errors()) else { return Ok(None) };
         let clauses = model
             .nodes()
             .filter(|it| it.is(&["base_clause", "class_interface_clause", "use_declaration"]));
+        let supertypes = clauses.flat_map(Node::children).map(|it| it.text().to_owned());
         pending.extend(
-            clauses.flat_map(Node::children).map(|it| (file.clone(), it.text().to_owned())),
+            model
+                .once(|| supertypes.collect::<Vec<_>>())
+                .iter()
+                .map(|it| (file.clone(), it.clone())),
         );
         read.push(file.clone());
     }
@@ -219,7 +227,8 @@ fn find_missing(
 /// The project's file for a class that the file at `from` names.
 fn file_of(project: &dyn Project, from: &str, class: &str) -> Result<Option<String>> {
     let text = project.text(from)?;
-    let mut imports = text.lines().filter(|it| it.starts_with("use ") && has_word(it, class));
+    let all = text.once(|| Indexed::of_lines(text.lines().filter(|it| it.starts_with("use "))));
+    let mut imports = all.lines_with(class).map(|(_, it)| it).filter(|it| has_word(it, class));
     let full_name = match imports.next().map(|it| it["use ".len()..].trim_end_matches(';')) {
         Some(path) if path.ends_with(&format!("\\{class}")) => path.to_owned(),
         Some(_) => return Ok(None),

@@ -1,6 +1,8 @@
 //! Names in PHP. A class comes from an import or from the file's namespace, a variable from its own
 //! function, and a function from anywhere.
 
+use std::collections::HashSet;
+
 use super::imports::{class_files, declares, namespace_of};
 use crate::git::Match;
 use crate::lang::prelude::*;
@@ -16,20 +18,23 @@ pub const NAMES: NameSpec = NameSpec {
     builtins: "this self static parent mixed never object iterable callable GLOBALS _GET _POST _SERVER _FILES _COOKIE \
         _SESSION _REQUEST _ENV http_response_header",
     is_excused: |name| {
+        let classes =
+            name.model().bound_names().filter(|it| is_class(it)).map(str::to_ascii_lowercase);
         !is_variable(name)
-            && name.model().bound_names().any(|it| {
-                it.eq_ignore_ascii_case(name.text()) && it.starts_with(char::is_uppercase)
-            })
+            && name
+                .model()
+                .once(|| classes.collect::<HashSet<_>>())
+                .contains(&name.text().to_ascii_lowercase())
     },
     evidence,
     is_likely_typo: is_slip,
     is_provided: |project, path, unbound| {
-        let class = format!("{}\\{}", namespace_of(&project.text(path)?), unbound.name);
+        let class = format!("{}\\{}", namespace_of(&*project.text(path)?), unbound.name);
         let mut files = class_files(project, path, &class)?;
         files.push(paths::child(paths::folder(path), &format!("{}.php", unbound.name)));
         Ok(is_class(&unbound.name) && project.existing(files)?.is_some())
     },
-    needs_search: |text, unbound| !has_word(text, &format!("${}", unbound.name)),
+    needs_search: |text, unbound| !text.has_word(&format!("${}", unbound.name)),
     is_defined_in,
     defining_file: |path, name| {
         is_class(name).then(|| paths::child(paths::folder(path), &format!("{name}.php")))
@@ -132,19 +137,19 @@ fn fills_arguments(callee: &str) -> bool {
     listed(OTHERS, callee) || STARTS.iter().any(|it| callee.starts_with(it))
 }
 
-fn evidence(name: Node, _: bool, old_text: &str) -> Evidence {
+fn evidence(name: Node, _: bool, old_text: &Indexed) -> Evidence {
     if is_variable(name) {
         return variable_evidence(name, old_text);
     }
     let import = format!("\\{};", name.text());
-    let was_imported = old_text.lines().any(|it| {
+    let was_imported = old_text.lines_with(&format!("{};", name.text())).any(|(_, it)| {
         it.starts_with("use ")
             && (it.ends_with(&import) || it.ends_with(&format!(" {};", name.text())))
     });
     if !names_class(name) {
         // What was defined here before is for `stale-reference` to follow.
         let is_lost_namespace = was_imported && name.parent().kind() == "namespace_name";
-        return if has_word(old_text, name.text()) && !is_lost_namespace {
+        return if old_text.has_word(name.text()) && !is_lost_namespace {
             Evidence::Worthless
         } else {
             Evidence::NeedsClue
@@ -165,16 +170,18 @@ fn evidence(name: Node, _: bool, old_text: &str) -> Evidence {
     }
 }
 
-fn variable_evidence(name: Node, old_text: &str) -> Evidence {
+fn variable_evidence(name: Node, old_text: &Indexed) -> Evidence {
     let function =
         name.ancestors().filter(|it| it.is(&["function_definition", "method_declaration"])).last();
     let Some(function) = function else { return Evidence::Worthless };
     let text = function.text();
-    if text.contains("$$")
-        || text.contains("${")
-        || words(text)
-            .any(|it| listed("extract eval include require include_once require_once", it))
-    {
+    let makes_names = || {
+        text.contains("$$")
+            || text.contains("${")
+            || words(text)
+                .any(|it| listed("extract eval include require include_once require_once", it))
+    };
+    if *function.once(makes_names) {
         return Evidence::Worthless;
     }
     // The first use may be what fills it in, or may allow for its absence.
@@ -182,7 +189,7 @@ fn variable_evidence(name: Node, old_text: &str) -> Evidence {
         || name.after().trim_start().starts_with("??")
         || name.model().has_errors()
     {
-        if has_word(old_text, name.text()) { Evidence::Worthless } else { Evidence::NeedsClue }
+        if old_text.has_word(name.text()) { Evidence::Worthless } else { Evidence::NeedsClue }
     } else {
         Evidence::Enough
     }

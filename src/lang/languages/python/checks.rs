@@ -86,7 +86,7 @@ fn unpacks_unusually(text: &str) -> bool {
 
 fn breakpoint(node: Node<'_>) -> Option<&str> {
     let call = node.as_call()?;
-    let is_defined_here = || node.model().text.contains(&format!("def {}", call.name()));
+    let is_defined_here = || node.model().indexed.contains(&format!("def {}", call.name()));
     let found = match call.name() {
         "breakpoint" => call.receiver().is_empty() && !is_defined_here(),
         "set_trace" => !call.receiver().starts_with("self") && !is_defined_here(),
@@ -104,7 +104,10 @@ fn suspect(node: Node) -> Option<String> {
             it.kind() == "string" && !it.text().contains([' ', '\\']) && it.text().len() < 60
         };
         let others = || node.parent().children().filter(|it| *it != node);
-        return (others().next().is_some() && others().chain(node.children()).all(is_word))
+        // This one is no word itself.
+        let odd_ones =
+            node.parent().once(|| node.parent().children().filter(|it| !is_word(*it)).count());
+        return (others().next().is_some() && *odd_ones == 1 && node.children().all(is_word))
             .then(|| "With no comma between them, these strings become one.".into());
     }
     let asserted = (node.kind() == "assert_statement").then(|| node.first())??;

@@ -1,6 +1,6 @@
 //! Python's imports, the modules that they lead to, and distributions.
 
-use super::notebooks;
+use super::waivers;
 use crate::lang::prelude::*;
 use crate::lang::project::Provided;
 use crate::lang::project::exports::{self, Found};
@@ -18,7 +18,7 @@ pub const IMPORTS: ImportSpec = ImportSpec {
         let is_hub = |part| listed(hubs, part) && (part != "api" || path.ends_with("api.py"));
         path.split(['/', '.']).any(is_hub)
             || name.member.is_none() && import.module.starts_with(&format!("{}.", name.local))
-            || notebooks::comments(model).any(|it| waives(it, "F401", name.line))
+            || waivers::waives(model, "F401", name.line)
     },
     ..ImportSpec::BASE
 };
@@ -68,14 +68,6 @@ const DISTRIBUTIONS: [(&str, &str); 9] = [
     ("google", "protobuf"),
 ];
 
-/// Whether a comment turns off a check of ruff or flake8, on a line or in the whole file.
-pub fn waives(comment: Node, code: &str, line: usize) -> bool {
-    let Some((before, after)) = comment.text().split_once("noqa") else { return false };
-    let is_for_file =
-        before.trim_end().ends_with("flake8:") || before.trim_end().ends_with("ruff:");
-    (is_for_file || comment.line() == line) && (!after.starts_with(':') || has_word(after, code))
-}
-
 fn whole(node: Node, name: Node) -> Import {
     let mut import = Import::new(node, name.field("name").unwrap_or(name));
     bind(&mut import, node, None, name.field("alias").or_else(|| name.first()).unwrap_or(name));
@@ -96,7 +88,7 @@ fn from(node: Node) -> Option<Import> {
 
 /// `import a as a` says that the name is meant for importers.
 fn bind(import: &mut Import, statement: Node, member: Option<&str>, local: Node) {
-    let exported = statement.text().contains(&format!("{0} as {0}", local.text()));
+    let exported = statement.contains(&format!("{0} as {0}", local.text()));
     import.names.push(Imported { exported, ..Imported::new(member, local.text(), local.line()) });
 }
 
@@ -170,8 +162,8 @@ fn possible(project: &dyn Project, from: &str, import: &Import) -> Result<Vec<St
 
 pub fn through_wildcards(project: &dyn Project, path: &str, name: &str) -> Result<Provided> {
     let (text, mut answer) = (project.text(path)?, Provided::No);
-    let Some(model) = Model::around(path, &text, &[]) else { return Ok(answer) };
-    for import in model.imports().iter().filter(|it| it.wildcard) {
+    let Some(model) = text.outline() else { return Ok(answer) };
+    for import in model.wildcards() {
         match exports::offers(project, possible(project, path, import)?, name)? {
             Found::Yes => return Ok(Provided::Yes),
             Found::No => {}
@@ -200,8 +192,8 @@ pub fn is_collected(
     let defines_it = |candidates: &[String]| {
         let Some(path) = project.existing(candidates.to_vec())? else { return Ok(false) };
         let text = project.text(&path)?;
-        let Some(source) = Model::around(&path, &text, &[]) else { return Ok(false) };
-        let mut namesakes = source.exports().filter(|it| it.name == member);
+        let Some(source) = text.outline() else { return Ok(false) };
+        let mut namesakes = source.exports_of(member);
         Ok(namesakes.any(|it| is_test_or_fixture(source.node_of(it), member)))
     };
     let start = possible(project, model.path, import)?;

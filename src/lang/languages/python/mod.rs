@@ -5,6 +5,7 @@ mod imports;
 mod names;
 mod notebooks;
 mod refusals;
+mod waivers;
 
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Names in Python.
 
-use super::{imports, notebooks};
+use super::{imports, notebooks, waivers};
 use crate::lang::prelude::*;
 
 pub const NAMES: NameSpec = NameSpec {
@@ -41,19 +41,21 @@ fn is_excused(name: Node) -> bool {
     let installs = |it: Node| {
         it.is(&["assignment", "call"])
             && it.line() == it.last_line()
-            && has_word(it.text(), word)
-            && !it.holds(name)
             && it.descendants().any(|it| listed("builtins __builtins__ __builtin__", it.text()))
     };
-    let is_waiver = |it: Node| {
-        imports::waives(it, "F821", name.line())
-            || has_word(it.text(), "undefined-variable") && it.line() <= name.line()
-    };
+    let installers = model.once(|| {
+        let nodes = model.indexed.contains("builtin").then(|| model.nodes());
+        nodes.into_iter().flatten().filter(|it| installs(*it)).map(Node::id).collect::<Vec<_>>()
+    });
     name.ancestors().any(|it| it.kind() == "try_statement" && is_handled(it))
         || notebooks::supplies(model, word)
         || SUPPLIED.iter().any(|(file, names)| model.path.ends_with(file) && listed(names, word))
-        || notebooks::comments(model).any(is_waiver)
-        || model.nodes().any(installs)
+        || waivers::waives(model, "F821", name.line())
+        || waivers::pylint_waives_names(model, name.line())
+        || installers
+            .iter()
+            .map(|it| model.node(*it))
+            .any(|it| has_word(it.text(), word) && !it.holds(name))
 }
 
 /// Whether a call can add names to its module. Inside a function, a bare `exec` cannot.

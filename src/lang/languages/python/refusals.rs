@@ -17,13 +17,15 @@ pub fn first(edit: &dyn Edited) -> Option<(usize, String)> {
 }
 
 fn refused(edit: &dyn Edited, node: Node) -> Option<&'static str> {
-    let follows = |kinds: &[&str]| {
-        let mut before = node.preceding().take_while(|it| !it.text().starts_with('*'));
-        !node.preceding().any(|it| it.text().starts_with('*')) && before.any(|it| it.is(kinds))
+    let follows_default = || {
+        let (_, stars) = node.earlier(|it| it.text().starts_with('*'));
+        let (_, defaults) =
+            node.earlier(|it| it.is(&["default_parameter", "typed_default_parameter"]));
+        stars == 0 && defaults > 0
     };
     match (node.parent().kind(), node.kind()) {
         (_, "print_statement")
-            if !edit.old_text().unwrap_or_default().contains("print ")
+            if !edit.old_text().is_some_and(|it| it.contains("print "))
                 && node.child("chevron").is_none() =>
         {
             Some("`print` needs parentheses")
@@ -46,8 +48,7 @@ fn refused(edit: &dyn Edited, node: Node) -> Option<&'static str> {
             Some("`break` or `continue` stands outside a loop")
         }
         ("parameters", "identifier" | "typed_parameter")
-            if !node.text().starts_with('*')
-                && follows(&["default_parameter", "typed_default_parameter"]) =>
+            if !node.text().starts_with('*') && follows_default() =>
         {
             Some("a parameter without a default follows one with a default")
         }
@@ -98,9 +99,9 @@ fn bad_escape(edit: &dyn Edited, string: Node) -> Option<(usize, &'static str)> 
 
 /// A block with no statement, or with statements at different depths.
 fn layout(edit: &dyn Edited, root: Node) -> Option<(usize, &'static str)> {
-    let text = edit.model().text;
+    let text = &edit.model().indexed;
     let indent = |it: Node| {
-        let before = text[..it.bytes().start].rsplit('\n').next().unwrap_or_default();
+        let before = text.line_before(it.bytes().start);
         before.trim().is_empty().then_some(before.len())
     };
     let mut blocks =
@@ -109,8 +110,8 @@ fn layout(edit: &dyn Edited, root: Node) -> Option<(usize, &'static str)> {
         let Some(first) = block.first() else {
             let line = block.parent().line();
             let below = edit.line(block.parent().last_line() + 1);
-            let near =
-                edit.hunks().iter().any(|it| it.added.start <= line + 2 && it.added.end >= line);
+            let next = edit.hunks().get(edit.hunks().partition_point(|it| it.added.end < line));
+            let near = next.is_some_and(|it| it.added.start <= line + 2);
             return (!block.is_root() && near && !below.starts_with('#'))
                 .then_some((line, "a block has no body"));
         };

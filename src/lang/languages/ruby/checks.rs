@@ -69,7 +69,7 @@ fn breakpoint(node: Node<'_>) -> Option<&str> {
     const BODIES: &[&str] =
         &["program", "body_statement", "block_body", "then", "else", "begin", "do", "ensure"];
     if node.is_variable() && matches!(node.text(), "byebug" | "debugger") {
-        let (name, text) = (node.text(), node.model().text);
+        let (name, text) = (node.text(), &node.model().indexed);
         let is_statement =
             node.role() == "body" || node.role().is_empty() && node.parent().is(BODIES);
         let is_own = text.contains(&format!("{name} = ")) || text.contains(&format!("def {name}"));

@@ -17,7 +17,7 @@ pub const IMPORTS: ImportSpec = ImportSpec {
     span: |node| if node.kind() == "use_declaration" { 0..0 } else { node.bytes() },
     can_use_each_other: true,
     is_implicitly_used: |model, import, name, old_text| {
-        may_be_trait(import, &name.local, old_text) || has_child_modules(model)
+        may_be_trait(import, &name.local, old_text) || *model.once(|| has_child_modules(model))
     },
     ..ImportSpec::BASE
 };
@@ -45,7 +45,7 @@ pub const PACKAGES: PackageSpec = PackageSpec {
                 || after.starts_with("::{self")
         };
         let text = project.text(from)?;
-        Ok(places(&text, package).any(is_bound) || text.contains("::*"))
+        Ok(text.places(package).any(is_bound) || text.contains("::*"))
     },
     ..PackageSpec::BASE
 };
@@ -86,7 +86,7 @@ fn used(node: Node, tree: Node, prefix: &str, all: &mut Vec<Import>) {
 }
 
 /// A trait is used through its methods, without being named.
-fn may_be_trait(import: &Import, name: &str, old_text: &str) -> bool {
+fn may_be_trait(import: &Import, name: &str, old_text: &Indexed) -> bool {
     const STRUCTS: &str = "HashMap HashSet BTreeMap BTreeSet VecDeque Arc Rc Mutex RwLock RefCell Cell \
         Cow Path PathBuf File Duration Instant SystemTime Command Ordering Range OsStr OsString Result";
     const WITHOUT_TRAITS: &str = "std::collections std::sync std::sync::atomic std::sync::mpsc \
@@ -103,7 +103,7 @@ fn may_be_trait(import: &Import, name: &str, old_text: &str) -> bool {
         && name.contains(char::is_lowercase)
         && !listed(STRUCTS, name)
         && !listed(WITHOUT_TRAITS, &import.module)
-        && (import.module == "anyhow" || !places(old_text, name).any(as_value))
+        && (import.module == "anyhow" || !old_text.places(name).any(as_value))
 }
 
 /// Modules in other files can reach a private import through `super`.
@@ -130,8 +130,8 @@ fn module_files(from: &str, import: &Dependency) -> Vec<String> {
 }
 
 /// `#[path]`, or a `mod` within a `mod`, puts a module somewhere else.
-fn is_redirected(text: &str, import: &Dependency) -> bool {
-    let mut above = text.lines().take(import.line).collect::<Vec<_>>().into_iter().rev();
+fn is_redirected(text: &Indexed, import: &Dependency) -> bool {
+    let mut above = (1..=import.line).rev().map(|it| text.line(it));
     let own = above.next().unwrap_or_default();
     own.starts_with([' ', '\t'])
         || own.contains("path") && own.contains("#[")

@@ -26,7 +26,7 @@ pub const NAMES: NameSpec = NameSpec {
     has_unlisted_names: |model| {
         // `use super::*` in a test module reaches only this same file.
         let stays_here = |it: &Import| it.module == "super" && it.node(model).inside(&["mod_item"]);
-        model.text.contains("include!")
+        model.indexed.contains("include!")
             || model.imports().iter().any(|it| it.wildcard && !stays_here(it))
     },
     evidence,
@@ -88,10 +88,10 @@ fn role(node: Node) -> Role {
     }
 }
 
-fn evidence(name: Node, has_unlisted_names: bool, old_text: &str) -> Evidence {
+fn evidence(name: Node, has_unlisted_names: bool, old_text: &Indexed) -> Evidence {
     if is_own_call(name) || has_unlisted_names {
         // A trait or a wildcard may give the name, so only a slip of the pen counts.
-        return if has_word(old_text, name.text()) {
+        return if old_text.has_word(name.text()) {
             Evidence::Worthless
         } else {
             Evidence::NeedsClue
@@ -101,25 +101,24 @@ fn evidence(name: Node, has_unlisted_names: bool, old_text: &str) -> Evidence {
         let statement = before.rsplit(';').next().unwrap_or_default();
         statement.lines().any(|it| it.starts_with("use "))
     };
-    let was_imported = places(old_text, name.text()).any(is_imported);
+    let was_imported = old_text.places(name.text()).any(is_imported);
     if !was_imported && may_come_from_macro(name) { Evidence::Worthless } else { Evidence::Enough }
 }
 
 fn may_come_from_macro(name: Node) -> bool {
     let (model, word) = (name.model(), name.text());
     // Derives make names such as `CartBuilder`.
-    let extends = |it: &str| it.len() > 3 && word.len() > it.len() + 2 && word.starts_with(it);
+    let mut starts = (4..word.len().saturating_sub(2)).filter_map(|end| word.get(..end));
     let is_derived = word.starts_with(char::is_uppercase)
-        && model.text.contains("#[")
-        && model.bound_names().any(extends);
+        && model.indexed.contains("#[")
+        && starts.any(|it| model.binds_anywhere(it));
     // A macro may bind what it is given.
     let only_reads =
         |it: Node| ["assert", "print"].iter().any(|w| it.field_text("macro").contains(w));
     let is_given = |it: Node| {
-        it.text() == word
-            && it.parent().kind() == "token_tree"
+        it.parent().kind() == "token_tree"
             && it.line() < name.line()
             && !it.ancestors().any(only_reads)
     };
-    is_derived || model.nodes().any(is_given)
+    is_derived || model.root().spelt(word).any(is_given)
 }

@@ -18,7 +18,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
         let starts = node.kind() == "command"
             && matches!(node.text(), "set -x" | "set -o xtrace")
             && node.parent().is(&["program", "compound_statement"])
-            && !node.model().text.contains("set +x")
+            && !node.model().indexed.contains("set +x")
             && !old_text.contains("set -x");
         starts.then_some("set -x")
     },

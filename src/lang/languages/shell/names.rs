@@ -67,14 +67,14 @@ fn role(node: Node) -> Role {
 }
 
 /// Whether a script reads in any other.
-fn sources_any(script: &str) -> bool {
-    has_word(script, "source")
-        || script.lines().any(|it| it.trim_start().starts_with(". ") || it.contains("&& . "))
+fn sources_any(script: &Indexed) -> bool {
+    let sources = |line: &str| line.trim_start().starts_with(". ") || line.contains("&& . ");
+    *script.once(|| script.has_word("source") || script.lines().any(sources))
 }
 
 fn is_excused(name: Node) -> bool {
     const SETTERS: &str = "read local declare for getopts eval let mapfile readarray export";
-    let (text, word) = (name.model().text, name.text());
+    let (text, word) = (&name.model().indexed, name.text());
     let is_assigned = |(before, after): (&str, &str)| {
         let line = before.rsplit('\n').next().unwrap_or_default();
         !["$", "${", "${#"].iter().any(|it| before.ends_with(it))
@@ -86,8 +86,8 @@ fn is_excused(name: Node) -> bool {
         && (word.len() < 3
             || !word.starts_with(char::is_alphabetic)
             || word.ends_with("_proxy")
-            || places(text, word).any(is_assigned)
-            || has_word(text, "eval") && !sources_any(text) && word.contains('_'))
+            || text.places(word).any(is_assigned)
+            || text.has_word("eval") && !sources_any(text) && word.contains('_'))
 }
 
 fn is_defined_in(

@@ -9,7 +9,7 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
     is_unseen: |model| {
         ["SwiftUI", "UIKit", "Cocoa", "AppKit"]
             .iter()
-            .any(|it| model.text.contains(&format!("import {it}\n")))
+            .any(|it| model.indexed.contains(&format!("import {it}\n")))
     },
     dump_values: &["#line", "#function"],
     is_handler: |node| {
@@ -27,7 +27,6 @@ pub const DEBUGGING: DebugSpec = DebugSpec {
 
 /// The grammar puts a directive beside the code that it governs.
 fn is_for_debug_builds(node: Node) -> bool {
-    node.preceding()
-        .find(|it| it.kind() == "directive")
-        .is_some_and(|it| it.text().starts_with("#if DEBUG"))
+    let (directive, _) = node.earlier(|it| it.kind() == "directive");
+    directive.is_some_and(|it| it.text().starts_with("#if DEBUG"))
 }

@@ -16,7 +16,8 @@ pub const MODULES: ModuleSpec = ModuleSpec {
         let text = project.text(&file)?;
         let is_closed = ["enum", "struct", "class"].iter().any(|kind| {
             let header = format!("{kind} {} {{", owner.module);
-            text.lines().any(|it| it.ends_with(&header) && !it.starts_with([' ', '\t']))
+            text.lines_with(&header)
+                .any(|(_, it)| it.ends_with(&header) && !it.starts_with([' ', '\t']))
         });
         let is_implicit = listed("self init Type allCases", name);
         Ok(Missing::in_text(name, file, &text, &["\n@", "extension "])
@@ -50,11 +51,10 @@ pub const PACKAGES: PackageSpec = PackageSpec {
 
 fn import(node: Node) -> Option<Import> {
     let path = (node.kind() == "import_declaration").then(|| node.child("identifier"))??;
-    let directives = node.preceding().filter(|it| it.kind() == "directive").map(Node::text);
-    let depth: i32 = directives
-        .map(|it| i32::from(it.starts_with("#if")) - i32::from(it.starts_with("#endif")))
-        .sum();
-    Some(Import { wildcard: true, optional: depth > 0, ..Import::new(node, path) })
+    let (_, opened) = node.earlier(|it| it.kind() == "directive" && it.text().starts_with("#if"));
+    let (_, closed) =
+        node.earlier(|it| it.kind() == "directive" && it.text().starts_with("#endif"));
+    Some(Import { wildcard: true, optional: opened > closed, ..Import::new(node, path) })
 }
 
 /// Apple adds frameworks every year, and names most of them in a few ways.

@@ -1,5 +1,8 @@
 //! A function that takes other arguments now, with callers that still pass the old ones.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use anyhow::Result;
 
 use super::project::ChangedProject;
@@ -7,7 +10,9 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface};
 use crate::finding::Severity;
 use crate::lang::project::exports;
-use crate::lang::{self, Definition, DefinitionKind, Language, Model, Node, Project, Signature};
+use crate::lang::{
+    self, Definition, DefinitionKind, Language, Model, Node, OwnedModel, Project, Signature,
+};
 use crate::review::change::Change;
 use crate::review::rules::{Hit, Rule, Step};
 use crate::text;
@@ -68,8 +73,17 @@ fn needles(change: &Change) -> Vec<String> {
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, project) = (Vec::new(), ChangedProject::of(change));
+    let mut by_module: HashMap<&str, Vec<&str>> = HashMap::new();
+    for file in change.files.iter().filter(|it| it.new.is_some()) {
+        if let Some(language) = lang::named(&file.path).or_else(|| analysis::language(file)) {
+            by_module.entry(language.module_word(&file.path)).or_default().push(&file.path);
+        }
+    }
     for function in changed_signatures(change) {
-        let left = function.callers_left_behind(change, &project)?;
+        // Its header changed with it, and may give the defaults.
+        let headers = by_module.get(function.language.module_word(function.path));
+        let headers = headers.filter(|_| function.language.syntax.has_preprocessor());
+        let left = function.callers_left_behind(headers.map_or(&[], Vec::as_slice), &project)?;
         let Some(((path, line, how), others)) = left.split_first() else { continue };
         let Definition { name, line: defined, .. } = &function.definition;
         let message =
@@ -87,24 +101,23 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 type Misfit = (String, usize, String);
 
 impl ChangedSignature<'_> {
-    fn callers_left_behind(&self, change: &Change, project: &dyn Project) -> Result<Vec<Misfit>> {
+    fn callers_left_behind(&self, headers: &[&str], project: &dyn Project) -> Result<Vec<Misfit>> {
         let name = self.definition.name.as_str();
         let found = self.needle.as_ref().map(|it| project.mentions_by_file(it)).transpose()?;
         let mut files = found.flatten().unwrap_or_default();
-        // Its header changed with it, and may give the defaults.
-        let module = |path| self.language.module_word(path);
-        let is_header =
-            |path| self.language.syntax.has_preprocessor() && module(path) == module(self.path);
-        let changed = change.files.iter().filter(|it| it.new.is_some()).map(|it| it.path.as_str());
-        files.extend(
-            changed.filter(|it| is_header(it)).chain([self.path]).map(|it| (it, Vec::new())),
-        );
+        files.extend(headers.iter().chain([&self.path]).map(|it| (*it, Vec::new())));
         let is_related =
             |path: &&str| lang::named(path).is_none_or(|it| it.is_related_to(self.language));
-        let texts = files.into_keys().filter(is_related).map(|it| Ok((it, project.code(it)?)));
+        let texts = files.into_keys().filter(is_related).map(|it| project.code(it));
         let texts = texts.collect::<Result<Vec<_>>>()?;
-        let models: Vec<Model> =
-            texts.iter().filter_map(|(path, text)| Model::around_name(path, text, name)).collect();
+        let parsed: Vec<Rc<OwnedModel>> =
+            texts.iter().filter_map(|it| it.around_name(name)).collect();
+        let models: Vec<&Model> = parsed.iter().map(|it| it.model()).collect();
+        let has_promises = self.definition.promises.as_ref().is_some_and(|it| !it.is_empty());
+        if !has_promises && !models.iter().any(|it| self.may_break(it)) {
+            return Ok(Vec::new());
+        }
+        let is_alone = self.is_alone_in(&models);
         let Some(rivals) = self.rivals(&models) else { return Ok(Vec::new()) };
         let home = Home { language: self.language, path: self.path, definition: &self.definition };
         let (mut calls, mut declarations) = (Vec::new(), Vec::new());
@@ -118,7 +131,7 @@ impl ChangedSignature<'_> {
                 && self.definition.owner.is_none()
                 && spelt.binding().is_some()
                 && exports::leads_to(project, spelt, self.path)?
-                && self.is_alone_in(&models);
+                && is_alone;
             let rivals = if is_imported { &[] } else { &rivals[..] };
             let place = |how| (spelt.model().path.to_owned(), spelt.line(), how);
             if spelt.prototype().is_none() {
@@ -132,15 +145,26 @@ impl ChangedSignature<'_> {
         Ok([calls, declarations].concat())
     }
 
+    /// Whether a file declares the name or has a call that no longer fits, whichever namesake it means.
+    /// The methods of many types may change alike, and they share the answer.
+    fn may_break(&self, model: &Model) -> bool {
+        let Definition { name, kind, owner, is_extension, .. } = &self.definition;
+        let edit = (name, kind, is_extension.then_some(owner), self.old, self.new);
+        let is_suspect = |it: Node| it.prototype().is_some() || self.mismatch(it, &[]).is_some();
+        *model.indexed.once_for(&format!("{edit:?}"), || model.spellings_of(name).any(is_suspect))
+    }
+
     /// Whether its own file has no overload, and no other version for another platform.
-    fn is_alone_in(&self, models: &[Model]) -> bool {
-        let own = models.iter().filter(|it| it.path == self.path).flat_map(Model::exports);
-        own.filter(|it| it.name == self.definition.name).count() == 1
+    fn is_alone_in(&self, models: &[&Model]) -> bool {
+        let own = models.iter().filter(|it| it.path == self.path);
+        own.flat_map(|it| it.exports_of(&self.definition.name)).count() == 1
     }
 
     /// The method of an interface that this one implemented, and no longer does.
-    fn broken_promise(&self, models: &[Model]) -> Option<Misfit> {
-        let all = || models.iter().flat_map(|model| model.exports().map(move |it| (model, it)));
+    fn broken_promise(&self, models: &[&Model]) -> Option<Misfit> {
+        let name = &self.definition.name;
+        let all =
+            || models.iter().flat_map(|model| model.exports_of(name).map(move |it| (*model, it)));
         let is_own =
             |it: &Definition| it.name == self.definition.name && it.owner == self.definition.owner;
         let (old, new) = (self.old.positional.len(), self.new.positional.len());
@@ -171,12 +195,13 @@ impl ChangedSignature<'_> {
     }
 
     /// What the other functions of this name accept. `None` if that cannot be told.
-    fn rivals(&self, models: &[Model]) -> Option<Vec<Signature>> {
+    fn rivals(&self, models: &[&Model]) -> Option<Vec<Signature>> {
         let Definition { name, kind, line, .. } = &self.definition;
         let is_traced_by_name = self.needle.as_deref().is_none_or(|it| it == name);
         let (mut rivals, mut types) = (Vec::new(), 0);
         for model in models {
-            for other in model.definitions().iter().filter(|it| {
+            let members = model.members_of(name).filter(|it| it.name != *name);
+            for other in model.definitions_of(name).chain(members).filter(|it| {
                 model.path != self.path || it.line != *line || it.kind == DefinitionKind::Type
             }) {
                 let builds = other.owner.as_ref() == Some(name)

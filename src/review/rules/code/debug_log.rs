@@ -1,9 +1,12 @@
 //! A log call that says nothing to anyone but its author.
 
+use std::collections::HashSet;
+
 use super::edit::Edit;
 use super::gathered;
 use super::prints::{Shape, is_alarm, is_brief, is_meant, is_report, shape_of};
 use crate::finding::Severity;
+use crate::indexed::Indexed;
 use crate::lang::{Call, Edited, PrintArgs};
 use crate::paths;
 use crate::review::rules::{Hit, Rule, Step};
@@ -44,17 +47,19 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         return Vec::new();
     }
     let logs: Vec<Log> = edit.introduced_calls().filter_map(Log::of).collect();
+    let slipped_in = slipped_in(edit, &logs);
     let judge = |log: &Log| {
+        let is_slipped_in = edit
+            .hunk_of(log.call.node.line())
+            .is_some_and(|it| slipped_in.contains(&it.added.start));
         let (call, shape) = (log.call, shape_of(&log.args));
         // A constant or a resource stands for a message.
         let is_worded = log.args.values.first().is_some_and(|it| names_message(it));
         let suspect = shape == Shape::Marker
             || !is_worded
                 && match log.level {
-                    Level::Debug => is_quiet_probe(edit, log, is_slipped_in(edit, call, &logs)),
-                    Level::Info | Level::Alarm => {
-                        is_loud_probe(edit, log, is_slipped_in(edit, call, &logs))
-                    }
+                    Level::Debug => is_quiet_probe(edit, log, is_slipped_in),
+                    Level::Info | Level::Alarm => is_loud_probe(edit, log, is_slipped_in),
                 };
         let message =
             format!("`{}` logs {}, like a leftover from debugging.", call.callee, shape.describe());
@@ -67,9 +72,8 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 /// Debug logging that a file did without: a dump, or a short note slipped in between old lines.
 fn is_quiet_probe(edit: &Edit, log: &Log, is_slipped_in: bool) -> bool {
     let (callee, args) = (log.call.callee, &log.args);
-    let mut old_lines = edit.file.old_text().lines();
-    let is_first_of_its_kind =
-        edit.file.old.is_some() && !old_lines.any(|it| it.trim_start().starts_with(callee));
+
+    let is_first_of_its_kind = edit.file.old.is_some() && edit.old_lines_starting(callee) == 0;
     let is_dump = matches!(shape_of(args), Shape::Echo | Shape::Bare);
     let is_note = is_brief(args) && !is_alarm(args);
     // A call that names its function follows the project's form for lasting lines.
@@ -97,16 +101,15 @@ fn is_in_old_function(edit: &Edit, call: Call) -> bool {
     })
 }
 
-/// Whether a log call came between old lines, with nothing but other log calls.
-fn is_slipped_in(edit: &Edit, call: Call, all: &[Log]) -> bool {
-    let is_log = |line| {
-        all.iter().any(|it| (it.call.node.line()..=it.call.node.last_line()).contains(&line))
-    };
-    let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&call.node.line()));
-    hunk.is_some_and(|it| {
+/// Where the hunks start that came between old lines, with nothing but log calls.
+fn slipped_in(edit: &Edit, all: &[Log]) -> HashSet<usize> {
+    let logged: HashSet<usize> =
+        all.iter().flat_map(|it| it.call.node.line()..=it.call.node.last_line()).collect();
+    let hunks = edit.file.hunks.iter().filter(|it| {
         it.removed.clone().all(|line| edit.old_line(line).is_empty())
-            && it.added.clone().all(|line| is_log(line) || edit.line(line).is_empty())
-    })
+            && it.added.clone().all(|line| logged.contains(&line) || edit.line(line).is_empty())
+    });
+    hunks.filter(|it| !it.added.is_empty()).map(|it| it.added.start).collect()
 }
 
 /// A value logged where it is sure to be seen.
@@ -148,7 +151,9 @@ fn is_reworded(edit: &Edit, args: &PrintArgs) -> bool {
                 .any(|word| it.contains(word))
         })
     };
-    parts.all(|part| edit.file.removed_lines().any(|(_, it)| it.contains(part) && is_output(it)))
+    let removed = edit.file.removed_lines().map(|it| it.1).filter(|it| is_output(it));
+    let removed = edit.model.once(|| Indexed::of_lines(removed));
+    parts.all(|part| removed.lines_with(part).next().is_some())
 }
 
 impl<'a> Log<'a> {

@@ -174,11 +174,10 @@ fn print_use(edit: &Edit, added: &[Call]) -> PrintUse {
         || spec.entry_points.iter().any(|it| text.contains(it));
     let family =
         |call: &Call| call.callee.trim_end_matches(['!', 'f']).trim_end_matches("ln").to_owned();
-    let families: Vec<String> = added.iter().map(family).collect();
-    let before = old
-        .lines()
-        .filter(|line| families.iter().any(|it| line.trim_start().starts_with(it)))
-        .count();
+    let mut families: Vec<String> = added.iter().map(family).collect();
+    families.sort_unstable();
+    families.dedup_by(|longer, shorter| longer.starts_with(&**shorter));
+    let before: usize = families.iter().map(|it| edit.old_lines_starting(it)).sum();
     let messages =
         added.iter().filter(|it| shape_of(&PrintArgs::of(**it)) == Shape::Message).count();
     let loggers = "log. logger. LOGGER. LOG. logging. info!( debug!( warn!( Log. Logger. Timber. \
@@ -203,7 +202,7 @@ fn breaks_silence(edit: &Edit, call: Call) -> bool {
         && !["print", "Print", "puts", "console.", "Console.", "cout"]
             .iter()
             .any(|it| edit.removes(it))
-        && !calls.any(|it| it.is_print() && !edit.file.adds(it.node.line()))
+        && !*function.once(|| calls.any(|it| it.is_print() && !edit.file.adds(it.node.line())))
 }
 
 /// The probes in markup, which no grammar here reads.

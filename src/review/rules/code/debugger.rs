@@ -28,7 +28,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
     let in_code = |node: Node| {
         let hit = report(node.line(), (spec.breakpoint)(node)?);
         let deletions = node.breakpoint_removal().unwrap_or_default().into_iter();
-        let edits = deletions.map(|bytes| Replacement::in_text(edit.model.text, bytes, ""));
+        let edits = deletions.map(|bytes| Replacement::in_text(&edit.model.indexed, bytes, ""));
         Some(hit.fixed_by(Fix::by_edits("remove the line", edits)))
     };
     let mut hits: Vec<Hit> = edit.introduced().filter_map(in_code).collect();

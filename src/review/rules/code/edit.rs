@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::git::Hunk;
+use crate::indexed::Indexed;
 use crate::lang::{Call, Edited, Language, Model, Node};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
@@ -21,6 +22,8 @@ pub struct Edit<'a> {
     pub model: Model<'a>,
     lines: Vec<&'a str>,
     old_lines: Vec<&'a str>,
+    /// Empty for a new file.
+    pub old_text: Indexed<'a>,
     removed_words: HashSet<&'a str>,
     whole: OnceCell<Option<Model<'a>>>,
     old: OnceCell<Option<Model<'a>>>,
@@ -37,6 +40,7 @@ impl<'a> Edit<'a> {
             lines: model.text.lines().collect(),
             model,
             old_lines: file.old_text().lines().collect(),
+            old_text: Indexed::new(file.old_text()),
             removed_words: file.removed_lines().flat_map(|(_, line)| words(line)).collect(),
             whole: OnceCell::new(),
             old: OnceCell::new(),
@@ -63,14 +67,37 @@ impl<'a> Edit<'a> {
 
     /// Whether a removed line held this text.
     pub fn removes(&self, text: &str) -> bool {
-        self.file.removed_lines().any(|(_, line)| line.contains(text))
+        let removed =
+            self.model.once(|| Indexed::of_lines(self.file.removed_lines().map(|it| it.1)));
+        !removed.is_empty() && !text.contains('\n') && removed.contains(text)
+    }
+
+    /// How many lines of the old version have this start after their indentation.
+    pub fn old_lines_starting(&self, start: &str) -> usize {
+        let line = |at: &usize| self.old_lines[*at].trim_start();
+        let sorted = self.model.once(|| {
+            let mut all = (0..self.old_lines.len()).collect::<Vec<_>>();
+            all.sort_unstable_by_key(line);
+            all
+        });
+        let first = sorted.partition_point(|it| line(it) < start);
+        sorted[first..].partition_point(|it| line(it).starts_with(start))
+    }
+
+    /// The hunk that added a line.
+    pub fn hunk_of(&self, line: usize) -> Option<&'a Hunk> {
+        let hunks = &self.file.hunks;
+        hunks
+            .get(hunks.partition_point(|it| it.added.end <= line))
+            .filter(|it| it.added.contains(&line))
     }
 
     /// Whether the change may have altered what the file offers, and not only what its functions
     /// do. If not, few rules need the old version.
     pub fn reshapes(&self) -> bool {
         let bodies = self.model.nodes().filter(|it| it.is_function() && self.touches(*it));
-        let bodies: Vec<Node> = bodies.filter_map(Node::body).collect();
+        let mut bodies: Vec<Node> = bodies.filter_map(Node::body).collect();
+        bodies.sort_by_key(|it| it.line());
         let braced = usize::from(self.language.syntax.has_braces);
         let indent = |line: &str| line.len() - line.trim_start().len();
         let is_within = |hunk: &Hunk, body: &Node| {
@@ -80,8 +107,15 @@ impl<'a> Edit<'a> {
                 && hunk.added.end + braced <= body.last_line() + 1
                 && removed.unwrap_or_default().iter().all(|it| it.is_empty() || indent(it) > header)
         };
+        let (mut later, mut open) = (bodies.into_iter().peekable(), Vec::new());
         self.file.old.is_some()
-            && self.file.hunks.iter().any(|hunk| !bodies.iter().any(|body| is_within(hunk, body)))
+            && self.file.hunks.iter().any(|hunk| {
+                open.extend(std::iter::from_fn(|| {
+                    later.next_if(|it| it.line() <= hunk.added.start)
+                }));
+                open.retain(|it| it.last_line() + 1 >= hunk.added.start);
+                !open.iter().any(|body| is_within(hunk, body))
+            })
     }
 
     /// The nodes that start on a line that the change introduced.
@@ -95,6 +129,7 @@ impl<'a> Edit<'a> {
 
     /// Whether the project lives with a fault: two files had it, among this one and the first few
     /// untouched ones of its kind in its folder. `test` is given the path and the text of those.
+    #[track_caller]
     pub fn is_habit(&self, had_it: bool, test: impl Fn(&str, &str) -> bool) -> bool {
         let (change, path) = (self.change, &self.file.path);
         let is_alike = |it: &String| {
@@ -102,15 +137,14 @@ impl<'a> Edit<'a> {
         };
         let passes =
             |path: &String| change.text(path).is_ok_and(|it| it.is_some_and(|it| test(path, &it)));
-        change.listing.folder(paths::folder(path)).is_ok_and(|names| {
-            let beside = names.keys().map(|it| paths::child(paths::folder(path), it));
-            beside
-                .filter(is_alike)
-                .take(MOST_BESIDE)
-                .filter(passes)
-                .nth(usize::from(!had_it))
-                .is_some()
-        })
+        let (folder, wanted) = (paths::folder(path), 2 - usize::from(had_it));
+        let kind = format!("{wanted} {:p} {} {folder}", self.language, paths::extension(path));
+        let has_enough = change.once(&kind, || {
+            let names = change.listing.folder(folder)?;
+            let beside = names.keys().map(|it| paths::child(folder, it)).filter(is_alike);
+            Ok(beside.take(MOST_BESIDE).filter(passes).nth(wanted - 1).is_some())
+        });
+        has_enough.is_ok_and(|it| *it)
     }
 
     pub fn hit(&self, line: usize, message: impl Into<String>) -> Hit {
@@ -131,8 +165,8 @@ impl Edited for Edit<'_> {
         whole.as_ref().unwrap_or(&self.model)
     }
 
-    fn old_text(&self) -> Option<&str> {
-        self.file.old.as_ref().map(|_| self.file.old_text())
+    fn old_text(&self) -> Option<&Indexed<'_>> {
+        self.file.old.as_ref().map(|_| &self.old_text)
     }
 
     fn hunks(&self) -> &[Hunk] {

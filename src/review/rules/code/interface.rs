@@ -1,6 +1,7 @@
 //! How a change alters what a file offers: the definitions that it adds, removes and reshapes.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
 
 use super::analysis::Facts;
 use super::edit::Edit;
@@ -28,6 +29,8 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
         });
     let old = (could_differ && edit.reshapes()).then(|| edit.old()).flatten();
     let Some(old) = old.filter(|it| it.has_reliable_structure()) else { return };
+    let added =
+        LazyCell::new(|| edit.file.added_lines().map(|it| it.1.trim()).collect::<HashSet<_>>());
     for (name, before) in by_name(old) {
         match new.get(name) {
             None if edit.removed_words().contains(name.trim_end_matches(['?', '!', '='])) => {
@@ -35,7 +38,7 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
                 let is_kept = |line: usize| {
                     edit.language.syntax.has_preprocessor()
                         && old.has_errors()
-                        && edit.file.added_lines().any(|it| it.1.trim() == edit.old_line(line))
+                        && added.contains(edit.old_line(line))
                 };
                 let own = before.iter().find(|(it, node)| {
                     !(node.is_inherited()
@@ -43,9 +46,9 @@ fn compare(edit: &Edit, parsed: &mut Parsed) {
                 });
                 parsed.removed.extend(own.map(|&(definition, _)| definition.clone()));
             }
-            Some(after) => parsed.changed_signatures.extend(
-                after.iter().filter_map(|it| changed_signatures(edit, &before, after, *it)),
-            ),
+            Some(after) => {
+                parsed.changed_signatures.extend(changed_signatures(edit, &before, after));
+            }
             None => {}
         }
     }
@@ -59,26 +62,51 @@ fn by_name<'a>(model: &'a Model) -> BTreeMap<&'a str, Vec<Defined<'a>>> {
     all
 }
 
+/// Among the functions of one name, in the order of the text.
 fn changed_signatures(
     edit: &Edit,
     before: &[Defined],
     after: &[Defined],
-    (definition, node): Defined,
-) -> Option<(Definition, Signature, Signature)> {
-    let is_same =
-        |it: &&Defined| it.0.kind == DefinitionKind::Function && it.0.owner == definition.owner;
-    if definition.kind != DefinitionKind::Function || node.is_wrapped() {
-        return None;
+) -> Vec<(Definition, Signature, Signature)> {
+    let (mut before, mut found) = (by_owner(edit, before), Vec::new());
+    for (owner, after) in by_owner(edit, after) {
+        let (Some(Some(before)), Some(after)) = (before.remove(&owner), after) else { continue };
+        // Among overloads, one that came takes the place of the one that went.
+        if let Some(((_, old), ((definition, node), new))) =
+            only_one_apart(&before, &after).zip(only_one_apart(&after, &before))
+            && !node.is_wrapped()
+            && new.breaks(old)
+        {
+            found.push((node.bytes().start, ((*definition).clone(), old.clone(), new.clone())));
+        }
     }
-    let signatures = |all: &[Defined]| -> Option<Vec<Signature>> {
-        all.iter().filter(is_same).map(|it| it.1.signature(&edit.file.path)).collect()
-    };
-    let (new, before, after) =
-        (node.signature(&edit.file.path)?, signatures(before)?, signatures(after)?);
-    // Among overloads, one that came takes the place of the one that went.
-    let [old] = before.iter().filter(|it| !after.contains(it)).collect::<Vec<_>>()[..] else {
-        return None;
-    };
-    let is_the_one = after.iter().filter(|it| !before.contains(it)).eq([&new]);
-    (is_the_one && new.breaks(old)).then(|| (definition.clone(), old.clone(), new))
+    found.sort_by_key(|it| it.0);
+    found.into_iter().map(|it| it.1).collect()
+}
+
+type Overloads<'a> = Vec<(Defined<'a>, Signature)>;
+
+/// `None` for an owner of which some signature cannot be told.
+fn by_owner<'a>(
+    edit: &Edit,
+    all: &[Defined<'a>],
+) -> BTreeMap<Option<String>, Option<Overloads<'a>>> {
+    let mut owners = BTreeMap::new();
+    for function in all.iter().filter(|it| it.0.kind == DefinitionKind::Function) {
+        let own = owners.entry(function.0.owner.clone()).or_insert(Some(Vec::new()));
+        match (own.as_mut(), function.1.signature(&edit.file.path)) {
+            (Some(own), Some(signature)) => own.push((*function, signature)),
+            _ => *own = None,
+        }
+    }
+    owners
+}
+
+fn only_one_apart<'o, 'a>(
+    own: &'o Overloads<'a>,
+    others: &Overloads,
+) -> Option<&'o (Defined<'a>, Signature)> {
+    let others: HashSet<&Signature> = others.iter().map(|it| &it.1).collect();
+    let mut apart = own.iter().filter(|it| !others.contains(&it.1));
+    apart.next().filter(|_| apart.next().is_none())
 }

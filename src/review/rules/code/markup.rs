@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use super::edit::Edit;
 use super::project::ChangedProject;
+use crate::indexed::Indexed;
 use crate::lang::project::Provided;
 use crate::lang::{Clue, Model, Project, Unbound};
-use crate::review::change::ChangedFile;
 use crate::review::rules::Hit;
-use crate::words::has_word;
 
 pub const UNREAD: &str = "the code in its markup could not be parsed";
 
@@ -22,7 +21,7 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
     names.extend(old.imported_names().map(|it| it.local.as_str()));
     names.retain(|name| {
         edit.removed_words().contains(name)
-            && !edit.model.nodes().any(|it| it.text() == *name)
+            && edit.model.root().spelt(name).next().is_none()
             && !markup.mixins.is_some_and(|sign| went_elsewhere(edit, name, sign))
     });
     if names.is_empty() {
@@ -33,8 +32,9 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
         edit.change.gave_up("stale-reference", &edit.file.path, UNREAD);
         return Vec::new();
     };
+    let project = ChangedProject::of(edit.change);
     let judge = |name: &str| {
-        let line = whole.unbound_references().find(|it| it.text() == name)?.line();
+        let line = whole.unbound_uses_of(name).next()?.line();
         let source = old.source_of(name);
         let lost = Unbound {
             name: name.to_owned(),
@@ -43,7 +43,7 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
             qualifies: false,
             source,
         };
-        match ChangedProject::of(edit.change).provides(&edit.file.path, &lost) {
+        match project.provides(&edit.file.path, &lost) {
             Ok(Provided::No) => {}
             Ok(_) => return None,
             Err(error) => {
@@ -59,7 +59,19 @@ pub fn inspect(edit: &Edit) -> Vec<Hit> {
 }
 
 fn went_elsewhere(edit: &Edit, name: &str, sign_of_mixins: &str) -> bool {
-    let others = edit.change.reviewable().filter(|it| it.path != edit.file.path);
-    edit.model.text.contains(sign_of_mixins)
-        || others.flat_map(ChangedFile::added_lines).any(|(_, line)| has_word(line, name))
+    let added = edit.change.once("", || {
+        let lines = edit
+            .change
+            .reviewable()
+            .flat_map(|file| file.added_lines().map(move |it| (file, it.1)));
+        let (paths, lines): (Vec<_>, Vec<_>) =
+            lines.map(|(file, line)| (file.path.clone(), line)).unzip();
+        Ok((paths, Indexed::of_lines(lines)))
+    });
+    let is_added = |(paths, lines): &(Vec<String>, Indexed)| {
+        lines
+            .places(name)
+            .any(|(before, _)| paths[lines.line_of(before.len()) - 1] != edit.file.path)
+    };
+    edit.model.indexed.contains(sign_of_mixins) || added.is_ok_and(|it| is_added(&it))
 }

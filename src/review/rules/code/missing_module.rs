@@ -1,13 +1,14 @@
 //! An import that leads to no file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use super::analysis;
 use super::project::ChangedProject;
 use crate::finding::Severity;
-use crate::lang::{self, Dependency, Language, Model, Project};
+use crate::indexed::Indexed;
+use crate::lang::{self, Dependency, Language, Project};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
@@ -35,17 +36,19 @@ const MOST_LOST: usize = 50;
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let project = ChangedProject::of(change);
     let mut hits = left_behind(&project)?;
+    let mut reported: HashSet<_> = hits.iter().map(|it| (it.path.clone(), it.line)).collect();
     for (file, parsed) in analysis::files(change) {
         let Some(language) = analysis::language(file) else { continue };
+        let texts = [file.old_text(), file.new_text()].map(Indexed::new);
         for import in &parsed.dependencies {
-            let reported =
-                hits.iter().any(|it| it.path == file.path && it.line == Some(import.line));
-            if !reported
-                && let Some(target) = absent(&project, language, file, import)?
+            let place = (file.path.clone(), Some(import.line));
+            if !reported.contains(&place)
+                && let Some(target) = absent(&project, language, file, &texts, import)?
                 && !has_precedent(&project, language, import, &target)?
             {
                 let message = format!("This imports {target}, which is not in the tree.");
                 hits.push(Hit::absent(change, &file.path, import.line, &target, message));
+                reported.insert(place);
             }
         }
     }
@@ -56,21 +59,20 @@ fn absent(
     project: &dyn Project,
     language: Language,
     file: &ChangedFile,
+    [old_text, new_text]: &[Indexed; 2],
     import: &Dependency,
 ) -> Result<Option<String>> {
     let spec = &language.modules;
     let candidates = (spec.candidates)(project, &file.path, import)?;
     let Some(likeliest) = candidates.first() else { return Ok(None) };
-    if project.existing(candidates.clone())?.is_some()
-        || (spec.is_redirected)(file.new_text(), import)
-    {
+    if project.existing(candidates.clone())?.is_some() || (spec.is_redirected)(new_text, import) {
         return Ok(None);
     }
     if let Some(forgotten) = candidates.iter().find(|it| project.is_unstaged(it)) {
         return Ok(Some(forgotten.clone()));
     }
     let moved = file.lost_path().is_some() && spec.has_relative_imports;
-    let known = !moved && (spec.spelling)(import).is_some_and(|it| file.old_text().contains(&it));
+    let known = !moved && (spec.spelling)(import).is_some_and(|it| old_text.contains(&it));
     let excused = known
         || (spec.is_elsewhere)(project, &file.path, import, likeliest)?
         || project.generates(likeliest)?
@@ -135,9 +137,10 @@ fn needles(change: &Change) -> Vec<String> {
     let project = ChangedProject::of(change);
     for (file, parsed) in analysis::files(change) {
         let Some(language) = analysis::language(file) else { continue };
+        let texts = [file.old_text(), file.new_text()].map(Indexed::new);
         // An error comes again in `check`, which reports it.
         needles.extend(parsed.dependencies.iter().filter_map(|import| {
-            let target = absent(&project, language, file, import).ok()??;
+            let target = absent(&project, language, file, &texts, import).ok()??;
             precedent(&project, language, import, &target).ok()?
         }));
     }
@@ -174,9 +177,8 @@ fn left_behind(project: &ChangedProject) -> Result<Vec<Hit>> {
             places.extend(import_of(project, language, path, gone, word)?.map(|line| (path, line)));
         }
         if let Some(((path, line), others)) = places.split_first() {
-            let moved =
-                change.files.iter().find(|it| it.lost_path() == Some(gone) && it.new.is_some());
-            let fate = moved.map_or("deletes".to_owned(), |it| format!("renames to {}", it.path));
+            let fate =
+                change.renamed(gone).map_or("deletes".to_owned(), |it| format!("renames to {it}"));
             let hit =
                 Hit::at(path, *line, format!("This imports {gone}, which this change {fate}."))
                     .about(gone);
@@ -195,9 +197,10 @@ fn import_of(
     word: &str,
 ) -> Result<Option<usize>> {
     let (spec, text) = (&language.modules, project.text(path)?);
-    let Some(model) = Model::around_name(path, &text, word) else { return Ok(None) };
+    let Some(parsed) = text.around_name(word) else { return Ok(None) };
+    let model = parsed.model();
     let required = model.imports().iter().filter(|it| !it.optional);
-    for import in required.filter(|it| has_word(it.node(&model).text(), word)) {
+    for import in required.filter(|it| has_word(it.node(model).text(), word)) {
         let Some(import) = (spec.import_of_word)(project, path, import.into(), word)? else {
             continue;
         };

@@ -9,7 +9,8 @@ use anyhow::Result;
 
 use crate::git::{Entry, Match};
 use crate::lang::project::{Provided, Route};
-use crate::lang::{Folder, Project, Unbound};
+use crate::lang::{Folder, Project, SourceFile, Unbound};
+use crate::paths;
 use crate::project::Configuration;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::mentions;
@@ -20,7 +21,7 @@ const MOST_KEPT: usize = 1000;
 /// Answers many questions about the same few files, and reads each of them once.
 pub struct ChangedProject<'a> {
     pub change: &'a Change,
-    texts: RefCell<HashMap<String, Rc<str>>>,
+    texts: RefCell<HashMap<String, Rc<SourceFile>>>,
     removed: OnceCell<HashSet<&'a str>>,
 }
 
@@ -30,7 +31,24 @@ impl<'a> ChangedProject<'a> {
     }
 
     fn configuration(&self) -> Configuration<'_> {
-        Configuration::new(self, &self.change.configuration)
+        Configuration::new(self, &self.change.memo)
+    }
+
+    /// The files to whose paths `keys` gives a key.
+    #[track_caller]
+    fn filed_under(&self, key: &str, keys: fn(&str) -> Vec<&str>) -> Result<Vec<&str>> {
+        let entries = self.entries()?;
+        let all = self.change.once("", || {
+            let mut all: HashMap<String, Vec<usize>> = HashMap::new();
+            for (at, entry) in entries.iter().enumerate() {
+                for key in keys(&entry.path) {
+                    let own = all.entry(key.to_owned()).or_default();
+                    own.extend((own.last() != Some(&at)).then_some(at));
+                }
+            }
+            Ok(all)
+        })?;
+        Ok(all.get(key).into_iter().flatten().map(|at| entries[*at].path.as_str()).collect())
     }
 }
 
@@ -43,7 +61,7 @@ impl Project for ChangedProject<'_> {
         self.change.listing.folder(path)
     }
 
-    fn text(&self, path: &str) -> Result<Rc<str>> {
+    fn text(&self, path: &str) -> Result<Rc<SourceFile>> {
         let mut texts = self.texts.borrow_mut();
         if let Some(known) = texts.get(path) {
             return Ok(known.clone());
@@ -51,13 +69,24 @@ impl Project for ChangedProject<'_> {
         if texts.len() == MOST_KEPT {
             texts.clear();
         }
-        let text: Rc<str> = self.change.text(path)?.unwrap_or_default().into();
+        let text = SourceFile::new(path, self.change.text(path)?.unwrap_or_default());
         texts.insert(path.to_owned(), text.clone());
         Ok(text)
     }
 
     fn entries(&self) -> Result<&[Entry]> {
         self.change.after.entries()
+    }
+
+    fn with_stem_of(&self, name: &str) -> Result<Vec<&str>> {
+        fn stem(name: &str) -> &str {
+            name.split('.').next().unwrap_or_default()
+        }
+        self.filed_under(stem(name), |path| path.split('/').map(stem).collect())
+    }
+
+    fn with_extension(&self, extension: &str) -> Result<Vec<&str>> {
+        self.filed_under(extension, |path| vec![paths::extension(path)])
     }
 
     fn mentions(&self, word: &str) -> Result<Vec<&Match>> {

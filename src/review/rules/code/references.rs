@@ -34,7 +34,7 @@ fn is_called(name: Node) -> bool {
     after.starts_with(['(', '<', '{'])
         || after.starts_with("::<")
         || before.ends_with("::")
-        || name.model().imports().iter().any(|it| it.span.contains(&before.len()))
+        || name.model().is_in_import(before.len())
 }
 
 /// A module often has the name of its main function.
@@ -45,7 +45,7 @@ fn is_module(name: Node) -> bool {
 
 /// As `DEBUG` is in `#if DEBUG`.
 fn is_build_flag(name: Node) -> bool {
-    let line = name.before().rsplit('\n').next().unwrap_or_default().trim_start();
+    let line = name.model().indexed.line_before(name.bytes().start).trim_start();
     line.starts_with("#if") || line.starts_with("#elif")
 }
 
@@ -88,7 +88,7 @@ impl Home<'_> {
         match (spec.namespace, owner, qualifier) {
             (Namespace::Flat, ..) => qualifier.is_none(),
             (Namespace::Included(reads_in), ..) => {
-                is_home || reads_in(model.text, paths::name(self.path))
+                is_home || reads_in(&model.indexed, paths::name(self.path))
             }
             (_, Some(owner), Some(qualifier)) if !owner.is_empty() && qualifier == owner => true,
             (_, Some(_), Some(qualifier)) if is_home && listed("self this Self cls", qualifier) => {
@@ -152,7 +152,7 @@ impl Home<'_> {
         is_distinctive(name.text())
             && match name.qualifier() {
                 Some(module) => name.before().ends_with("::") && is_above(module),
-                None => name.model().imports().iter().any(brings),
+                None => name.model().imports_bringing(name.text()).any(brings),
             }
     }
 
@@ -199,8 +199,8 @@ impl Home<'_> {
         {
             return false;
         }
-        let text = name.model().text;
-        if has_word(text, owner) || is_called && is_distinctive(owner) && text.contains(owner) {
+        let text = &name.model().indexed;
+        if text.has_word(owner) || is_called && is_distinctive(owner) && text.contains(owner) {
             // Where types have many plain properties, a library's object is as likely to be meant.
             return !spec.has_implicit_receiver
                 || is_called
@@ -214,7 +214,7 @@ impl Home<'_> {
     fn is_in_package(&self, name: Node) -> bool {
         let Definition { namespace, kind, is_extension, is_confined, .. } = self.definition;
         let model = name.model();
-        let imports = || model.imports().iter();
+        let imports = || model.imports_of(name.text());
         let brings = |import: &&Import| import.names.iter().any(|it| it.local == name.text());
         if let Some(import) =
             imports().filter(brings).find(|it| it.span.contains(&name.before().len()))
@@ -232,7 +232,7 @@ impl Home<'_> {
         let is_global = namespace.is_empty() && *kind == DefinitionKind::Function;
         let is_visible = name.namespace() == *namespace
             || is_global
-            || imports().any(|it| it.wildcard && it.module == *namespace);
+            || model.wildcards().any(|it| it.module == *namespace);
         let is_plain = *kind == DefinitionKind::Type
             || is_distinctive(name.text())
             || !name.language().names.has_implicit_receiver;
@@ -246,7 +246,7 @@ impl Home<'_> {
             Some(qualifier) => words(namespace).last() == Some(qualifier),
             None if name.model().path == self.path => true,
             None => {
-                let is_visible = words(namespace).all(|it| has_word(name.model().text, it));
+                let is_visible = words(namespace).all(|it| name.model().indexed.has_word(it));
                 let is_own = is_rare(name.text())
                     || is_visible
                         && (is_distinctive(name.text())
@@ -260,7 +260,7 @@ impl Home<'_> {
     fn imported_as(&self, model: &Model, name: &str) -> bool {
         let (spec, module) = (&self.language.modules, self.language.module_word(self.path));
         let folder = paths::name(paths::folder(self.path));
-        model.imports().iter().any(|import| {
+        model.imports_bringing(name).any(|import| {
             let mut parts = import.module.rsplit(['/', '.', ':']);
             let last = parts.find(|it| !listed(spec.path_suffixes, it)).unwrap_or_default();
             let takes_name = import

@@ -112,7 +112,7 @@ fn placeholder(node: Node) -> Option<String> {
     let (opening, remedy) = (node.language().mistakes.plain_string)(node)?;
     let name = node.text().split_once(opening)?.1.split_once('}')?.0;
     node.sole_argument_of().filter(|callee| OUTPUTS.iter().any(|it| callee.contains(it)))?;
-    let is_known = node.function()?.descendants().any(|it| it.is_variable() && it.text() == name);
+    let is_known = node.function()?.spelt(name).any(Node::is_variable);
     is_known
         .then(|| format!("`{opening}{name}}}` stays as it is written: the string needs {remedy}."))
 }

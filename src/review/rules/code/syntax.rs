@@ -22,7 +22,7 @@ const WAS_BROKEN: &str = "the version before did not parse either";
 
 pub fn inspect(edit: &Edit) -> Vec<Hit> {
     // Conflict markers have a rule of their own.
-    if edit.file.hunks.is_empty() || edit.model.text.contains("\n<<<<<<< ") {
+    if edit.file.hunks.is_empty() || edit.model.indexed.contains("\n<<<<<<< ") {
         return Vec::new();
     }
     let (spec, syntax) = (&edit.language.mistakes, &edit.language.syntax);
@@ -56,7 +56,7 @@ fn why_not_meant_to_parse(edit: &Edit) -> Option<&'static str> {
     {
         return Some("its path marks it as a template or a sample, which need not parse");
     }
-    (edit.language.mistakes.dialects.iter().any(|it| edit.model.text.contains(it)))
+    (edit.language.mistakes.dialects.iter().any(|it| edit.model.indexed.contains(it)))
         .then_some("it is in a dialect that jarvis does not read")
 }
 
@@ -101,7 +101,9 @@ fn unseparated(edit: &Edit, error: Node) -> Option<Hit> {
     let ends = lines.filter_map(|line| {
         let whole = Some(edit.line(line)).filter(|it| !it.is_empty())?;
         let start = whole.as_ptr().addr() - text.as_ptr().addr();
-        let comment = comments.iter().find(|it| it.line() == line);
+        let comment = comments
+            .get(comments.partition_point(|it| it.line() < line))
+            .filter(|it| it.line() == line);
         let code =
             text.get(start..comment.map_or(start + whole.len(), |it| it.bytes().start))?.trim_end();
         (!code.is_empty() && !code.ends_with([';', ',', '{'])).then_some((line, start + code.len()))

@@ -9,11 +9,12 @@ use super::analysis;
 use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::git::Match;
+use crate::indexed::Indexed;
 use crate::lang::{Language, PackageSpec, Project};
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
-use crate::words::{has_word, listed, words};
+use crate::words::{listed, words};
 
 pub const RULE: Rule = Rule {
     id: "undeclared-dependency",
@@ -76,22 +77,23 @@ fn undeclared(change: &Change) -> Result<Vec<Undeclared<'_>>> {
             "contrib",
             ".github",
         ];
+        let old_text = Indexed::new(file.old_text());
         for import in parsed.dependencies.iter().filter(|_| !paths::is_under(&file.path, &aside)) {
             let Some(package) = (spec.package_of)(&import.module).filter(|_| !import.nearby) else {
                 continue;
             };
-            if has_word(file.old_text(), package)
-                || !asked.insert((paths::folder(&file.path), package))
-            {
+            if old_text.has_word(package) || !asked.insert((paths::folder(&file.path), package)) {
                 continue;
             }
             let all = match manifests.entry((language.family, paths::folder(&file.path))) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(free) => free.insert(manifests_above(&project, spec, &file.path)?),
+                Entry::Vacant(free) => {
+                    free.insert(manifests_above(&project, language.family, spec, &file.path)?)
+                }
             };
             let mut declared = false;
             for manifest in &*all {
-                declared = declared || (spec.lists)(&project.text(manifest)?, package);
+                declared = declared || (spec.lists)(&*project.text(manifest)?, package);
             }
             if let Some(manifest) = all.first().filter(|_| !declared)
                 && !is_local(&project, spec, &file.path, package)?
@@ -133,20 +135,31 @@ fn is_local(project: &dyn Project, spec: &PackageSpec, from: &str, package: &str
 }
 
 /// The manifests above a file, nearest first, and then whatever else can give a module its name.
-fn manifests_above(project: &dyn Project, spec: &PackageSpec, from: &str) -> Result<Vec<String>> {
+fn manifests_above(
+    project: &ChangedProject,
+    family: &str,
+    spec: &PackageSpec,
+    from: &str,
+) -> Result<Vec<String>> {
     let (mut manifests, mut others) = (Vec::new(), Vec::new());
     let folders =
         paths::ancestors(from).flat_map(|it| [it.to_owned(), paths::child(it, "requirements")]);
     for folder in folders {
-        for name in project.folder(&folder)?.keys() {
-            let list = match ((spec.is_manifest)(name), (spec.is_other_source)(name)) {
-                (true, _) => &mut manifests,
-                (_, true) => &mut others,
-                _ if folder.ends_with("requirements") => &mut manifests,
-                _ => continue,
-            };
-            list.extend(paths::join(&folder, name).filter(|path| path != from));
-        }
+        let found = project.change.once(&format!("{family} {folder}"), || {
+            let (mut manifests, mut others) = (Vec::new(), Vec::new());
+            for name in project.folder(&folder)?.keys() {
+                let list = match ((spec.is_manifest)(name), (spec.is_other_source)(name)) {
+                    (true, _) => &mut manifests,
+                    (_, true) => &mut others,
+                    _ if folder.ends_with("requirements") => &mut manifests,
+                    _ => continue,
+                };
+                list.extend(paths::join(&folder, name));
+            }
+            Ok((manifests, others))
+        })?;
+        manifests.extend(found.0.iter().filter(|it| *it != from).cloned());
+        others.extend(found.1.iter().filter(|it| *it != from).cloned());
     }
     // Deno needs no manifest.
     if manifests.is_empty() || project.nearest(from, "deno.json")?.is_some() {

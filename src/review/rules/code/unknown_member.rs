@@ -11,7 +11,7 @@ use crate::finding::Severity;
 use crate::lang::{Dependency, Missing, Node, Project};
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, listed, places, words};
+use crate::words::{listed, places, words};
 
 pub const RULE: Rule = Rule {
     id: "unknown-member",
@@ -53,7 +53,7 @@ fn qualified(edit: &Edit) -> Vec<Dependency> {
         let module = (edit.language.modules.module_of_owner)(node, owner)?;
         let members = vec![(member.text().to_owned(), member.line())];
         let dependency = Dependency { module, line: node.line(), nearby: false, members };
-        (!has_word(edit.file.old_text(), &spelt)).then_some(dependency)
+        (!edit.old_text.has_word(&spelt)).then_some(dependency)
     };
     edit.introduced().filter_map(describe).collect()
 }

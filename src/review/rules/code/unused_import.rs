@@ -1,6 +1,7 @@
 //! An import that this change added without using, or left without a use.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -8,9 +9,9 @@ use super::edit::Edit;
 use super::project::ChangedProject;
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
-use crate::lang::{Edited, Import, Imported, Model, Project};
+use crate::indexed::Indexed;
+use crate::lang::{Import, Imported, Model, Project};
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, places};
 
 pub const RULE: Rule = Rule {
     id: "unused-import",
@@ -28,7 +29,8 @@ pub const RULE: Rule = Rule {
 
 fn inspect(edit: &Edit) -> Vec<Hit> {
     let (mut hits, mut unused) = (Vec::new(), Vec::new());
-    let is_tolerated = LazyCell::new(|| is_tolerated(edit));
+    let project = ChangedProject::of(edit.change);
+    let is_tolerated = LazyCell::new(|| is_tolerated(&project, edit));
     for import in edit.model.imports() {
         for name in import.names.iter().filter(|it| !it.local.is_empty()) {
             let local = name.local.as_str();
@@ -43,7 +45,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
                 Some(true) => "is still imported, but this change removed its last use",
                 _ => continue,
             };
-            let needed = is_needed(&ChangedProject::of(edit.change), &edit.model, import, name);
+            let needed = is_needed(&project, &edit.model, import, name);
             let report = |error: &anyhow::Error| {
                 edit.change.cut_short(&edit.file.path, format!("{error:#}"));
             };
@@ -56,7 +58,7 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         }
     }
     for (hit, bytes) in hits.iter_mut().zip(edit.model.import_removals(&unused)) {
-        let deletion = bytes.map(|bytes| Replacement::in_text(edit.model.text, bytes, ""));
+        let deletion = bytes.map(|bytes| Replacement::in_text(&edit.model.indexed, bytes, ""));
         hit.fix = Fix::by_edits("remove the import", deletion);
     }
     hits
@@ -65,8 +67,8 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
 /// By the text, so that a use in markup, a doc comment or a quoted type counts.
 fn is_used(model: &Model, name: &str) -> bool {
     let language = model.language;
-    let uses = places(model.text, name).filter(|(before, after)| {
-        let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
+    let uses = model.indexed.places(name).filter(|(before, after)| {
+        let line = model.indexed.line_before(before.len()).trim_start();
         let is_remark = line.strip_prefix(language.syntax.line_comment).is_some_and(|rest| {
             !rest.starts_with(['/', '[', '{', '!'])
                 && !rest.contains("type:")
@@ -76,30 +78,29 @@ fn is_used(model: &Model, name: &str) -> bool {
         !is_remark
             && !is_member
             && (language.imports.is_use)(line, after)
-            && !model.imports().iter().any(|it| it.span.contains(&before.len()))
+            && !model.is_in_import(before.len())
     });
     // Where imports count as uses, one of those is the import of the name itself.
     uses.take(2).count() > usize::from(language.imports.can_use_each_other)
 }
 
 /// Whether the authors already lived with unused imports.
-fn is_tolerated(edit: &Edit) -> bool {
-    let project = ChangedProject::of(edit.change);
-    let had_one = edit.old().is_some_and(|it| has_unused(&project, it));
+fn is_tolerated(project: &dyn Project, edit: &Edit) -> bool {
+    let had_one = edit.old().is_some_and(|it| has_unused(project, it));
     edit.is_habit(had_one, |path, text| {
-        Model::around(path, text, &[]).is_some_and(|it| has_unused(&project, &it))
+        Model::around(path, text, &[]).is_some_and(|it| has_unused(project, &it))
     })
 }
 
 fn has_unused(project: &dyn Project, old: &Model) -> bool {
     let is_unused = |import: &Import, name: &Imported| {
         let is_plain = !(name.local.is_empty() || name.local.starts_with('_') || name.exported);
-        let line = || old.text.lines().nth(name.line - 1).unwrap_or_default();
+        let line = || old.indexed.line(name.line);
         is_plain
             && !import.optional
             && !is_used(old, &name.local)
             && !old.language.imports.waivers.iter().any(|it| line().contains(it))
-            && !(old.language.imports.is_implicitly_used)(old, import, name, "")
+            && !(old.language.imports.is_implicitly_used)(old, import, name, &Indexed::default())
             && matches!(is_needed(project, old, import, name), Ok(false))
     };
     old.imports().iter().any(|import| import.names.iter().any(|name| is_unused(import, name)))
@@ -107,18 +108,21 @@ fn has_unused(project: &dyn Project, old: &Model) -> bool {
 
 /// `None` if the old version did not import the name.
 fn was_used(edit: &Edit, name: &str) -> Option<bool> {
-    let old = has_word(edit.file.old_text(), name).then(|| edit.old()).flatten()?;
-    old.imported_names().any(|it| it.local == name).then(|| is_used(old, name))
+    let old = edit.old_text.has_word(name).then(|| edit.old()).flatten()?;
+    old.import_of(name).map(|_| is_used(old, name))
 }
 
 fn is_exempt(edit: &Edit, import: &Import, name: &Imported) -> bool {
     let (spec, first) = (&edit.language.imports, import.node(&edit.model).line());
-    let lines = [first - 1, first, name.line].map(|it| edit.line(it));
-    lines.iter().any(|line| spec.waivers.iter().any(|it| line.contains(it)))
+    let waived = edit.model.once(|| {
+        let lines = spec.waivers.iter().flat_map(|it| edit.model.indexed.lines_with(it));
+        lines.map(|(number, _)| number).collect::<HashSet<_>>()
+    });
+    [first - 1, first, name.line].iter().any(|it| waived.contains(it))
         || name.local.starts_with('_')
         || name.exported
         || import.optional
-        || (spec.is_implicitly_used)(&edit.model, import, name, edit.file.old_text())
+        || (spec.is_implicitly_used)(&edit.model, import, name, &edit.old_text)
 }
 
 /// Whether a compiler or a test runner uses the name. This reads other files, so it is asked last.

@@ -3,9 +3,10 @@
 use super::edit::Edit;
 use super::gathered;
 use crate::finding::Severity;
+use crate::indexed::Indexed;
 use crate::lang::Node;
 use crate::review::rules::{Hit, Rule, Step};
-use crate::words::{has_word, listed, places};
+use crate::words::{has_word, listed};
 
 pub const RULE: Rule = Rule {
     id: "unused-variable",
@@ -45,13 +46,13 @@ fn inspect(edit: &Edit) -> Vec<Hit> {
         let is_guard =
             name.starts_with('_') || listed("ignored ignore unused dummy guard lock", name);
         // A macro may read any variable.
-        let in_macro =
-            |line: &str| (line.starts_with('#') || line.ends_with('\\')) && has_word(line, name);
-        let once = places(body, name).nth(1).is_none()
+        let macros = edit.model.text.lines().filter(|it| it.starts_with('#') || it.ends_with('\\'));
+        let once = function.places(name).nth(1).is_none()
             && !(edit.language.syntax.has_preprocessor()
-                && (function.is_misread() || edit.model.text.lines().any(in_macro)));
+                && (function.is_misread()
+                    || edit.model.once(|| Indexed::of_lines(macros)).has_word(name)));
         let is_new = || !edit.removed_words().contains(name);
-        (once && !is_guard && is_new() && !reflects() && !node.is_in_test())
+        (once && !is_guard && is_new() && !*function.once(reflects) && !node.is_in_test())
             .then(|| edit.hit(node.line(), format!("`{name}` is set here and never read.")))
     };
     gathered(edit.introduced().filter_map(report))

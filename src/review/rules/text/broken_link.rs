@@ -1,13 +1,16 @@
 //! Links and anchors in Markdown that lead nowhere.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::references::markdown::{self, Anchors, Form, Link};
-use super::references::{SameNamed, is_built, published, relink, resolves, tail, wiki};
+use super::references::{
+    SameNamed, is_built, names_in_any_case, published, relink, resolves, tail, wiki,
+};
 use crate::finding::Severity;
 use crate::fix::Fix;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
@@ -89,6 +92,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     for file in documents(change) {
         hits.extend(undefined_labels(file));
         let lost = lost_anchors(file);
+        let lost_set: HashSet<&String> = lost.iter().collect();
+        let old_text = Indexed::new(file.old_text());
         let old_folder = file.lost_path().map(paths::folder);
         let may_link = |(_, line): (usize, &str)| {
             ["](", "]:", "src=", "href="].iter().any(|it| line.contains(it))
@@ -97,9 +102,9 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
             continue;
         }
         for link in markdown::links(file.new_text()) {
-            let was_there = || file.old_text().contains(&written(&link));
+            let was_there = || old_text.contains(&written(&link));
             let is_new = file.adds(link.line) && (old_folder.is_some() || !was_there());
-            let is_cut_off = link.path.is_empty() && lost.contains(&link.fragment);
+            let is_cut_off = link.path.is_empty() && lost_set.contains(&link.fragment);
             let has_moved = old_folder.is_some_and(|it| it != paths::folder(&file.path));
             if is_new || is_cut_off || (has_moved && !link.path.is_empty()) {
                 hits.extend(checker.judge(&file.path, &link)?);
@@ -131,9 +136,10 @@ fn undefined_labels(file: &ChangedFile) -> Vec<Hit> {
     if !may_matter {
         return Vec::new();
     }
-    let old = markdown::undefined_labels(file.old_text(), "");
+    let old: HashSet<String> =
+        markdown::undefined_labels(file.old_text(), "").into_iter().map(|it| it.1).collect();
     let mut new = markdown::undefined_labels(file.new_text(), file.old_text());
-    new.retain(|(_, label)| old.iter().all(|(_, known)| known != label));
+    new.retain(|(_, label)| !old.contains(label));
     let hit = |(line, label)| {
         Hit::at(&file.path, line, format!("No line defines [{label}], so this is not a link."))
             .about(label)
@@ -172,7 +178,7 @@ fn links_to(change: &Change, file: &ChangedFile, slug: &str) -> Result<Vec<Hit>>
 struct Checker<'a> {
     change: &'a Change,
     namesakes: SameNamed<'a>,
-    anchors: HashMap<String, (Anchors, String)>,
+    anchors: HashMap<String, (Anchors, Indexed<'static>)>,
 }
 
 impl Checker<'_> {
@@ -201,11 +207,15 @@ impl Checker<'_> {
         }
         let message = format!("This links to {path}, which is not in the tree.");
         let mut hit = Hit::absent(self.change, from, link.line, &path, message);
-        if hit.fix.is_none() && self.change.files.iter().any(|it| it.lost_path().is_some()) {
-            let text = self.change.file(from).map_or("", ChangedFile::new_text);
-            let source = text.lines().nth(link.line - 1).unwrap_or_default();
-            let edits = relink::edits(self.change, from, link.line, source);
-            hit.fix = Fix::by_edits("update the link", edits);
+        let change = self.change;
+        let loses_files = || Ok(change.files.iter().any(|it| it.lost_path().is_some()));
+        if hit.fix.is_none() && *change.once("", loses_files)? {
+            let text = change.shared_text(from)?.unwrap_or_default();
+            let edits = || relink::edits(change, from, link.line, text.line(link.line));
+            hit.fix = Fix::by_edits(
+                "update the link",
+                text.once_for(&link.line.to_string(), edits).to_vec(),
+            );
         }
         Ok(Some(match self.namesakes.of(&path)?[..] {
             [elsewhere] => hit.see(elsewhere, None),
@@ -232,15 +242,17 @@ impl Checker<'_> {
         let hit = |message: String| Ok(Some(Hit::at(from, link.line, message).about(&link.path)));
         if let Some(page) = published::page(change, from, &link.path)? {
             // A component may add headings of its own.
-            let text = change.text(&page)?.unwrap_or_default();
-            let is_whole = !text.split("\n<").skip(1).any(|it| it.starts_with(char::is_uppercase));
+            let is_whole = *change.once(&page, || {
+                let text = change.text(&page)?.unwrap_or_default();
+                Ok(!text.split("\n<").skip(1).any(|it| it.starts_with(char::is_uppercase)))
+            })?;
             return if is_whole { self.judge_fragment(from, link, &page) } else { Ok(None) };
         }
         if is_read_on_forge(from) {
             let is_rooted =
                 link.path.starts_with('/') && paths::name(from).starts_with(char::is_uppercase);
-            let beside = change.listing.folder(paths::folder(path))?;
-            return match beside.keys().find(|it| it.eq_ignore_ascii_case(paths::name(path))) {
+            let beside = names_in_any_case(change, paths::folder(path), paths::name(path))?;
+            return match beside.iter().find(|it| it.eq_ignore_ascii_case(paths::name(path))) {
                 Some(name) => hit(format!("This links to {path}, but the name is spelt {name}.")),
                 None if is_rooted => {
                     hit(format!("This links to {path}, which is not in the tree."))
@@ -249,9 +261,15 @@ impl Checker<'_> {
             };
         }
         let route = link.path.trim_end_matches('/').trim_end_matches(".html");
-        let Some(folder) = self.served_from(from, paths::folder(route))? else { return Ok(None) };
+        let prefix = paths::folder(route);
+        let served =
+            change.once(&format!("{from}\0{prefix}"), || self.served_from(from, prefix))?;
+        let Some(folder) = &*served else { return Ok(None) };
         let name = paths::name(route).to_lowercase();
-        if change.listing.folder(&folder)?.keys().any(|it| it.to_lowercase().contains(&name)) {
+        let pages = || {
+            Ok(Indexed::of_lines(change.listing.folder(folder)?.keys().map(|it| it.to_lowercase())))
+        };
+        if change.once(folder, pages)?.lines_with(&name).next().is_some() {
             return Ok(None);
         }
         hit(format!("This links to {route}, but {folder} has no such page."))
@@ -281,7 +299,7 @@ impl Checker<'_> {
         let message = format!("{path} has no heading #{}.", link.fragment);
         if !self.anchors.contains_key(path) {
             let Some(text) = self.change.text(path)? else { return Ok(None) };
-            self.anchors.insert(path.to_owned(), (markdown::anchors(&text), text));
+            self.anchors.insert(path.to_owned(), (markdown::anchors(&text), Indexed::new(text)));
         }
         let (anchors, text) = &self.anchors[path];
         let message = if anchors.has(&link.fragment) {

@@ -1,6 +1,6 @@
 //! A key given twice in one mapping of a data file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::data::{Format, Node, template};
 use crate::finding::Severity;
@@ -43,8 +43,8 @@ fn repeats(file: &ChangedFile) -> Vec<Hit> {
     let mut found = all_in(file.new_text());
     found.retain(|it| file.adds(it.first) || file.adds(it.again));
     if !found.is_empty() {
-        let old = all_in(file.old_text());
-        found.retain(|it| old.iter().all(|old| old.key != it.key));
+        let old: HashSet<String> = all_in(file.old_text()).into_iter().map(|it| it.key).collect();
+        found.retain(|it| !old.contains(&it.key));
     }
     let hit = |Repeat { key, first, again }| {
         let (line, other) = if file.adds(again) { (again, first) } else { (first, again) };

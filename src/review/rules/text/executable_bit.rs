@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::finding::Severity;
 use crate::fix::{Action, Fix};
 use crate::git::Mode;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step};
@@ -68,29 +69,38 @@ fn is_meant_to_run(change: &Change, file: &ChangedFile) -> Result<bool> {
         return Ok(false);
     }
     let is_shell = matches!(extension, "" | "sh" | "bash");
-    let siblings = change.listing.folder(paths::folder(path))?;
-    let (mut executable, mut plain) = (0, 0);
-    for (name, mode) in siblings.iter().filter(|(name, _)| *name != paths::name(path)) {
-        let is_alike = paths::extension(name) == extension;
-        executable +=
-            usize::from(*mode == Some(Mode::Executable) && (is_alike || extension.is_empty()));
-        plain += usize::from(*mode == Some(Mode::File) && is_alike && !extension.is_empty());
-    }
+    let folder = paths::folder(path);
+    let (executable, plain) = *change.once(&format!("{extension}/{folder}"), || {
+        let (mut executable, mut plain) = (0, 0);
+        for (name, mode) in change.listing.folder(folder)?.iter() {
+            let is_alike = paths::extension(name) == extension;
+            executable +=
+                usize::from(*mode == Some(Mode::Executable) && (is_alike || extension.is_empty()));
+            plain += usize::from(*mode == Some(Mode::File) && is_alike && !extension.is_empty());
+        }
+        Ok((executable, plain))
+    })?;
+    // The script itself is one of those.
+    let plain = plain.saturating_sub(1);
     Ok(match (is_shell, executable) {
         (false, _) => executable > plain,
-        (true, 0) => plain == 0 && !paths::is_under(path, LIBRARIES) && !is_handed_on(change, file),
+        (true, 0) => {
+            plain == 0 && !paths::is_under(path, LIBRARIES) && !is_handed_on(change, file)?
+        }
         (true, _) => executable >= plain,
     })
 }
 
 /// Whether the change uses a script in a way that needs no bit.
-fn is_handed_on(change: &Change, script: &ChangedFile) -> bool {
+fn is_handed_on(change: &Change, script: &ChangedFile) -> Result<bool> {
     let lines = change.reviewable().take(MOST_FILES).flat_map(ChangedFile::added_lines);
-    let mut uses = lines.filter_map(|(_, line)| line.split_once(paths::name(&script.path)));
-    uses.any(|(before, _)| {
+    let added = change.once("", || Ok(Indexed::of_lines(lines.map(|it| it.1))))?;
+    let name = paths::name(&script.path);
+    let mut uses = added.lines_with(name).filter_map(|(_, line)| line.split_once(name));
+    Ok(uses.any(|(before, _)| {
         let mut words = before.split([' ', '\t', '"', '\'']);
         words.any(|word| {
             matches!(paths::name(word), "." | "source" | "sh" | "bash" | "chmod" | "install")
         })
-    })
+    }))
 }

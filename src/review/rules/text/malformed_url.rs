@@ -1,5 +1,7 @@
 //! Web addresses that were mangled in typing or pasting.
 
+use std::collections::HashSet;
+
 use super::references::markdown;
 use crate::finding::Severity;
 use crate::paths;
@@ -45,8 +47,9 @@ fn mistyped_links(file: &ChangedFile) -> Vec<Hit> {
     }
     let mut found = markdown::mistyped_links(file.new_text());
     // Parsers differ on where a comment within a link's text ends.
-    let is_open = |number| file.fresh_lines().any(|it| it.0 == number && !it.1.contains("<!--"));
-    found.retain(|(line, _)| is_open(*line));
+    let open: HashSet<usize> =
+        file.fresh_lines().filter(|it| !it.1.contains("<!--")).map(|it| it.0).collect();
+    found.retain(|(line, _)| open.contains(line));
     found
         .iter()
         .map(|(line, fault)| Hit::at(&file.path, *line, format!("This link {fault}.")))

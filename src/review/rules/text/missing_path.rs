@@ -1,11 +1,14 @@
 //! Configured paths that point at nothing in the tree.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::lists::{self, List};
 use super::references::configured::{FileKind, Input, file_words, partial};
 use super::references::{self, SameNamed, ends_with, is_built, readings, resolves, tail};
 use crate::finding::Severity;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::diff_range::Origin;
@@ -35,10 +38,11 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     let (mut hits, mut lookups) = (in_lists(change, &namesakes)?, 0);
     for file in change.reviewable().filter(|it| !paths::is_fixture(&it.path)) {
         let kind = FileKind::of(&file.path, file.new_text());
+        let text = Indexed::new(file.new_text());
         for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() <= LONGEST_LINE) {
             let inputs = kind.map(|kind| kind.inputs(line)).unwrap_or_default();
             for input in &inputs {
-                if let Some(path) = missing(change, file, input, &namesakes)? {
+                if let Some(path) = missing(change, &file.path, &text, input, &namesakes)? {
                     let message = format!("This needs {path}, which is not in the tree.");
                     let hit = Hit::absent(change, &file.path, number, &path, message);
                     // A package may supply a template of the same name.
@@ -84,17 +88,17 @@ fn in_lists(change: &Change, namesakes: &SameNamed<'_>) -> Result<Vec<Hit>> {
 /// The likeliest path of an input that is not there.
 fn missing(
     change: &Change,
-    file: &ChangedFile,
+    from: &str,
+    text: &Indexed,
     input: &Input<'_>,
     namesakes: &SameNamed<'_>,
 ) -> Result<Option<String>> {
-    let from = &file.path;
     let target = match *input {
         Input::Beside(target) => {
             let Some(path) = paths::join(paths::folder(from), target) else { return Ok(None) };
             return Ok((!change.has(&path)? && !is_built(change, &path)?).then_some(path));
         }
-        Input::Installed(target) if !holds_own_scripts(file, target, namesakes)? => {
+        Input::Installed(target) if !holds_own_scripts(text, target, namesakes)? => {
             return Ok(None);
         }
         Input::Installed(target) => paths::name(target),
@@ -116,14 +120,14 @@ fn missing(
             return Ok(None);
         }
     }
-    if candidates.is_empty() || is_provided(file, target) || namesakes.has_source(target)? {
+    if candidates.is_empty() || is_provided(text, target) || namesakes.has_source(target)? {
         return Ok(None);
     }
     let moves = ["cd ", "directory", "clone", "download", "repository:", "WORKDIR", "tar "];
     let starts_here = target.starts_with("./")
         && paths::extension(target) == "sh"
         && from.starts_with('.')
-        && !moves.iter().any(|it| file.new_text().contains(it));
+        && !moves.iter().any(|it| text.contains(it));
     let (same_name, target) = (namesakes.of(target)?, tail(target));
     // A folder that the tree does not have is somebody else's: a download, a package, a mount.
     let top = target.split_once('/').map(|(top, _)| top);
@@ -138,12 +142,13 @@ fn missing(
 }
 
 fn is_folder_somewhere(change: &Change, target: &str) -> Result<bool> {
-    let inside = format!("/{target}/");
-    Ok(change.after.entries()?.iter().any(|it| it.path.contains(&inside)))
+    let paths = change
+        .once("", || Ok(Indexed::of_lines(change.after.entries()?.iter().map(|it| &it.path))))?;
+    Ok(paths.contains(&format!("/{target}/")))
 }
 
 /// Whether the file itself makes, fetches or tests for a target.
-fn is_provided(file: &ChangedFile, target: &str) -> bool {
+fn is_provided(text: &Indexed, target: &str) -> bool {
     const SIGNS: &[&str] = &[
         "> ", ">\"", "-o ", "-O ", "--out", "curl ", "wget ", "cp ", "mv ", "ln ", "tee ",
         "touch ", "[ -", "test -", "clone ", "tar ", "unzip ",
@@ -153,32 +158,31 @@ fn is_provided(file: &ChangedFile, target: &str) -> bool {
         line.trim_start().starts_with('<') || line.contains("</") || line.contains("/>")
     };
     let make_rule = format!("{name}:");
-    file.new_text()
-        .lines()
-        .filter(|line| line.contains(name) && !is_markup(line))
-        .any(|line| line.starts_with(&make_rule) || SIGNS.iter().any(|it| line.contains(it)))
+    let mut lines = text.lines_with(name).map(|it| it.1).filter(|line| !is_markup(line));
+    *text.once_for(name, || {
+        lines.any(|line| line.starts_with(&make_rule) || SIGNS.iter().any(|it| line.contains(it)))
+    })
 }
 
 /// Whether the folder of an installed script is where this repository's own scripts are.
-fn holds_own_scripts(file: &ChangedFile, target: &str, namesakes: &SameNamed<'_>) -> Result<bool> {
+fn holds_own_scripts(text: &Indexed, target: &str, namesakes: &SameNamed<'_>) -> Result<bool> {
     let folder = paths::folder(target);
     if ["dirname", "BASH_SOURCE", "$0", "SCRIPT_DIR"].iter().any(|it| folder.contains(it)) {
         return Ok(true);
     }
-    let lines = file.new_text().lines().filter(|line| line.contains(folder));
-    let mut neighbours: Vec<&str> = lines.flat_map(file_words).collect();
-    neighbours.retain(|it| *it != target && paths::folder(it) == folder);
-    neighbours.sort_unstable();
-    neighbours.dedup();
-    if neighbours.len() < 2 {
-        return Ok(false);
-    }
-    for neighbour in neighbours {
-        if namesakes.of(neighbour)?.is_empty() {
-            return Ok(false);
+    // The scripts of that folder that the text names, and those of them that the tree lacks.
+    let named = text.try_once_for(folder, || {
+        let words = text.lines_with(folder).flat_map(|(_, line)| file_words(line));
+        let all: HashSet<String> =
+            words.filter(|it| paths::folder(it) == folder).map(str::to_owned).collect();
+        let mut lacking = Vec::new();
+        for script in all.iter().filter(|_| all.len() > 1) {
+            lacking.extend(namesakes.of(script)?.is_empty().then(|| script.clone()));
         }
-    }
-    Ok(true)
+        Ok((all, lacking))
+    })?;
+    let (all, lacking) = &*named;
+    Ok(all.len() - usize::from(all.contains(target)) >= 2 && lacking.iter().all(|it| it == target))
 }
 
 /// Paths in strings, outside imports, which have a rule of their own.

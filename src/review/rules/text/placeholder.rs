@@ -1,6 +1,6 @@
 //! Translations whose placeholders are not those of the text that they translate.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -141,7 +141,8 @@ fn in_catalog(text: &str) -> Vec<Fault> {
 
 /// One finding for all that is new in a file.
 fn hit(path: &str, original: &str, mut new: Vec<Fault>, old: &[Fault]) -> Option<Hit> {
-    new.retain(|(key, ..)| old.iter().all(|(known, ..)| known != key));
+    let old: HashSet<&String> = old.iter().map(|(key, ..)| key).collect();
+    new.retain(|(key, ..)| !old.contains(key));
     let ((key, line, difference), others) = new.split_first()?;
     let hit =
         Hit::at(path, *line, format!("The translation of \"{key}\" {difference}.")).about(key);
@@ -206,8 +207,9 @@ fn braced(text: &str) -> Option<(Option<usize>, char, usize)> {
 
 /// The same for what follows a percent sign, as in `s`, `1$d` and `.2f`.
 fn printf(text: &str) -> Option<(Option<usize>, char, usize)> {
-    let numbered =
-        text.split_once('$').and_then(|(number, rest)| Some((number.parse().ok()?, rest)));
+    let numbered = text
+        .find(|c: char| !c.is_ascii_digit() && c != '+')
+        .and_then(|end| Some((text[..end].parse().ok()?, text[end..].strip_prefix('$')?)));
     let rest = numbered.map_or(text, |(_, rest)| rest.trim_start_matches(','));
     let rest = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ".+".contains(c));
     let rest = rest.trim_start_matches(['l', 'z']);

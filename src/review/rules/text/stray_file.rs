@@ -1,5 +1,7 @@
 //! New files that an editor, a build or a slip of the hand left behind.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::references::is_ignored;
@@ -126,10 +128,17 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
         return Ok(Some("a link that leads somewhere only on one machine".into()));
     }
     let Some(what) = by_name(path).or_else(|| by_content(file)).or(forced) else { return Ok(None) };
+    let old_kinds = || {
+        Ok(siblings
+            .keys()
+            .filter(|it| is_old(it))
+            .map(|it| paths::extension(it).to_owned())
+            .collect::<HashSet<_>>())
+    };
     let is_custom = !is_scratch(path)
         && !listed(PERSONAL, name)
         && (is_ignored || !extension.is_empty())
-        && siblings.keys().any(|it| paths::extension(it) == extension && is_old(it));
+        && change.once(paths::folder(path), old_kinds)?.contains(extension);
     let is_sample = paths::is_test(path) && !name.starts_with('.') && !is_ignored;
     Ok((!is_custom && !is_sample && file.skipped != Some("vendored")).then(|| what.to_owned()))
 }

@@ -1,5 +1,7 @@
 //! Files that parsed before the change and no longer do.
 
+use std::collections::HashSet;
+
 use super::conflict_marker::is_conflicted;
 use super::data::{self, Failure, Format, template};
 use super::lists::{self, Kind};
@@ -82,7 +84,8 @@ fn in_android_values(file: &ChangedFile) -> Vec<Hit> {
     let mut faults = android::faults(&file.path, file.new_text());
     if !faults.is_empty() {
         let old = android::faults(&file.path, file.old_text());
-        faults.retain(|it| old.iter().all(|old| (&old.name, old.cause) != (&it.name, it.cause)));
+        let old: HashSet<_> = old.into_iter().map(|it| (it.name, it.cause)).collect();
+        faults.retain(|it| !old.contains(&(it.name.clone(), it.cause)));
     }
     let hit = |fault: android::Fault| {
         let message = format!("Android's resource compiler refuses this: {}.", fault.cause);

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::finding::Severity;
 use crate::fix::{Fix, Replacement};
+use crate::indexed::Indexed;
 use crate::lang::Model;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
@@ -33,15 +34,18 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
     {
         if let Some(hit) = indentation(file) {
             let matters = paths::extension(&file.path) == "py"
-                || change.text(".editorconfig")?.is_some_and(|it| it.contains("indent_style"));
+                || change
+                    .shared_text(".editorconfig")?
+                    .is_some_and(|it| it.contains("indent_style"));
             hits.push(if matters { hit } else { hit.graded(Severity::Low) });
         }
         for (hit, hook) in
             [(trailing(file), "trailing-whitespace"), (last_line(file), "end-of-file-fixer")]
         {
             if let Some(hit) = hit {
-                let enforced =
-                    change.text(".pre-commit-config.yaml")?.is_some_and(|it| it.contains(hook));
+                let enforced = change
+                    .shared_text(".pre-commit-config.yaml")?
+                    .is_some_and(|it| it.contains(hook));
                 hits.push(if enforced { hit } else { hit.graded(Severity::Low) });
             }
         }
@@ -124,7 +128,7 @@ fn last_line(file: &ChangedFile) -> Option<Hit> {
     (is_typed && is_cut(file.new_text()) && !is_cut(file.old_text())).then(|| {
         let text = file.new_text();
         let hit = Hit::at(&file.path, text.lines().count(), "The last line has no line break.");
-        let edit = Replacement::in_text(text, text.len()..text.len(), "\n");
+        let edit = Replacement::in_text(&Indexed::new(text), text.len()..text.len(), "\n");
         hit.about("last line").fixed_by(Fix::by_edits("add one", [edit]))
     })
 }

@@ -13,6 +13,7 @@ use super::references::{Home, is_distinctive};
 use super::{analysis, interface, markup};
 use crate::finding::Severity;
 use crate::git::Match;
+use crate::indexed::Indexed;
 use crate::lang::{self, Definition, DefinitionKind, Model, Namespace, Node, Project};
 use crate::paths;
 use crate::review::change::Change;
@@ -59,14 +60,14 @@ fn removed(change: &Change) -> Vec<Home<'_>> {
     let mut homes = Vec::new();
     for (file, parsed) in analysis::files(change) {
         let Some(language) = analysis::language(file) else { continue };
+        let text = Indexed::new(file.new_text());
         for definition in &parsed.removed {
             let name = definition.name.as_str();
             let is_entry = paths::is_test(&file.path) && name.to_lowercase().starts_with("test");
             let traceable = match (&definition.owner, definition.kind) {
                 (Some(owner), _) => {
                     !owner.is_empty()
-                        && (is_distinctive(name)
-                            || name.len() > 4 && has_word(file.new_text(), name))
+                        && (is_distinctive(name) || name.len() > 4 && text.has_word(name))
                 }
                 (None, DefinitionKind::Value) => {
                     name.len() > 3 && (is_distinctive(name) || name.starts_with(char::is_uppercase))
@@ -119,8 +120,8 @@ fn uses<'a>(project: &'a dyn Project, home: &Home) -> Result<Option<Vec<(&'a str
     for (path, found) in files {
         let text = project.code(path)?;
         let lines = if lang::of(path, &text).is_some_and(|it| it.is_related_to(home.language)) {
-            let Some(model) = Model::around_name(path, &text, name) else { continue };
-            let Some(lines) = in_code(project, home, &model)? else { return Ok(None) };
+            let Some(parsed) = text.around_name(name) else { continue };
+            let Some(lines) = in_code(project, home, parsed.model())? else { return Ok(None) };
             lines
         } else {
             found
@@ -175,16 +176,17 @@ fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<V
     let (name, spec) = (home.definition.name.as_str(), &home.language.names);
     let is_home = model.path == home.path;
     let is_apart = home.is_method_apart(model.language);
+    let imported = || model.imports_of(name).flat_map(|it| &it.names);
     let passes_on = is_home
-        && (model.imported_names().any(|it| it.member.as_deref() == Some(name))
+        && (imported().any(|it| it.member.as_deref() == Some(name))
             || model.binds_globally(name)
                 && !is_apart
                 && !model.spellings_of(name).any(|it| it.prototype().is_some())
-            || spec.dynamic_members.iter().any(|it| model.text.contains(it)));
+            || spec.dynamic_members.iter().any(|it| model.indexed.contains(it)));
     let source = || model.source_of(name).unwrap_or_default();
     // A module beside it may be where the package now gets the name from.
     let is_namesake = paths::folder(model.path) == paths::folder(home.path)
-        && model.imported_names().any(|it| it.exported && it.local == name)
+        && imported().any(|it| it.exported && it.local == name)
         && !has_word(&source(), home.language.module_word(home.path));
     // The grammar may have failed on a definition, and another type may declare a namesake.
     let may_define = |it: Node| {
@@ -195,16 +197,14 @@ fn in_code(project: &dyn Project, home: &Home, model: &Model) -> Result<Option<V
     };
     if passes_on
         || is_namesake
-        || model
-            .exports()
-            .any(|it| it.name == name && !(is_apart && it.kind == DefinitionKind::Value))
+        || model.exports_of(name).any(|it| !(is_apart && it.kind == DefinitionKind::Value))
         || model.spellings_of(name).any(may_define)
     {
         return Ok(None);
     }
     // Where a bare name can only come from the file itself, `undefined-name` reports it.
     let is_closed = !spec.namespace.is_global() && !spec.has_implicit_receiver;
-    let is_alias = model.imported_names().any(|it| {
+    let is_alias = imported().any(|it| {
         it.local == name && it.member.as_ref().is_some_and(|it| it != name && it != "default")
     });
     if (is_home && is_closed || is_alias) && home.definition.owner.is_none() {

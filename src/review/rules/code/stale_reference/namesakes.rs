@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::super::references::Home;
 use crate::lang::project::exports;
-use crate::lang::{Definition, DefinitionKind, Model, Namespace, Node, Project};
+use crate::lang::{Definition, DefinitionKind, Namespace, Node, Project};
 use crate::words::has_word;
 
 type Places<'a> = Vec<(&'a str, usize)>;
@@ -26,8 +26,8 @@ fn importers<'a>(project: &'a dyn Project, home: &Home) -> Result<Places<'a>> {
     let files = project.mentions_by_file(name)?.unwrap_or_default();
     for path in files.into_keys().filter(|it| home.language.covers(it)) {
         let text = project.text(path)?;
-        let Some(model) = Model::around_name(path, &text, name) else { continue };
-        let lines = exports::broken_imports(project, &model, name, home.path)?;
+        let Some(parsed) = text.around_name(name) else { continue };
+        let lines = exports::broken_imports(project, parsed.model(), name, home.path)?;
         found.extend(lines.into_iter().map(|line| (path, line)));
     }
     Ok(found)
@@ -46,8 +46,9 @@ fn of_declared<'a>(project: &'a dyn Project, home: &Home) -> Result<Places<'a>> 
     let (mut uses, mut declarations) = (Vec::new(), Vec::new());
     for path in files.into_keys().filter(|it| home.language.covers(it)) {
         let text = project.text(path)?;
-        let Some(model) = Model::around_name(path, &text, name) else { return Ok(Vec::new()) };
-        if model.exports().any(|it| it.name == *name && it.owner == *owner)
+        let Some(parsed) = text.around_name(name) else { return Ok(Vec::new()) };
+        let model = parsed.model();
+        if model.exports_of(name).any(|it| it.owner == *owner)
             || model.spellings_of(name).any(Node::is_unplaced)
         {
             return Ok(Vec::new());
@@ -82,15 +83,16 @@ fn through_type<'a>(project: &'a dyn Project, home: &Home) -> Result<Places<'a>>
     let (home_text, mut uses) = (project.text(home.path)?, Vec::new());
     let files = project.mentions_by_file(name)?.unwrap_or_default();
     let is_spelt = files.values().flatten().any(|it| has_word(&it.text, &spelt));
-    if !has_word(&home_text, owner) || !is_spelt && promises.is_empty() {
+    if !home_text.has_word(owner) || !is_spelt && promises.is_empty() {
         return Ok(Vec::new());
     }
     for path in files.into_keys().filter(|it| home.language.covers(it)) {
         let text = project.text(path)?;
-        let Some(model) = Model::around_name(path, &text, name) else { return Ok(Vec::new()) };
-        for other in model.exports().filter(|it| it.name == *name) {
+        let Some(parsed) = text.around_name(name) else { return Ok(Vec::new()) };
+        let model = parsed.model();
+        for other in model.exports_of(name) {
             if model.demands(other, home.definition)
-                && promises.iter().all(|it| has_word(&home_text, it))
+                && promises.iter().all(|it| home_text.has_word(it))
             {
                 uses.push((path, other.line));
             } else if other.owner.as_ref().is_none_or(|it| it == owner || promises.contains(it)) {

@@ -58,8 +58,9 @@ fn commented_out(edit: &Edit) -> Vec<Hit> {
         let own = &comments[from..comments.partition_point(|it| it.line() < hunk.added.end)];
         let Some(first) = own.first() else { continue };
         let was: HashSet<&str> = hunk.removed.clone().map(|line| edit.old_line(line)).collect();
-        let is_comment =
-            |line: &usize| own.iter().any(|it| (it.line()..=it.last_line()).contains(line));
+        let commented: HashSet<usize> =
+            own.iter().flat_map(|it| it.line()..=it.last_line()).collect();
+        let is_comment = |line: &usize| commented.contains(line);
         let written = hunk.added.clone().filter(|line| !edit.line(*line).is_empty());
         let (off, live): (Vec<usize>, Vec<usize>) = written.partition(is_comment);
         let explained = off
@@ -145,12 +146,13 @@ fn remark(edit: &Edit, comment: Node) -> Option<String> {
 
 /// Tracing or a debug flag, turned on in a file that ran without it.
 fn switched_on(edit: &Edit, node: Node) -> Option<String> {
-    if let Some(command) = (edit.language.debugging.starts_tracing)(node, edit.file.old_text()) {
+    if let Some(command) = (edit.language.debugging.starts_tracing)(node, &edit.old_text) {
         return (edit.file.old.is_some() && !node.is_in_test())
             .then(|| format!("`{command}` traces every command from here on."));
     }
     let line = node.is_true().then(|| edit.line(node.line()))?;
     let (before, _) = line.split_once(['=', ':'])?;
+    split_identifier(before).iter().any(|it| it == "debug").then_some(())?;
     let was_off = line.replace("true", "false").replace("True", "False");
     let is_slipped_in = || {
         split_identifier(before).last().is_some_and(|it| it == "debug")
@@ -160,11 +162,8 @@ fn switched_on(edit: &Edit, node: Node) -> Option<String> {
             && !edit.removes(line)
             && !node.ancestors().any(|it| it.branches().is_some())
     };
-    (split_identifier(before).iter().any(|it| it == "debug")
-        && was_off != line
-        && (edit.removes(&was_off) || is_slipped_in())
-        && !node.is_in_test())
-    .then(|| "A debug flag that was off is now on.".into())
+    (was_off != line && (edit.removes(&was_off) || is_slipped_in()) && !node.is_in_test())
+        .then(|| "A debug flag that was off is now on.".into())
 }
 
 fn forced(edit: &Edit, node: Node) -> Option<String> {

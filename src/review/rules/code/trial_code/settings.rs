@@ -1,6 +1,9 @@
 //! Trials that need no grammar: in settings, in markup, and on single lines of any file.
 
+use std::collections::HashSet;
+
 use crate::git::Hunk;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
@@ -25,6 +28,7 @@ pub fn check(change: &Change) -> Vec<Hit> {
 
 fn in_file(file: &ChangedFile) -> Vec<Hit> {
     let mut hits = Vec::new();
+    let texts = [file.old_text(), file.new_text()].map(Indexed::new);
     let (mut removed, mut added) = (file.removed_lines(), file.added_lines());
     for hunk in &file.hunks {
         let old: Vec<&str> =
@@ -33,8 +37,9 @@ fn in_file(file: &ChangedFile) -> Vec<Hit> {
         for (at, line) in new.iter().enumerate().filter(|(_, line)| line.len() < 300) {
             let number = hunk.added.start + at;
             let was = old.get(at).filter(|_| old.len() == new.len());
-            let message =
-                was.and_then(|was| replaced(file, was, line)).or_else(|| own_machine(file, line));
+            let message = was
+                .and_then(|was| replaced(file, was, line))
+                .or_else(|| own_machine(file, &texts, line));
             hits.extend(
                 message
                     .filter(|_| !file.is_moved(number))
@@ -60,6 +65,7 @@ fn commented_out(file: &ChangedFile, hunk: &Hunk, old: &[&str], new: &[&str]) ->
         _ if listed(MARKUP, extension) => (&["<!--", "{/*"], "Markup"),
         _ => return None,
     };
+    let old: HashSet<&str> = old.iter().copied().collect();
     let opening = |line: &str| signs.iter().find(|it| line.starts_with(**it));
     let first = new.iter().position(|line| opening(line).is_some() && !old.contains(line))?;
     let bare = |line: &str| {
@@ -67,7 +73,7 @@ fn commented_out(file: &ChangedFile, hunk: &Hunk, old: &[&str], new: &[&str]) ->
         line.trim_end_matches("-->").trim_end_matches("*/}").trim().to_owned()
     };
     let is_all_old =
-        new.iter().map(|it| bare(it)).all(|it| it.is_empty() || old.contains(&it.as_str()));
+        new.iter().map(|it| bare(it)).all(|it| it.is_empty() || old.contains(it.as_str()));
     (is_all_old && !bare(new[first]).is_empty()).then(|| {
         let message =
             format!("{what} is commented out here, with no note and nothing in its place.");
@@ -118,7 +124,11 @@ fn is_local(host: &str) -> bool {
 }
 
 /// A dependency or a path that exists only on the author's own machine.
-fn own_machine(file: &ChangedFile, line: &str) -> Option<String> {
+fn own_machine(
+    file: &ChangedFile,
+    [old_text, new_text]: &[Indexed; 2],
+    line: &str,
+) -> Option<String> {
     if line.starts_with(['#', '/', '*', '<']) {
         return None;
     }
@@ -135,12 +145,12 @@ fn own_machine(file: &ChangedFile, line: &str) -> Option<String> {
         let path = rest.split(['"', '\'', ' ']).next()?;
         let is_outside =
             path.starts_with(['/', '~']) || paths::join(paths::folder(&file.path), path).is_none();
-        let was_live = |it: &str| it.contains(path) && !it.trim_start().starts_with(['#', '/']);
-        return (is_outside && !file.old_text().lines().any(was_live))
+        let was_live = |(_, it): (usize, &str)| !it.trim_start().starts_with(['#', '/']);
+        return (is_outside && !old_text.lines_with(path).any(was_live))
             .then(|| format!("This depends on {path}, which is outside the repository."));
     }
     home_folder(line)
-        .filter(|it| !file.old_text().contains(it) && !file.new_text().contains("#[test]"))
+        .filter(|it| !old_text.contains(it) && !new_text.contains("#[test]"))
         .map(|it| format!("{it} is a folder on one person's machine."))
 }
 

@@ -44,18 +44,15 @@ pub fn beside_comment(edit: &Edit, comment: Node, code: &str, note: &str) -> Opt
 /// `true` or `false` as the only change to a line that worked its answer out.
 pub fn fixed_answer(edit: &Edit, node: Node) -> Option<String> {
     matches!(node.text(), "true" | "false" | "True" | "False").then_some(())?;
-    let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&node.line()))?;
+    let hunk = edit.hunk_of(node.line()).filter(|it| it.removed.len() == it.added.len())?;
     let old = edit.old_line(hunk.removed.start + node.line() - hunk.added.start);
     let ((lead, value), (old_lead, was)) = (valued(edit.line(node.line()))?, valued(old)?);
     let is_decision = ["==", "!=", " && ", " || ", " and ", " or ", " < ", " > "]
         .iter()
         .any(|it| was.contains(it));
-    (hunk.removed.len() == hunk.added.len()
-        && lead == old_lead
-        && value == node.text()
-        && is_decision
-        && !node.is_in_test())
-    .then(|| format!("`{value}` is hard-coded in place of `{}`.", crate::text::shorten(was, 60)))
+    (lead == old_lead && value == node.text() && is_decision && !node.is_in_test()).then(|| {
+        format!("`{value}` is hard-coded in place of `{}`.", crate::text::shorten(was, 60))
+    })
 }
 
 /// A wait of whole seconds, slipped in between old lines to watch something happen.
@@ -74,7 +71,7 @@ pub fn pause(edit: &Edit, node: Node) -> Option<String> {
                 && time.text().contains(char::is_numeric)
         }
     };
-    let hunk = edit.file.hunks.iter().find(|it| it.added.contains(&node.line()))?;
+    let hunk = edit.hunk_of(node.line())?;
     let is_alone = hunk.removed.is_empty()
         && hunk.added.clone().all(|line| line == node.line() || edit.line(line).is_empty())
         && !edit.line(node.line()).contains(edit.language.syntax.line_comment);

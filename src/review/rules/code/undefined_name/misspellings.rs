@@ -1,10 +1,12 @@
 //! Names that scopes cannot judge, and that stand out from the text around them.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use super::super::edit::Edit;
 use crate::lang::{Clue, Edited, Model, Node, Unbound, is_slip};
-use crate::words::{is_word_char, near_miss, places};
+use crate::vocabulary::Vocabulary;
+use crate::words::{is_near_miss, is_word_char};
 
 /// How many new members and arguments of one file are checked for their spelling.
 const MOST_MEMBERS: usize = 300;
@@ -12,29 +14,18 @@ const MOST_MEMBERS: usize = 300;
 /// `self.recieve` or `--verbsoe`, where the file spells the right word and nothing else spells this.
 pub fn misspelt(edit: &Edit, model: &Model) -> Vec<Unbound> {
     let in_token = |c: char| is_word_char(c) || edit.language.names.extra_characters.contains(c);
-    let counts = std::cell::LazyCell::new(|| {
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for token in model.text.split(|c| !in_token(c)).filter(|it| it.len() > 4) {
-            *counts.entry(token).or_default() += 1;
-        }
-        counts
+    let tokens = LazyCell::new(|| {
+        let all: HashSet<&str> =
+            model.text.split(|c| !in_token(c)).filter(|it| it.len() > 4).collect();
+        Vocabulary::new(all, 1)
     });
     let judge = |(node, name): (Node, &str)| {
         let own = node.is_own_member();
-        (name.len() >= if own { 5 } else { 9 } && places(model.text, name).count() == 1)
+        (name.len() >= if own { 5 } else { 9 } && model.indexed.places(name).take(2).count() == 1)
             .then_some(())?;
         let is_likely = |other: &&str| own || !name.starts_with('_') && is_slip(name, other);
-        let clue = Some(Clue::Misspelt(
-            near_miss(
-                name,
-                counts
-                    .keys()
-                    .copied()
-                    .filter(|it| it.len().abs_diff(name.len()) < 2)
-                    .filter(is_likely),
-            )?
-            .to_owned(),
-        ));
+        let near = tokens.candidates(name).into_iter().filter(|it| is_near_miss(name, it));
+        let clue = Some(Clue::Misspelt(near.filter(is_likely).min()?.to_owned()));
         Some(Unbound {
             name: name.to_owned(),
             lines: vec![node.line()],

@@ -43,9 +43,14 @@ fn suspects(change: &Change) -> impl Iterator<Item = (&ChangedFile, Language, &[
 }
 
 /// Whether only a search of the tree can clear a name.
-fn is_searched(file: &ChangedFile, language: Language, unbound: &Unbound) -> bool {
-    matches!(unbound.clue, Some(Clue::Misspelt(_)))
-        || (language.names.needs_search)(file.new_text(), unbound)
+fn is_searched(
+    project: &dyn Project,
+    path: &str,
+    language: Language,
+    unbound: &Unbound,
+) -> Result<bool> {
+    Ok(matches!(unbound.clue, Some(Clue::Misspelt(_)))
+        || (language.names.needs_search)(&*project.text(path)?, unbound))
 }
 
 fn needles(change: &Change) -> Vec<String> {
@@ -53,7 +58,7 @@ fn needles(change: &Change) -> Vec<String> {
     for (file, language, all) in suspects(change) {
         // An error comes again in `check`, which reports it.
         let is_open = |it: &&Unbound| {
-            is_searched(file, language, it)
+            matches!(is_searched(&project, &file.path, language, it), Ok(true))
                 && !matches!(declared(&project, file, language, it), Ok(Provided::Yes))
                 && (matches!(it.clue, Some(Clue::Misspelt(_)))
                     || !matches!((language.names.is_provided)(&project, &file.path, it), Ok(true)))
@@ -141,7 +146,7 @@ fn is_provided(
     if (spec.is_provided)(project, path, unbound)? {
         return Ok(true);
     }
-    if !is_searched(file, language, unbound) {
+    if !is_searched(project, path, language, unbound)? {
         return Ok(false);
     }
     let found = project.mentions(&unbound.name)?;

@@ -1,13 +1,14 @@
 //! The names that one file uses without binding them, through this change.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::super::edit::Edit;
 use super::super::markup::UNREAD;
 use super::misspellings::misspelt;
 use crate::lang::{Clue, Edited, Evidence, Model, Node, Unbound, is_slip};
-use crate::words::{has_word, is_word_char, near_miss};
+use crate::vocabulary::Vocabulary;
+use crate::words::{has_word, is_near_miss, is_word_char, near_miss};
 
 pub fn unbound(edit: &Edit) -> Vec<Unbound> {
     let model = &edit.model;
@@ -31,13 +32,17 @@ fn in_markup(edit: &Edit) -> Vec<Unbound> {
         return Vec::new();
     };
     let mut found = find(edit, &whole);
+    let spelt = LazyCell::new(|| {
+        let texts = edit.model.nodes().filter(|it| it.line() == it.last_line()).map(Node::text);
+        texts.map(|it| it.trim_matches(['"', '\''])).collect::<HashSet<_>>()
+    });
     found.retain(|it| {
         let counts = match it.clue {
             Some(Clue::Near(_)) => true,
             None => markup.mixins.is_none(),
             Some(Clue::Lost | Clue::Misspelt(_)) => false,
         };
-        counts && edit.model.nodes().all(|node| node.text().trim_matches(['"', '\'']) != it.name)
+        counts && !spelt.contains(it.name.as_str())
     });
     confirmed(&whole, found)
 }
@@ -60,7 +65,7 @@ fn suspects(edit: &Edit) -> Vec<Unbound> {
     let is_lost = |name: &str| {
         edit.removed_words().contains(name)
             && !model.binds_anywhere(name)
-            && has_word(model.text, name)
+            && model.indexed.has_word(name)
     };
     // What the file knew throughout may be used in the functions that were not parsed.
     let lost_global = || {
@@ -82,6 +87,7 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
         by_name.entry(name.text()).or_default().push(name);
     }
     let has_unlisted_names = LazyCell::new(|| (spec.has_unlisted_names)(model));
+    let known = LazyCell::new(|| Known::of(model));
     let judge = |(name, uses): (&str, Vec<Node>)| {
         let was_removed = edit.removed_words().contains(name);
         let all_new = uses.iter().all(|it| edit.file.adds(it.line()));
@@ -94,7 +100,7 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
         if spec.is_builtin(name) && !needs_import || (spec.is_excused)(uses[0]) {
             return None;
         }
-        if before.is_some_and(|old| old.unbound_references().any(|it| it.text() == name)) {
+        if before.is_some_and(|old| old.unbound_uses_of(name).next().is_some()) {
             return None;
         }
         let clue = if let Some(old) = before.filter(|old| old.binds_anywhere(name)) {
@@ -102,9 +108,9 @@ fn find(edit: &Edit, model: &Model) -> Vec<Unbound> {
             Some(Clue::Lost)
         } else {
             all_new.then_some(())?;
-            near(edit, uses[0]).map(|it| Clue::Near(it.to_owned()))
+            known.near(edit, uses[0]).map(Clue::Near)
         };
-        let counts_if = |unlisted| match (spec.evidence)(uses[0], unlisted, edit.file.old_text()) {
+        let counts_if = |unlisted| match (spec.evidence)(uses[0], unlisted, &edit.old_text) {
             Evidence::Enough => true,
             Evidence::NeedsClue => clue.is_some(),
             Evidence::Worthless => false,
@@ -139,19 +145,32 @@ fn removes_import_of(edit: &Edit, name: &str) -> bool {
 /// Where any file may define a name, `stale-reference` follows a removed definition.
 fn is_reported_here(old: &Model, name: &str) -> bool {
     !old.language.names.namespace.is_global()
-        || old.definitions().iter().all(|it| it.name != name) && !old.binds_globally(name)
+        || old.definitions_of(name).next().is_none() && !old.binds_globally(name)
 }
 
-fn near<'a>(edit: &Edit, name: Node<'a>) -> Option<&'a str> {
-    let spec = &edit.language.names;
-    let others = (spec.other_spellings)(name).split_whitespace();
-    // The definition of a function may lie in what was not parsed.
-    let (model, is_called) = (name.model(), name.after().starts_with('('));
-    let calls = model.text.split('(').filter(|_| is_called && !model.complete);
-    let called = calls
-        .filter_map(|it| it.rsplit(|c| !is_word_char(c)).next())
-        .filter(|it| it.len().abs_diff(name.text().len()) < 2 && is_slip(name.text(), it));
-    near_miss(name.text(), model.bound_names().chain(others).chain(called))
-        .filter(|_| !has_word(edit.file.old_text(), name.text()))
-        .filter(|known| (spec.is_likely_typo)(name.text(), known))
+/// The names of a file of which another may be a misspelling.
+struct Known<'a> {
+    bound: Vocabulary<&'a str>,
+    /// The definition of a function may lie in what was not parsed.
+    called: Vocabulary<&'a str>,
+}
+
+impl<'a> Known<'a> {
+    fn of(model: &'a Model) -> Self {
+        let unparsed = if model.complete { "" } else { model.text };
+        let called = unparsed.split('(').filter_map(|it| it.rsplit(|c| !is_word_char(c)).next());
+        Self { bound: Vocabulary::new(model.bound_names(), 1), called: Vocabulary::new(called, 1) }
+    }
+
+    fn near(&self, edit: &Edit, node: Node) -> Option<String> {
+        let (spec, name) = (&edit.language.names, node.text());
+        let mut all = self.bound.candidates(name);
+        all.extend((spec.other_spellings)(node).split_whitespace());
+        if node.after().starts_with('(') {
+            let called = self.called.candidates(name).into_iter();
+            all.extend(called.filter(|it| is_near_miss(name, it) && is_slip(name, it)));
+        }
+        let near = near_miss(name, all).filter(|_| !edit.old_text.has_word(name));
+        near.filter(|known| (spec.is_likely_typo)(name, known)).map(str::to_owned)
+    }
 }

@@ -1,8 +1,11 @@
 //! A message key that new code asks for, and the English translation does not have.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 
 use super::super::references::is_comment;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
@@ -15,14 +18,14 @@ pub fn check(change: &Change) -> Result<Vec<Hit>> {
     let is_user = |it: &&ChangedFile| {
         paths::is_code(&it.path) && !paths::is_test(&it.path) && !paths::is_translation(&it.path)
     };
-    let changed = || change.reviewable().filter(|it| is_catalog(&it.path));
+    let changed = change.reviewable().filter(|it| is_catalog(&it.path));
+    let changed = LazyCell::new(|| Indexed::of_lines(changed.map(ChangedFile::new_text)));
     for file in change.reviewable().filter(is_user) {
         let lines = file.fresh_lines().filter(|(_, line)| line.len() < 500 && !is_comment(line));
+        let old_text = Indexed::new(file.old_text());
         let mut new = lines
             .flat_map(|(number, line)| keys(line).map(move |key| (number, key)))
-            .filter(|(_, key)| {
-                !file.old_text().contains(key) && !changed().any(|it| holds(it.new_text(), key))
-            })
+            .filter(|(_, key)| !old_text.contains(key) && !holds(&changed, key))
             .peekable();
         if new.peek().is_none() || file.new_text().contains("<i18n") {
             continue;
@@ -32,7 +35,7 @@ pub fn check(change: &Change) -> Result<Vec<Hit>> {
             None => catalogs.insert(read_catalogs(change)?),
         };
         // The catalog that has most of the file's other keys is the one that it uses.
-        let used = |text: &str| keys(file.new_text()).filter(|key| holds(text, key)).count();
+        let used = |text: &Indexed| keys(file.new_text()).filter(|key| holds(text, key)).count();
         let missing: Vec<_> =
             new.filter(|(_, key)| catalogs.iter().all(|it| !holds(&it.1, key))).collect();
         let best = catalogs.iter().filter(|_| !missing.is_empty()).max_by_key(|it| used(&it.1));
@@ -54,13 +57,15 @@ fn is_catalog(path: &str) -> bool {
         && !paths::is_vendored(path)
 }
 
-fn read_catalogs(change: &Change) -> Result<Vec<(String, String)>> {
+fn read_catalogs(change: &Change) -> Result<Vec<(String, Indexed<'static>)>> {
     let entries = change.after.entries()?.iter().filter(|it| is_catalog(&it.path));
-    entries.map(|it| Ok((it.path.clone(), change.text(&it.path)?.unwrap_or_default()))).collect()
+    entries
+        .map(|it| Ok((it.path.clone(), Indexed::new(change.text(&it.path)?.unwrap_or_default()))))
+        .collect()
 }
 
 /// Only a key's last part is looked for, which holds for any format, nesting or plural form.
-fn holds(catalog: &str, key: &str) -> bool {
+fn holds(catalog: &Indexed, key: &str) -> bool {
     key.rsplit(['.', ':']).next().is_some_and(|last| catalog.contains(last))
 }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::Hit;
@@ -44,15 +45,14 @@ fn unmigrated(
 ) -> Result<Option<Hit>> {
     let folder = paths::child(paths::folder(&file.path), "migrations");
     let mut fields = file.fresh_lines().filter_map(|(number, line)| Some((number, field(line)?)));
-    let Some((line, name)) = fields.find(|it| !has_word(file.old_text(), it.1)) else {
+    let old_text = Indexed::new(file.old_text());
+    let Some((line, name)) = fields.find(|it| !old_text.has_word(it.1)) else {
         return Ok(None);
     };
     let has_no_table =
         ["abstract = True", "managed = False"].iter().any(|it| file.new_text().contains(it));
-    if file.old.is_none()
-        || has_no_table
-        || change.files.iter().any(|it| it.path.starts_with(&folder))
-    {
+    let next = change.files.get(change.files.partition_point(|it| it.path < folder));
+    if file.old.is_none() || has_no_table || next.is_some_and(|it| it.path.starts_with(&folder)) {
         return Ok(None);
     }
     // The migration may have been committed first.
@@ -72,7 +72,7 @@ fn unmigrated(
 fn not_in_schema(change: &Change, path: &str) -> Result<Option<Hit>> {
     let Some(db) = paths::folder(path).strip_suffix("db/migrate") else { return Ok(None) };
     let schema = format!("{db}db/schema.rb");
-    let text = change.text(&schema)?.unwrap_or_default();
+    let text = change.shared_text(&schema)?.unwrap_or_default();
     let number = |text: &str| {
         let digits = text
             .chars()

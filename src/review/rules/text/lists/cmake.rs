@@ -1,5 +1,7 @@
 //! `CMakeLists.txt`, its modules, and Qt's lists of resources.
 
+use std::collections::HashSet;
+
 use super::Kind;
 use super::blocks::Blocks;
 use super::item::{COMPILED, Item, is_source};
@@ -58,11 +60,12 @@ fn read(path: &str, text: &str) -> Result<Vec<Item>, Failure> {
             command.words.iter().skip(usize::from(is_target)).filter(|(it, _)| is_source(it));
         items.extend(sources.filter_map(|(word, line)| command.item(path, word, *line, is_target)));
     }
-    let made: Vec<&str> = others.map(|(word, _)| paths::name(word)).collect();
+    let made: HashSet<&str> = others.map(|(word, _)| paths::name(word)).collect();
+    let tests_files = text.contains("EXISTS");
     items.retain(|item| {
         let file = item.path.trim_end_matches("/CMakeLists.txt");
-        let is_tested = file != item.path && text.contains("EXISTS");
-        !is_tested && !made.contains(&paths::name(&item.path))
+        let is_tested = file != item.path && tests_files;
+        !is_tested && !made.contains(paths::name(&item.path))
     });
     Ok(items)
 }

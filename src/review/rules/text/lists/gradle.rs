@@ -2,6 +2,7 @@
 
 use super::Kind;
 use super::item::Item;
+use crate::indexed::Indexed;
 use crate::paths;
 
 pub const KIND: Kind = Kind {
@@ -48,8 +49,9 @@ pub fn modules(text: &str) -> Option<Vec<(&str, usize)>> {
 fn read(path: &str, text: &str) -> Vec<Item> {
     // A module may be given another folder, by its name or in a loop.
     let moves: Vec<&str> = text.lines().filter(|it| it.contains("projectDir")).collect();
-    let is_moved =
-        |module: &str| moves.iter().any(|it| it.contains(module) || !it.contains("project("));
+    let moves_all = moves.iter().any(|it| !it.contains("project("));
+    let moves = Indexed::of_lines(moves);
+    let is_moved = |module: &str| moves_all || moves.contains(module);
     let modules = modules(text).unwrap_or_default().into_iter().filter(|(it, _)| !is_moved(it));
     modules
         .filter_map(|(it, line)| Item::exact(paths::folder(path), &it.replace(':', "/"), line))

@@ -3,8 +3,9 @@
 use super::Kind;
 use super::item::{COMPILED, Item, is_source};
 use crate::data::Failure;
+use crate::indexed::Indexed;
 use crate::paths;
-use crate::words::{has_word, listed, split_identifier};
+use crate::words::{listed, split_identifier};
 
 pub const KIND: Kind = Kind {
     language: None,
@@ -37,7 +38,8 @@ fn read(_: &str, text: &str) -> Result<Vec<Item>, Failure> {
         }
     }
     // A target, a recipe or a list of files to clean shows that the build writes it.
-    items.retain(|it| !has_word(&made, paths::name(&it.path)));
+    let made = Indexed::new(made);
+    items.retain(|it| !made.has_word(paths::name(&it.path)));
     Ok(items)
 }
 

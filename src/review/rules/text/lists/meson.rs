@@ -1,5 +1,7 @@
 //! `meson.build`.
 
+use std::collections::HashSet;
+
 use super::Kind;
 use super::blocks::Blocks;
 use super::item::{COMPILED, Item, is_source};
@@ -81,7 +83,7 @@ fn tokens<'a>(
 
 fn items(path: &str, tokens: &[(Token<'_>, usize)]) -> Result<Vec<Item>, Failure> {
     let (mut open, mut blocks) = (Vec::<Bracket<'_>>::new(), Blocks::default());
-    let (mut items, mut made, mut previous) = (Vec::new(), Vec::new(), (Token::Sign(';'), 0));
+    let (mut items, mut made, mut previous) = (Vec::new(), HashSet::new(), (Token::Sign(';'), 0));
     let is_value = |token| match token {
         Token::Text(_) => true,
         Token::Word(word) => !listed(KEYWORDS, word),
@@ -114,7 +116,7 @@ fn items(path: &str, tokens: &[(Token<'_>, usize)]) -> Result<Vec<Item>, Failure
             }
             (Token::Sign(':'), Token::Word(word), Some(bracket)) => bracket.keyword = word,
             (Token::Word(word), _, None) => blocks.note(&["if", "foreach"], word, line)?,
-            (Token::Text(text), ..) if inside.keyword == "output" => made.push(text),
+            (Token::Text(text), ..) if inside.keyword == "output" => _ = made.insert(text),
             (Token::Text(text), ..) => {
                 let after = tokens.get(at + 1).map(|(token, _)| *token);
                 let is_piece = matches!(after, Some(Token::Sign('/' | '+' | '.')))
@@ -127,7 +129,7 @@ fn items(path: &str, tokens: &[(Token<'_>, usize)]) -> Result<Vec<Item>, Failure
     if let Some(bracket) = open.last() {
         return Err(Failure::at(bracket.line, "a bracket is not closed"));
     }
-    items.retain(|it| it.is_exact || !made.contains(&paths::name(&it.path)));
+    items.retain(|it| it.is_exact || !made.contains(paths::name(&it.path)));
     blocks.end().map(|()| items)
 }
 

@@ -9,13 +9,14 @@ mod meson;
 mod msbuild;
 mod xcode;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
 use self::item::Item;
-use super::references::{SameNamed, ends_with, is_built};
+use super::references::{SameNamed, ends_with, is_built, names_in_any_case};
 use crate::data::Failure;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::words::listed;
@@ -64,7 +65,7 @@ pub fn is_source(file: &ChangedFile) -> bool {
 
 pub struct List {
     pub path: String,
-    pub text: String,
+    pub text: Indexed<'static>,
     pub kind: &'static Kind,
     pub items: Vec<Item>,
 }
@@ -76,7 +77,7 @@ impl List {
         let Some(kind) = kind else { return Ok(None) };
         let Some(text) = change.text(path)? else { return Ok(None) };
         let items = (kind.read)(path, &text).ok();
-        Ok(items.map(|items| Self { path: path.to_owned(), text, kind, items }))
+        Ok(items.map(|items| Self { path: path.to_owned(), text: Indexed::new(text), kind, items }))
     }
 
     /// Whether an item stands for this file or folder.
@@ -86,6 +87,21 @@ impl List {
             (true, false) => item.path == path,
             (false, _) => ends_with(path, &item.path),
         }
+    }
+
+    /// The first item that stands for this file or folder.
+    pub fn item_for(&self, path: &str) -> Option<&Item> {
+        let by_path = self.text.once(|| {
+            let mut all: HashMap<String, Vec<usize>> = HashMap::new();
+            for (at, item) in self.items.iter().enumerate() {
+                all.entry(item.path.to_ascii_lowercase()).or_default().push(at);
+            }
+            all
+        });
+        let lower = path.to_ascii_lowercase();
+        let endings = lower.match_indices('/').map(|(at, _)| &lower[at + 1..]).chain([&*lower]);
+        let alike = endings.filter_map(|it| by_path.get(it)).flatten();
+        alike.filter(|at| self.means(&self.items[**at], path)).min().map(|at| &self.items[*at])
     }
 
     /// Whether nothing in the tree is this item, or is turned into it by a build.
@@ -102,7 +118,9 @@ impl List {
                 matches!(it, "in" | "cmake" | "template" | "tpl" | "example" | "sample")
             }) || it.strip_prefix(stem).is_some_and(|it| listed(".y .l .rl .re", it))
         };
-        Ok(!beside.keys().any(is_template))
+        let alike =
+            beside.range(stem.to_owned()..).map(|it| it.0).take_while(|it| it.starts_with(stem));
+        Ok(!alike.into_iter().any(is_template))
     }
 
     fn has(&self, change: &Change, item: &Item, namesakes: &SameNamed<'_>) -> Result<bool> {
@@ -131,11 +149,12 @@ impl List {
         // A group that moves takes its files along, on lines that did not change.
         let old = std::cell::LazyCell::new(|| {
             let path = file.old.as_ref().map_or(&self.path, |it| &it.entry.path);
-            (self.kind.read)(path, file.old_text()).ok()
+            let items = (self.kind.read)(path, file.old_text()).ok()?;
+            Some(items.into_iter().map(|it| it.path).collect::<HashSet<_>>())
         });
         for item in &self.items {
             let is_new = || match &*old {
-                Some(old) => old.iter().all(|it| it.path != item.path),
+                Some(old) => !old.contains(&item.path),
                 None => file.adds(item.line),
             };
             if !change.has(&self.likeliest(item))?
@@ -157,9 +176,12 @@ impl List {
         let is_alike = |other: &&Item| {
             paths::folder(&other.path) == paths::folder(&item.path)
                 && paths::extension(&other.path) == paths::extension(&item.path)
-                && (1..=3).contains(&other.line.abs_diff(item.line).max(1))
         };
-        for other in self.items.iter().filter(is_alike) {
+        let by_line = self
+            .text
+            .once(|| self.items.iter().map(|it| it.line).zip(0..).collect::<BTreeSet<_>>());
+        let near = by_line.range((item.line.saturating_sub(3), 0)..(item.line + 4, 0_usize));
+        for other in near.map(|(_, at)| &self.items[*at]).filter(is_alike) {
             if self.has(change, other, namesakes)? {
                 return Ok(true);
             }
@@ -173,14 +195,13 @@ fn has_in_any_case(change: &Change, path: &str) -> Result<bool> {
     for name in path.split('/') {
         let mut below = Vec::new();
         for folder in &folders {
-            for (found, mode) in change.listing.folder(folder)?.iter() {
-                if found.to_lowercase() == name.to_lowercase() {
-                    below.push(paths::child(folder, found));
-                    // What lies behind a submodule or a symlink counts as there.
-                    if mode.is_some() {
-                        return Ok(true);
-                    }
+            let modes = change.listing.folder(folder)?;
+            for found in names_in_any_case(change, folder, name)? {
+                // What lies behind a submodule or a symlink counts as there.
+                if modes[&found].is_some() {
+                    return Ok(true);
                 }
+                below.push(paths::child(folder, &found));
             }
         }
         folders = below;
@@ -195,15 +216,17 @@ pub fn above<'a>(
 ) -> Result<BTreeSet<String>> {
     let mut lists = BTreeSet::new();
     for folder in files.into_iter().flat_map(paths::ancestors).collect::<BTreeSet<_>>() {
-        for name in change.listing.folder(folder)?.keys() {
-            if paths::extension(name) == "xcodeproj" {
-                lists.insert(paths::child(folder, &format!("{name}/project.pbxproj")));
-            } else if Kind::of(name).is_some() {
-                lists.insert(paths::child(folder, name));
-            }
-        }
+        lists.extend(change.once(folder, || in_folder(change, folder))?.iter().cloned());
     }
     Ok(lists)
+}
+
+fn in_folder(change: &Change, folder: &str) -> Result<Vec<String>> {
+    let list = |name: &String| match paths::extension(name) {
+        "xcodeproj" => Some(paths::child(folder, &format!("{name}/project.pbxproj"))),
+        _ => Kind::of(name).map(|_| paths::child(folder, name)),
+    };
+    Ok(change.listing.folder(folder)?.keys().filter_map(list).collect())
 }
 
 /// The changed lists that people edit. Xcode writes its project, but on their word.

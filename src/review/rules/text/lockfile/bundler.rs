@@ -1,6 +1,7 @@
 //! `Gemfile` against `Gemfile.lock`.
 
-use super::{Dependency, Gap, Manifest, Tool};
+use super::{Dependency, Gap, Locked, Manifest, Tool};
+use crate::indexed::Indexed;
 
 pub(super) const TOOL: Tool = Tool {
     manifest: "Gemfile",
@@ -54,7 +55,7 @@ fn normal<'a>(requirements: impl Iterator<Item = &'a str>) -> String {
     requirements.join(", ")
 }
 
-fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
+fn compare(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
     let (_, section) = lock.split_once("DEPENDENCIES\n")?;
     let locked: Vec<(&str, String)> = section
         .lines()
@@ -63,10 +64,11 @@ fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
         .map(|line| line.split_once(" (").unwrap_or((line, "")))
         .map(|(name, requirements)| (name, normal(requirements.split(','))))
         .collect();
+    let by_name: Locked = locked.iter().cloned().collect();
     let gaps = manifest.dependencies.iter().filter(|it| !it.optional).filter_map(|dependency| {
-        let named = locked.iter().filter(|(name, _)| *name == dependency.name);
-        let found: Vec<&str> = named.map(|(_, requirements)| requirements.as_str()).collect();
-        dependency.gap(&found, |it| dependency.wanted.is_empty() || it == dependency.wanted)
+        dependency.gap(&by_name.under(&dependency.name), |it| {
+            dependency.wanted.is_empty() || it == dependency.wanted
+        })
     });
     Some(gaps.chain(manifest.leftovers(locked.iter().map(|(name, _)| *name))).collect())
 }

@@ -1,7 +1,11 @@
 //! `Cargo.toml` against `Cargo.lock`.
 
+use std::collections::{HashMap, HashSet};
+
 use super::super::data::{Format, Node};
-use super::{Dependency, Gap, Manifest, Tool, satisfies};
+use super::{Dependency, Gap, Locked, Manifest, Tool, satisfies};
+use crate::data::Value;
+use crate::indexed::Indexed;
 
 pub(super) const TOOL: Tool =
     Tool { manifest: "Cargo.toml", lockfile: "Cargo.lock", remedy: "cargo check", read, compare };
@@ -32,11 +36,47 @@ fn read(text: &str) -> Option<Manifest> {
     })
 }
 
-fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
-    let lock = Format::Toml.parse(lock).ok()?;
-    let packages = || lock["package"].items().iter().chain(lock.get("root"));
-    let local = || packages().filter(|it| it.get("source").is_none());
-    let own = local().find(|it| it["name"].text() == Some(&manifest.name));
+/// What is read of a lockfile once for all the members of its workspace.
+struct Packages {
+    versions: Locked,
+    /// Those without a source, in order.
+    local: Vec<Node>,
+    /// The first of those with each name.
+    by_name: HashMap<String, usize>,
+}
+
+fn packages(lock: &str) -> Option<Packages> {
+    let Value::Map(tables) = Format::Toml.parse(lock).ok()?.value else {
+        return Some(Packages {
+            versions: Locked::default(),
+            local: Vec::new(),
+            by_name: HashMap::new(),
+        });
+    };
+    let mut all = Vec::new();
+    for (key, table) in Vec::from(tables) {
+        match (key.as_str(), table) {
+            ("package", Node { value: Value::List(items), .. }) => all.extend(items),
+            ("root", root) => all.push(root),
+            _ => {}
+        }
+    }
+    let versions =
+        all.iter().filter_map(|it| it["name"].text().zip(it["version"].text())).collect();
+    all.retain(|it| it.get("source").is_none());
+    let names = all
+        .iter()
+        .enumerate()
+        .rev()
+        .filter_map(|(at, it)| Some((it["name"].text()?.to_owned(), at)));
+    Some(Packages { versions, by_name: names.collect(), local: all })
+}
+
+fn compare(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
+    let packages = lock.once(|| packages(lock));
+    let packages = (*packages).as_ref()?;
+    let local = || packages.local.iter();
+    let own = packages.by_name.get(&manifest.name).map(|at| &packages.local[*at]);
     if own.is_none() && !manifest.name.is_empty() {
         return Some(vec![Gap {
             line: None,
@@ -50,11 +90,10 @@ fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
     let holder =
         own.or_else(|| local().find(|it| it["version"].text() == version)).or(local().next());
     let mut gaps = Vec::from_iter(manifest.version_gap(holder.and_then(|it| it["version"].text())));
+    let linked: HashSet<&str> = direct.iter().copied().collect();
     for dependency in &manifest.dependencies {
-        let is_linked = dependency.optional || direct.contains(&dependency.name.as_str());
-        let named =
-            packages().filter(|it| is_linked && it["name"].text() == Some(&dependency.name));
-        let locked: Vec<&str> = named.filter_map(|it| it["version"].text()).collect();
+        let is_linked = dependency.optional || linked.contains(dependency.name.as_str());
+        let locked = if is_linked { packages.versions.under(&dependency.name) } else { Vec::new() };
         gaps.extend(dependency.gap(&locked, |version| satisfies(version, &dependency.wanted)));
     }
     gaps.extend(manifest.leftovers(direct));

@@ -1,9 +1,12 @@
 //! `composer.json` against `composer.lock`.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::super::data::{self, Node};
-use super::{Dependency, Gap, Manifest, Tool, in_range};
+use super::{Dependency, Gap, Locked, Manifest, Tool, in_range};
+use crate::indexed::Indexed;
 
 pub(super) const TOOL: Tool = Tool {
     manifest: "composer.json",
@@ -49,20 +52,23 @@ fn read(text: &str) -> Option<Manifest> {
     })
 }
 
-fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
+fn compare(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
     let lock = data::parse(TOOL.manifest, lock)?;
     let packages = || lock["packages"].items().iter().chain(lock["packages-dev"].items());
+    let stand_ins =
+        packages().flat_map(|it| it["provide"].entries().chain(it["replace"].entries()));
+    let stand_ins: HashSet<&str> = stand_ins.map(|(name, _)| name).collect();
+    let locked: Locked = packages()
+        .filter_map(|it| Some((it["name"].text()?.to_ascii_lowercase(), it["version"].text()?)))
+        .collect();
     // A name with no vendor is PHP itself, or an extension.
     let wanted = manifest.dependencies.iter().filter(|it| it.name.contains('/'));
     let gaps = wanted.filter_map(|dependency| {
         let name = dependency.name.as_str();
-        if packages().any(|it| it["provide"].get(name).or(it["replace"].get(name)).is_some()) {
+        if stand_ins.contains(name) {
             return None;
         }
-        let named = packages()
-            .filter(|it| it["name"].text().is_some_and(|it| it.eq_ignore_ascii_case(name)));
-        let versions: Vec<&str> = named.filter_map(|it| it["version"].text()).collect();
-        dependency.gap(&versions, |version| meets(version, &dependency.wanted))
+        dependency.gap(&locked.under(name), |version| meets(version, &dependency.wanted))
     });
     Some(gaps.collect())
 }

@@ -1,8 +1,10 @@
 //! `go.mod` against `go.sum`.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::{Dependency, Manifest, Tool};
+use super::{Dependency, Locked, Manifest, Tool};
 use crate::paths;
 use crate::review::change::Change;
 
@@ -51,7 +53,8 @@ pub(super) fn siblings(change: &Change, manifest: &str) -> Result<Vec<String>> {
 }
 
 fn read(text: &str) -> Manifest {
-    let (mut dependencies, replaced) = (Vec::new(), arguments(text, "replace"));
+    let replaced: HashSet<String> = arguments(text, "replace").into_iter().collect();
+    let mut dependencies = Vec::new();
     for (number, words) in directives(text) {
         if let ["require", module, version] = words[..] {
             dependencies.push(Dependency::new(module, version, number));
@@ -62,15 +65,14 @@ fn read(text: &str) -> Manifest {
 }
 
 fn compare(manifest: &Manifest, lock: &str) -> Vec<super::Gap> {
-    let sums: Vec<(&str, &str)> = lock
+    let sums: Locked = lock
         .lines()
+        .rev()
         .filter_map(|line| line.split_once(' '))
         .filter_map(|(module, rest)| Some((module, rest.split([' ', '/']).next()?)))
         .collect();
     let gaps = manifest.dependencies.iter().filter_map(|dependency| {
-        let named = sums.iter().rev().filter(|(module, _)| *module == dependency.name);
-        let versions: Vec<&str> = named.map(|(_, version)| *version).collect();
-        dependency.gap(&versions, |version| version == dependency.wanted)
+        dependency.gap(&sums.under(&dependency.name), |version| version == dependency.wanted)
     });
     gaps.collect()
 }

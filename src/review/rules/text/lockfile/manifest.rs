@@ -1,6 +1,7 @@
 //! What a manifest asks for, whichever tool it is for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use crate::config::Globs;
 use crate::paths;
@@ -21,6 +22,8 @@ pub struct Manifest {
     pub forced: Vec<String>,
     /// Whatever else goes into the lockfile's hash of the manifest.
     pub settings: String,
+    /// What `members` takes in and leaves out, compiled when first needed.
+    pub patterns: OnceLock<[Option<Globs>; 2]>,
 }
 
 #[derive(Debug)]
@@ -41,8 +44,28 @@ pub struct Gap {
 
 impl Gap {
     /// A project that lets its own version drift does so with every release.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.text == other.text || [self, other].iter().all(|it| it.text.starts_with(OWN_VERSION))
+    pub fn gist(&self) -> &str {
+        if self.text.starts_with(OWN_VERSION) { OWN_VERSION } else { &self.text }
+    }
+}
+
+/// All that a lockfile has under each name, in its own order.
+#[derive(Default)]
+pub struct Locked(HashMap<String, Vec<String>>);
+
+impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Locked {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        let mut all: HashMap<String, Vec<String>> = HashMap::new();
+        for (name, version) in pairs {
+            all.entry(name.into()).or_default().push(version.into());
+        }
+        Self(all)
+    }
+}
+
+impl Locked {
+    pub fn under(&self, name: &str) -> Vec<&str> {
+        self.0.get(name).into_iter().flatten().map(String::as_str).collect()
     }
 }
 
@@ -74,8 +97,8 @@ impl Manifest {
 
     /// What the lockfile has as direct dependencies and the manifest does not.
     pub fn leftovers<'a>(&self, locked: impl IntoIterator<Item = &'a str>) -> Vec<Gap> {
-        let declared = |name: &str| self.dependencies.iter().any(|it| it.name == name);
-        let left = locked.into_iter().filter(|name| !self.open_ended && !declared(name));
+        let declared: HashSet<&str> = self.dependencies.iter().map(|it| &*it.name).collect();
+        let left = locked.into_iter().filter(|name| !self.open_ended && !declared.contains(name));
         left.map(|name| Gap { line: None, text: format!("still has {name}") }).collect()
     }
 
@@ -86,16 +109,19 @@ impl Manifest {
         ([&self.name, version, &self.settings], dependencies.collect())
     }
 
-    /// Whether the workspace takes in the manifest at this path from its root.
+    /// Whether the workspace takes in the manifest at this path from its root. All of its manifests
+    /// have the same name.
     pub fn has_member(&self, manifest: &str) -> bool {
-        let matches = |excluding: bool| {
+        let compile = |excluding: bool| {
             let folders = self.members.iter().filter(|it| it.starts_with('!') == excluding);
             let folders = folders.map(|it| it.trim_start_matches('!').trim_start_matches("./"));
             let patterns =
                 folders.map(|it| format!("/{}/{}", it.trim_matches('/'), paths::name(manifest)));
-            Globs::new(patterns).is_ok_and(|it| it.matches(manifest))
+            Globs::new(patterns).ok()
         };
-        matches(false) && !matches(true)
+        let [taken, left_out] = self.patterns.get_or_init(|| [false, true].map(compile));
+        let matches = |globs: Option<&Globs>| globs.is_some_and(|it| it.matches(manifest));
+        matches(taken.as_ref()) && !matches(left_out.as_ref())
     }
 }
 

@@ -11,12 +11,13 @@ mod python;
 mod swift;
 mod yarn;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use self::manifest::{Dependency, Gap, Manifest, in_range, satisfies};
+use self::manifest::{Dependency, Gap, Locked, Manifest, in_range, satisfies};
 use crate::finding::Severity;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, Hides};
 use crate::review::rules::{Hit, Rule, Step};
@@ -43,7 +44,7 @@ struct Tool {
     remedy: &'static str,
     read: fn(&str) -> Option<Manifest>,
     /// Takes the lockfile's text and the manifest's folder from there. `None` if it cannot tell.
-    compare: fn(&Manifest, &str, &str) -> Option<Vec<Gap>>,
+    compare: fn(&Manifest, &Indexed, &str) -> Option<Vec<Gap>>,
 }
 
 const TOOLS: [Tool; 12] = [
@@ -73,11 +74,12 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         };
         let mut folders: BTreeSet<&str> = touched.map(|file| folder_of(&file.path)).collect();
         let joined = if tool.is(&pnpm::TOOL) { pnpm::joined(change)? } else { Vec::new() };
+        let joined = BTreeSet::from_iter(joined);
         folders.extend(&joined);
         for folder in folders {
             let path = paths::child(folder, tool.manifest);
             if !paths::is_fixture(&path) && !paths::is_vendored(&path) {
-                hits.extend(tool.judge(change, &path, joined.contains(&folder))?);
+                hits.extend(tool.judge(change, &path, joined.contains(folder))?);
             }
         }
     }
@@ -107,31 +109,35 @@ impl Tool {
         if is_same && change.file(&lock_path).is_none() {
             return Ok(None);
         }
-        let gaps_of = |manifest: &Manifest, lock: Option<&str>| {
+        let gaps_of = |manifest: &Manifest, lock: Option<&Indexed>| {
             lock.map_or(Some(Vec::new()), |lock| (self.compare)(manifest, lock, member))
         };
-        let lock = change.text(&lock_path)?;
+        // The members of a workspace share the lockfile, and what is made of it.
+        let lock = change.shared_text(&lock_path)?;
         let mut gaps = gaps_of(&manifest, lock.as_deref()).unwrap_or_else(|| {
             let reason = format!("not compared with {lock_path}, which jarvis cannot interpret");
             change.cut_short_for(Hides::Rules(&["lockfile"]), path, reason);
             Vec::new()
         });
         if self.is(&go::TOOL) && !gaps.is_empty() {
-            let siblings = go::siblings(change, path)?;
+            let siblings: HashSet<String> = go::siblings(change, path)?.into_iter().collect();
             let own = manifest.dependencies.iter().filter(|it| siblings.contains(&it.name));
-            let lines: Vec<_> = own.map(|it| Some(it.line)).collect();
+            let lines: HashSet<_> = own.map(|it| Some(it.line)).collect();
             gaps.retain(|gap| !lines.contains(&gap.line));
         }
         // These refuse a lockfile after any edit to the dependencies, even one that it satisfies.
         let is_hashed = self.is(&python::POETRY) || self.is(&composer::TOOL);
         if let Some(old) = old.filter(|_| !gaps.is_empty() || is_hashed) {
-            let old_lock = change.old_text(&lock_path)?;
-            let known = gaps_of(&old, old_lock.as_deref()).unwrap_or_default();
+            let old_lock =
+                change.once(&lock_path, || Ok(change.old_text(&lock_path)?.map(Indexed::new)))?;
+            let old_lock = (*old_lock).as_ref();
+            let known = gaps_of(&old, old_lock).unwrap_or_default();
             // An edit that ends a disagreement may be the one that the hash was made from.
             let mends = known.len() > gaps.len();
-            gaps.retain(|gap| !known.iter().any(|it| it.is_like(gap)));
-            let has_old_hash = old_lock.as_deref().map(hash) == lock.as_deref().map(hash);
-            if is_hashed && !is_same && has_old_hash && !mends && gaps.is_empty() {
+            let known: HashSet<&str> = known.iter().map(Gap::gist).collect();
+            gaps.retain(|gap| !known.contains(gap.gist()));
+            let has_old_hash = || old_lock.map(|it| hash(it)) == lock.as_deref().map(|it| hash(it));
+            if is_hashed && !is_same && has_old_hash() && !mends && gaps.is_empty() {
                 let text = "was made from other dependencies".to_owned();
                 gaps.push(Gap { line: None, text });
             }
@@ -154,8 +160,9 @@ impl Tool {
             } else if self.is(&pnpm::TOOL) {
                 pnpm::has_member(change, folder, inside)?
             } else {
-                let root = change.text(&paths::child(folder, self.manifest))?;
-                root.and_then(|it| (self.read)(&it)).is_some_and(|it| it.has_member(inside))
+                let root = change.shared_text(&paths::child(folder, self.manifest))?;
+                let root = root.map(|text| text.once_for(self.lockfile, || (self.read)(&text)));
+                root.as_deref().and_then(Option::as_ref).is_some_and(|it| it.has_member(inside))
             };
             return Ok(belongs.then_some(folder));
         }

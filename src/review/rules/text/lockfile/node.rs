@@ -1,7 +1,10 @@
 //! `package.json` against the lockfile of npm.
 
+use std::collections::HashMap;
+
 use super::super::data::{self, Node};
-use super::{Dependency, Gap, Manifest, Tool, in_range};
+use super::{Dependency, Gap, Locked, Manifest, Tool, in_range};
+use crate::indexed::Indexed;
 
 pub(super) const NPM: Tool = Tool {
     manifest: "package.json",
@@ -18,12 +21,14 @@ const SECTIONS: [&str; 4] = ["optionalDependencies", "dependencies", "devDepende
 fn read(text: &str) -> Option<Manifest> {
     let root = data::parse(NPM.manifest, text)?;
     let mut dependencies: Vec<Dependency> = Vec::new();
+    let mut positions = HashMap::new();
     for section in SECTIONS {
         for (name, spec) in root[section].entries() {
             // A peer is locked only where it is installed, and not always by the same range.
             let optional = section == PEERS;
             let wanted = spec.text().filter(|_| !optional).unwrap_or_default();
-            match dependencies.iter_mut().find(|it| it.name == name) {
+            let at = *positions.entry(name).or_insert(dependencies.len());
+            match dependencies.get_mut(at) {
                 None => dependencies
                     .push(Dependency { optional, ..Dependency::new(name, wanted, spec.line) }),
                 // The tools differ on which of two ranges counts.
@@ -51,8 +56,9 @@ fn last_package(path: &str) -> &str {
     scoped.unwrap_or_else(|| crate::paths::name(path))
 }
 
-fn compare_npm(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
-    let lock = data::parse(NPM.lockfile, lock)?;
+fn compare_npm(manifest: &Manifest, lock: &Indexed, member: &str) -> Option<Vec<Gap>> {
+    let lock = lock.once(|| data::parse(NPM.lockfile, lock));
+    let lock = (*lock).as_ref()?;
     if let Some(packages) = lock.get("packages") {
         let own = &packages[member];
         let mut gaps = Vec::from_iter(manifest.version_gap(own["version"].text()));
@@ -75,9 +81,9 @@ pub(super) fn ranges(own: &Node, range: fn(&Node) -> Option<&str>) -> Vec<(&str,
 
 /// For a lockfile that repeats the manifest's ranges word for word.
 pub(super) fn compare_ranges(manifest: &Manifest, locked: &[(&str, &str)]) -> Vec<Gap> {
+    let by_name: Locked = locked.iter().copied().collect();
     let gaps = manifest.dependencies.iter().filter_map(|dependency| {
-        let named = locked.iter().filter(|(name, _)| *name == dependency.name);
-        let ranges: Vec<&str> = named.map(|(_, range)| *range).collect();
+        let ranges = by_name.under(&dependency.name);
         let wanted = &dependency.wanted;
         dependency.gap(&ranges, |range| {
             wanted.is_empty() || range == wanted || wanted.contains(['/', '#'])

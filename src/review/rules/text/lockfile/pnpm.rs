@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::super::data::{Format, Node, Value};
 use super::node::{NPM, compare_ranges, ranges};
-use super::{Dependency, Gap, Manifest, Tool};
+use super::{Dependency, Gap, Locked, Manifest, Tool};
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::Change;
 
@@ -25,17 +26,19 @@ fn parse(lock: &str) -> Option<Node> {
     }
 }
 
-fn compare(manifest: &Manifest, lock: &str, member: &str) -> Option<Vec<Gap>> {
-    let lock = parse(lock)?;
+fn compare(manifest: &Manifest, lock: &Indexed, member: &str) -> Option<Vec<Gap>> {
+    let (text, lock) = (lock, lock.once(|| parse(lock)));
+    let lock = (*lock).as_ref()?;
+    let overrides = text.once(|| Indexed::of_lines(lock["overrides"].entries().map(|it| it.0)));
     let own = match lock.get("importers") {
-        None if member.is_empty() => &lock,
+        None if member.is_empty() => lock,
         _ => &lock["importers"][if member.is_empty() { "." } else { member }],
     };
     let mut locked = ranges(own, |it| it["specifier"].text());
     locked.extend(own["specifiers"].entries().filter_map(|(name, it)| Some((name, it.text()?))));
     // An override is recorded in place of the range that it replaces.
     for dependency in &manifest.dependencies {
-        if lock["overrides"].entries().any(|(key, _)| key.contains(&dependency.name)) {
+        if overrides.lines_with(&dependency.name).next().is_some() {
             locked.push((&dependency.name, &dependency.wanted));
         }
     }
@@ -70,14 +73,15 @@ fn read_workspace(text: &str) -> Option<Manifest> {
     })
 }
 
-fn compare_workspace(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
+fn compare_workspace(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
     let lock = parse(lock)?;
     let mut locked: Vec<_> = cataloged(&lock).map(|(name, it)| (name, &it["specifier"])).collect();
     let mut gaps = manifest.leftovers(locked.iter().map(|(name, _)| name.as_str()));
     locked.extend(overridden(&lock));
+    let locked: Locked =
+        locked.into_iter().filter_map(|(name, range)| Some((name, range.text()?))).collect();
     for dependency in &manifest.dependencies {
-        let named = locked.iter().filter(|(name, _)| *name == dependency.name);
-        let ranges: Vec<&str> = named.filter_map(|(_, range)| range.text()).collect();
+        let ranges = locked.under(&dependency.name);
         let wanted = &dependency.wanted;
         gaps.extend(dependency.gap(&ranges, |range| wanted.is_empty() || range == wanted));
     }
@@ -86,11 +90,12 @@ fn compare_workspace(manifest: &Manifest, lock: &str, _member: &str) -> Option<V
 
 /// Whether the workspace in `root` takes in the manifest at this path from there.
 pub(super) fn has_member(change: &Change, root: &str, manifest: &str) -> Result<bool> {
-    let workspace = change.text(&paths::child(root, WORKSPACE.manifest))?;
-    if let Some(workspace) = workspace.and_then(|it| read_workspace(&it)) {
+    let text = change.shared_text(&paths::child(root, WORKSPACE.manifest))?;
+    let workspace = text.map(|it| it.once(|| read_workspace(&it)));
+    if let Some(workspace) = workspace.as_deref().and_then(Option::as_ref) {
         return Ok(workspace.has_member(manifest));
     }
-    let lock = change.text(&paths::child(root, TOOL.lockfile))?.unwrap_or_default();
+    let lock = change.shared_text(&paths::child(root, TOOL.lockfile))?.unwrap_or_default();
     Ok(lock.contains(&format!("\n  {}:", paths::folder(manifest))))
 }
 

@@ -1,7 +1,10 @@
 //! `pyproject.toml` against the lockfiles of uv and Poetry.
 
+use std::collections::{HashMap, HashSet};
+
 use super::super::data::{Format, Node};
-use super::{Dependency, Gap, Manifest, Tool, in_range};
+use super::{Dependency, Gap, Locked, Manifest, Tool, in_range};
+use crate::indexed::Indexed;
 
 pub(super) const UV: Tool = Tool {
     manifest: "pyproject.toml",
@@ -27,14 +30,13 @@ fn read(root: &Node) -> Manifest {
     let pythons = pythons(root);
     let items = lists.flat_map(Node::items);
     let mut dependencies: Vec<_> = items.filter_map(|it| requirement(it, &pythons)).collect();
+    let is_index = |it: &Node| it.items().iter().chain([it]).any(|it| it.get("index").is_some());
+    let sources = uv["sources"].entries().filter(|(_, source)| !is_index(source));
+    let unindexed: HashSet<String> = sources.map(|(key, _)| normal_name(key)).collect();
     for dependency in &mut dependencies {
         // An extra may name the project itself, and a source other than an index takes the place of a version.
         dependency.optional |= dependency.name == name;
-        let mut sources =
-            uv["sources"].entries().filter(|(key, _)| normal_name(key) == dependency.name);
-        let is_index =
-            |it: &Node| it.items().iter().chain([it]).any(|it| it.get("index").is_some());
-        if sources.any(|(_, source)| !is_index(source)) {
+        if unindexed.contains(&dependency.name) {
             dependency.wanted.clear();
         }
     }
@@ -144,10 +146,15 @@ fn gist(bounds: &str) -> Vec<String> {
     bounds.split(',').map(gist_of).collect()
 }
 
-fn compare_uv(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
-    let lock = Format::Toml.parse(lock).ok()?;
-    let own =
-        lock["package"].items().iter().find(|it| it["name"].text() == Some(&manifest.name))?;
+fn compare_uv(manifest: &Manifest, text: &Indexed, _member: &str) -> Option<Vec<Gap>> {
+    let lock = text.once(|| Format::Toml.parse(text).ok());
+    let packages = (*lock).as_ref()?["package"].items();
+    let names = packages
+        .iter()
+        .enumerate()
+        .rev()
+        .filter_map(|(at, it)| Some((it["name"].text()?.to_owned(), at)));
+    let own = &packages[*text.once(|| names.collect::<HashMap<_, _>>()).get(&manifest.name)?];
     let metadata = &own["metadata"];
     let lists =
         std::iter::once(&metadata["requires-dist"]).chain(metadata["requires-dev"].children());
@@ -156,9 +163,9 @@ fn compare_uv(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>
         .filter_map(|it| Some((it["name"].text()?, it["specifier"].text().unwrap_or_default())))
         .collect();
     let mut gaps = Vec::from_iter(manifest.version_gap(own["version"].text()));
+    let by_name: Locked = locked.iter().copied().collect();
     for dependency in &manifest.dependencies {
-        let named = locked.iter().filter(|(name, _)| *name == dependency.name);
-        let bounds: Vec<&str> = named.map(|(_, bounds)| *bounds).collect();
+        let bounds = by_name.under(&dependency.name);
         let wanted = gist(&dependency.wanted);
         gaps.extend(dependency.gap(&bounds, |it| gist(&normal_bounds(it)) == wanted));
     }
@@ -166,15 +173,14 @@ fn compare_uv(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>
     Some(gaps)
 }
 
-fn compare_poetry(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
+fn compare_poetry(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
     let lock = Format::Toml.parse(lock).ok()?;
     let packages = lock["package"].items().iter();
-    let packages: Vec<(String, &str)> = packages
+    let packages: Locked = packages
         .filter_map(|it| Some((normal_name(it["name"].text()?), it["version"].text()?)))
         .collect();
     let gaps = manifest.dependencies.iter().filter(|it| !it.optional).filter_map(|dependency| {
-        let named = packages.iter().filter(|(name, _)| *name == dependency.name);
-        let versions: Vec<&str> = named.map(|(_, version)| *version).collect();
+        let versions = packages.under(&dependency.name);
         dependency
             .gap(&versions, |version| in_range(version, &dependency.wanted.replace("==", "=")))
     });

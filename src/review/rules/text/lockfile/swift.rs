@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::super::data::{self, Format, Lines, Node};
-use super::{Dependency, Gap, Manifest, Tool, satisfies};
+use super::{Dependency, Gap, Locked, Manifest, Tool, satisfies};
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::Change;
 
@@ -30,10 +31,18 @@ pub(super) fn is_in_workspace(change: &Change, project: &str) -> Result<bool> {
 
 fn read_package(text: &str) -> Manifest {
     let (lines, mut dependencies) = (Lines::of(text), Vec::new());
+    let is_condition = |line: &&str| line.trim_start_matches([' ', '#', '\t']).starts_with("if ");
+    let first_condition =
+        text.lines().find(is_condition).map(|it| it.as_ptr().addr() - text.as_ptr().addr());
+    let package_end = text.find("Package(").map(|at| at + "Package(".len());
+    let [opened, closed] =
+        ["/*", "*/"].map(|mark| text.match_indices(mark).map(|it| it.0).collect::<Vec<_>>());
     for (at, call) in text.match_indices(".package(") {
+        let last_of =
+            |marks: &[usize]| marks[..marks.partition_point(|it| *it < at)].last().copied();
         let (before, rest) = (&text[..at], &text[at + call.len()..]);
         let own_line = before.rsplit('\n').next().unwrap_or_default();
-        if own_line.contains("//") || before.rfind("/*") > before.rfind("*/") {
+        if own_line.contains("//") || last_of(&opened) > last_of(&closed) {
             continue;
         }
         let arguments = rest.split(')').next().unwrap_or_default();
@@ -46,8 +55,7 @@ fn read_package(text: &str) -> Manifest {
         };
         // A manifest is a program, which may ask for a package only on some machines.
         let optional =
-            before.lines().any(|it| it.trim_start_matches([' ', '#', '\t']).starts_with("if "))
-                || !before.contains("Package(");
+            first_condition.is_some_and(|it| it < at) || package_end.is_none_or(|it| it > at);
         if let Some(url) = pieces.get(1).filter(|it| !it.contains('\\')) {
             dependencies.push(Dependency {
                 optional,
@@ -91,18 +99,17 @@ fn identity(url: &str) -> String {
     paths::name(url.trim_end_matches('/')).trim_end_matches(".git").to_lowercase()
 }
 
-fn compare(manifest: &Manifest, lock: &str, _member: &str) -> Option<Vec<Gap>> {
+fn compare(manifest: &Manifest, lock: &Indexed, _member: &str) -> Option<Vec<Gap>> {
     let lock = data::parse(PACKAGE.lockfile, lock)?;
     let pins = lock["pins"].items().iter().chain(lock["object"]["pins"].items());
-    let pins: Vec<(String, &str)> = pins
+    let pins: Locked = pins
         .filter_map(|pin| {
             let url = pin["location"].text().or(pin["repositoryURL"].text())?;
             Some((identity(url), pin["state"]["version"].text().unwrap_or_default()))
         })
         .collect();
     let gaps = manifest.dependencies.iter().filter(|it| !it.optional).filter_map(|dependency| {
-        let named = pins.iter().filter(|(name, _)| *name == dependency.name);
-        let versions: Vec<&str> = named.map(|(_, version)| *version).collect();
+        let versions = pins.under(&dependency.name);
         dependency.gap(&versions, |it| it.contains('-') || satisfies(it, &dependency.wanted))
     });
     Some(gaps.collect())

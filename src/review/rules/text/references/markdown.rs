@@ -1,9 +1,12 @@
 //! The links of a Markdown text, and the places in it that links can point at.
 
+use std::collections::{HashMap, HashSet};
+
 use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::super::data::Lines;
 use super::configured::attribute_values;
+use crate::indexed::Indexed;
 use crate::text::percent_decoded;
 
 pub struct Link {
@@ -120,7 +123,12 @@ pub fn mistyped_links(text: &str) -> Vec<(usize, &'static str)> {
                 }
             }
             Event::Text(piece)
-                if !in_code && &*piece == "]" && !text[..span.start].ends_with('\\') =>
+                if !in_code
+                    && &*piece == "]"
+                    && !text[..span.start].ends_with('\\')
+                    && [" (http", "[http", "(http", "(#"]
+                        .iter()
+                        .any(|it| text[span.end..].starts_with(it)) =>
             {
                 let rest = text[span.end..].lines().next().unwrap_or_default();
                 if rest.contains('{') {
@@ -210,7 +218,7 @@ pub fn slug(heading: &str) -> String {
 
 /// The right fragment, if this one has a heading's letters and the wrong punctuation. Only for a
 /// heading of plain words do all site generators agree with the forge.
-pub fn respelt(text: &str, fragment: &str, on_forge: bool) -> Option<String> {
+pub fn respelt(text: &Indexed, fragment: &str, on_forge: bool) -> Option<String> {
     let explicit = [
         format!("\"{fragment}\""),
         format!("'{fragment}'"),
@@ -222,8 +230,14 @@ pub fn respelt(text: &str, fragment: &str, on_forge: bool) -> Option<String> {
     if explicit.iter().any(|it| text.contains(it)) {
         return None;
     }
-    let mut alike = headings(text);
-    alike.retain(|it| letters(it) == letters(fragment));
+    let by_letters = text.once(|| {
+        let mut all: HashMap<String, Vec<String>> = HashMap::new();
+        for heading in headings(text) {
+            all.entry(letters(&heading)).or_default().push(heading);
+        }
+        all
+    });
+    let alike = by_letters.get(&letters(fragment))?;
     let is_sure = |heading: &String| {
         heading.is_ascii() && (on_forge || heading.chars().all(|c| c.is_alphanumeric() || c == ' '))
     };
@@ -234,7 +248,7 @@ pub fn respelt(text: &str, fragment: &str, on_forge: bool) -> Option<String> {
 }
 
 /// What links can point at in one text.
-pub struct Anchors(Option<Vec<String>>);
+pub struct Anchors(Option<HashSet<String>>);
 
 pub fn anchors(text: &str) -> Anchors {
     // Part of such a page comes from elsewhere when the site is built.
@@ -243,7 +257,7 @@ pub fn anchors(text: &str) -> Anchors {
     if INCLUDES.iter().any(|it| text.contains(it)) {
         return Anchors(None);
     }
-    let mut names: Vec<String> =
+    let mut names: HashSet<String> =
         headings(text).iter().map(|it| letters(it.split(" {").next().unwrap_or(it))).collect();
     for opening in ["id=", "name=", "{#", "{ #", "\n("] {
         let ids = text.match_indices(opening).map(|(at, _)| &text[at + opening.len()..]);

@@ -88,6 +88,18 @@ pub fn resolves(change: &Change, from: &str, target: &str) -> Result<bool> {
     Ok(false)
 }
 
+/// The names in a folder that are this one in lower case.
+pub fn names_in_any_case(change: &Change, folder: &str, name: &str) -> Result<Vec<String>> {
+    let all = change.once(folder, || {
+        let mut all: HashMap<String, Vec<String>> = HashMap::new();
+        for name in change.listing.folder(folder)?.keys() {
+            all.entry(name.to_lowercase()).or_default().push(name.clone());
+        }
+        Ok(all)
+    })?;
+    Ok(all.get(&name.to_lowercase()).cloned().unwrap_or_default())
+}
+
 /// Whether a path is one that is made, not committed: by its folders, or by a committed `.gitignore`.
 pub fn is_built(change: &Change, path: &str) -> Result<bool> {
     let mut folders = paths::ancestors(path);
@@ -102,13 +114,17 @@ pub fn is_built(change: &Change, path: &str) -> Result<bool> {
 /// Whether the committed `.gitignore` files cover a path.
 pub fn is_ignored(change: &Change, path: &str) -> Result<bool> {
     for folder in paths::ancestors(path) {
-        let rules = change.text(&paths::child(folder, ".gitignore"))?.unwrap_or_default();
+        let Some(rules) = change.shared_text(&paths::child(folder, ".gitignore"))? else {
+            continue;
+        };
         let rest = path[folder.len()..].trim_start_matches('/');
         let matches = |pattern: &str| {
             // Compiling is dear, so a pattern's plain start is tried first.
             let plain = pattern.trim_start_matches(['*', '/']).split(['*', '?', '[', '/']).next();
             plain.is_some_and(|it| rest.contains(it))
-                && Globs::new([pattern]).is_ok_and(|it| it.matches(rest))
+                && (*rules.once_for(pattern, || Globs::new([pattern]).ok()))
+                    .as_ref()
+                    .is_some_and(|it| it.matches(rest))
         };
         let mut patterns = rules.lines().rev().map(str::trim);
         let last = patterns.find(|it| {

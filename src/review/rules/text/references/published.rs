@@ -3,13 +3,17 @@
 use anyhow::Result;
 
 use super::tail;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::Change;
 
 /// The path that an address names on the default branch of this very repository.
 pub fn own_file(change: &Change, address: &str) -> Result<Option<String>> {
     let Some((project, path)) = forge_file(address) else { return Ok(None) };
-    Ok(is_own(change, &project.to_lowercase())?.then(|| path.trim_end_matches('/').to_owned()))
+    let project = project.to_lowercase();
+    Ok(change
+        .once(&project, || is_own(change, &project))?
+        .then(|| path.trim_end_matches('/').to_owned()))
 }
 
 /// `owner/name` and the path.
@@ -40,14 +44,19 @@ fn is_own(change: &Change, project: &str) -> Result<bool> {
                 !it.starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
             })
     };
+    let lower_case = |path| {
+        change
+            .once(path, || Ok(Indexed::new(change.text(path)?.unwrap_or_default().to_lowercase())))
+    };
     for manifest in ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "mkdocs.yml"] {
-        if change.text(manifest)?.is_some_and(|it| it.to_lowercase().lines().any(names_it)) {
+        if lower_case(manifest)?.lines_with(project).any(|(_, line)| names_it(line)) {
             return Ok(true);
         }
     }
-    let readme = change.text("README.md")?.unwrap_or_default().to_lowercase();
-    let badge = readme.split_once(&format!("/{project}/actions/workflows/"));
-    let workflow = badge.and_then(|(_, rest)| rest.split(['/', ')', '"', '?', '\n']).next());
+    let (readme, badge) = (lower_case("README.md")?, format!("/{project}/actions/workflows/"));
+    let start = readme.starts(0..readme.len(), &badge).next();
+    let workflow =
+        start.and_then(|at| readme[at + badge.len()..].split(['/', ')', '"', '?', '\n']).next());
     workflow.map_or(Ok(false), |it| change.has(&format!(".github/workflows/{it}")))
 }
 

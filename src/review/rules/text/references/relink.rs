@@ -21,7 +21,7 @@ pub fn edits(change: &Change, page: &str, number: usize, line: &str) -> Vec<Repl
         if link.form == markdown::Form::Address || meant(page).is_none_or(|it| exists(&it)) {
             continue;
         }
-        let now = |path: String| renamed(change, &path).or(Some(path)).filter(exists);
+        let now = |path: String| change.renamed(&path).or(Some(path)).filter(exists);
         let Some(target) = meant(old_page).and_then(now).or_else(|| now(meant(page)?)) else {
             continue;
         };
@@ -37,11 +37,6 @@ pub fn edits(change: &Change, page: &str, number: usize, line: &str) -> Vec<Repl
         }
     }
     edits
-}
-
-fn renamed(change: &Change, path: &str) -> Option<String> {
-    let file = change.files.iter().find(|it| it.new.is_some() && it.lost_path() == Some(path))?;
-    Some(file.path.clone())
 }
 
 /// Whether these bytes are the whole path of a link, and not its text or part of another path.

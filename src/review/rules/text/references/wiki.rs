@@ -1,9 +1,11 @@
 //! The `[[wikilinks]]` that a change cut off, by deleting or renaming what they name.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::data::wikilinks::{Names, targets};
+use crate::data::wikilinks::{Names, key, targets};
 use crate::review::change::{Change, ChangedFile};
 use crate::{frontmatter, paths};
 
@@ -17,9 +19,9 @@ pub struct CutOff<'a> {
 
 pub fn cut_off(change: &Change) -> Result<Vec<CutOff<'_>>> {
     let has_notes = change.has_notes.get() == Some(&true);
-    let mut lost = Vec::new();
-    for file in change.files.iter().filter(|_| has_notes) {
-        lost.extend(file.lost_path().map(|path| (names([path]), file)));
+    let mut lost = HashMap::new();
+    for file in change.files.iter().rev().filter(|_| has_notes) {
+        lost.extend(names(file.lost_path()).into_keys().map(|name| (name, file)));
     }
     if lost.is_empty() {
         return Ok(Vec::new());
@@ -34,11 +36,13 @@ pub fn cut_off(change: &Change) -> Result<Vec<CutOff<'_>>> {
     // Names have no case, so the shared search for exact words would miss some.
     for it in change.after.grep(&["[["], &[":(icase)*.md", "*.markdown", "*.mdx"], usize::MAX)? {
         for target in targets(it.text.trim()).into_iter().filter(|it| !kept.has(it)) {
-            let Some((_, file)) = lost.iter().find(|(names, _)| names.has(&target)) else {
+            let Some(file) = lost.get(&key(&target)) else {
                 continue;
             };
             // Only the whole text shows whether the line is code.
-            if targets(&change.text(&it.path)?.unwrap_or_default()).contains(&target) {
+            let all = change
+                .once(&it.path, || Ok(targets(&change.text(&it.path)?.unwrap_or_default())))?;
+            if all.binary_search(&target).is_ok() {
                 found.push(CutOff { path: it.path.clone(), line: it.line, target, file });
             }
         }

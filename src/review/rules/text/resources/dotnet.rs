@@ -107,10 +107,10 @@ fn entry_uses(line: &str) -> Vec<String> {
             && (!before.ends_with(['.', '/', '<'])
                 || before.ends_with("Properties.")
                 || before.ends_with("My."));
-        let is_quoted = before.matches('"').count() % 2 == 1 && !before.contains('{');
+        let is_quoted = || before.matches('"').count() % 2 == 1 && !before.contains('{');
         let is_entry =
             !member.is_empty() && !listed(MEMBERS, member) && !after.starts_with(['(', '<', '.']);
-        (is_class && is_entry && !is_quoted).then(|| format!("{class}.{member}"))
+        (is_class && is_entry && !is_quoted()).then(|| format!("{class}.{member}"))
     });
     uses.collect()
 }

@@ -1,5 +1,7 @@
 //! Gradle's version catalog, named as in `libs.okhttp.core`, and the modules of a build.
 
+use std::collections::HashSet;
+
 use super::super::lists::gradle::modules;
 use super::{BASE, Family, strings_after};
 use crate::data::{Format, Node};
@@ -99,9 +101,13 @@ pub fn dangling(text: &str) -> Vec<(&'static str, String, usize)> {
     let entries = root["libraries"].children().chain(root["plugins"].children());
     let versions = entries.map(|it| ("versions", &it["version"]["ref"]));
     let bundled = root["bundles"].children().flat_map(Node::items).map(|it| ("libraries", it));
+    let defined = ["versions", "libraries"]
+        .into_iter()
+        .flat_map(|table| root[table].entries().map(move |it| (table, dotted(it.0))));
+    let defined: HashSet<_> = defined.collect();
     let missing = versions.chain(bundled).filter_map(|(table, reference)| {
         let alias = reference.text()?;
-        let is_there = root[table].entries().any(|(it, _)| dotted(it) == dotted(alias));
+        let is_there = defined.contains(&(table, dotted(alias)));
         (!is_there).then(|| (table, alias.to_owned(), reference.line))
     });
     missing.collect()

@@ -1,21 +1,22 @@
 //! Uses of resources that the tree does not define: ones that a change removed, or never added.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use super::super::references::is_comment;
 use super::super::resources::{FAMILIES, Family, Owner, gradle};
-use crate::git::Match;
+use crate::git::{Match, Tree};
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile, Hides};
 use crate::review::rules::{Hit, mentions};
+use crate::vocabulary::Vocabulary;
 use crate::words::{listed, near_miss};
 
 /// A change that removes more names of one family than this is a clean-up by a tool.
 const MOST_REMOVED: usize = 80;
-/// How many earlier mentions of a name are looked through for a use.
-const MOST_EARLIER: usize = 2000;
 
 pub fn needles(change: &Change) -> Vec<String> {
     let of = |family: &Family| -> Vec<String> {
@@ -45,9 +46,24 @@ pub fn check(change: &Change) -> Result<Vec<Hit>> {
             }
         }
         let known = drop_defined(change, family, &mut uses)?;
-        for (name, uses) in uses {
-            let suspect = Suspect { family, name: &name, uses };
-            hits.extend(suspect.judge(change, removed.get(&name).copied(), &known)?);
+        let vocabulary = Vocabulary::new(&known.names, 1);
+        let earlier = LazyCell::new(|| {
+            from_elsewhere(change, family, uses.keys().filter(|it| !removed.contains_key(*it)))
+        });
+        for (name, uses) in &uses {
+            let suspect = Suspect { family, name, uses };
+            let is_foreign = || {
+                earlier
+                    .as_ref()
+                    .map(|it| it.contains(name))
+                    .map_err(|error| anyhow::anyhow!("{error:#}"))
+            };
+            hits.extend(suspect.judge(
+                change,
+                removed.get(name).copied(),
+                (&known, &vocabulary),
+                is_foreign,
+            )?);
         }
     }
     Ok(hits)
@@ -180,7 +196,7 @@ fn drop_defined(
 struct Suspect<'a> {
     family: &'a Family,
     name: &'a str,
-    uses: Vec<Use<'a>>,
+    uses: &'a [Use<'a>],
 }
 
 impl Suspect<'_> {
@@ -188,25 +204,26 @@ impl Suspect<'_> {
         &self,
         change: &Change,
         removed_from: Option<&str>,
-        known: &Known,
+        (known, vocabulary): (&Known, &Vocabulary<&String>),
+        comes_from_elsewhere: impl Fn() -> Result<bool>,
     ) -> Result<Option<Hit>> {
         let Self { family, name, .. } = *self;
         let mut live = Vec::new();
-        for it in &self.uses {
-            let text = change.text(it.path)?.unwrap_or_default();
-            live.extend((!is_commented_out(&text, it.line)).then_some(it));
+        for it in self.uses {
+            let read = || Ok(commented_out(&change.text(it.path)?.unwrap_or_default()));
+            live.extend((!change.once(it.path, read)?.contains(&it.line)).then_some(it));
         }
         let Some((first, others)) = live.split_first() else { return Ok(None) };
         let what = family.what;
         let message = if let Some(path) = removed_from {
             format!("This still uses the {what} \"{name}\", which this change took out of {path}.")
         } else {
-            let near = near_miss(name, known.names.iter().map(String::as_str));
+            let near = near_miss(name, vocabulary.candidates(name));
             let is_home =
                 |path: &String| (family.may_define)(path, "") && (family.may_define)(path, name);
             let is_ours = (known.has_files || known.read.iter().any(is_home))
                 && (near.is_some() || live.iter().any(|it| it.owner == Owner::Project));
-            if !is_ours || self.comes_from_elsewhere(change)? {
+            if !is_ours || comes_from_elsewhere()? {
                 return Ok(None);
             }
             let hint = near.map(|it| format!(" Did you mean \"{it}\"?")).unwrap_or_default();
@@ -216,33 +233,49 @@ impl Suspect<'_> {
         let hit = others.iter().fold(hit, |hit, it| hit.see(it.path, Some(it.line)));
         Ok(Some(removed_from.into_iter().fold(hit, |hit, path| hit.see(path, None))))
     }
-
-    /// Whether the project did without a definition before, or its code makes one.
-    fn comes_from_elsewhere(&self, change: &Change) -> Result<bool> {
-        let Self { family, name, .. } = *self;
-        let needles = (family.needles)(name);
-        let needles: Vec<&str> = needles.iter().map(String::as_str).collect();
-        let before = change.before.grep(&needles, &[], MOST_EARLIER)?;
-        let is_use = |it: &Match| {
-            let translated = (family.translates)(&it.path, &it.text);
-            uses_in(family, &it.path, &it.text).iter().chain(&translated).any(|it| it == name)
-        };
-        let assigned = [format!("[\"{name}\"] ="), format!("Add(\"{name}\"")];
-        let assigned: Vec<&str> = assigned.iter().map(String::as_str).collect();
-        Ok(before.iter().any(is_use) || !change.after.grep(&assigned, &[], 1)?.is_empty())
-    }
 }
 
-/// Whether a line lies in a comment that an earlier line opens.
-fn is_commented_out(text: &str, line: usize) -> bool {
+/// The names for which the project did without a definition before, or of which its code makes one.
+fn from_elsewhere<'a>(
+    change: &Change,
+    family: &Family,
+    names: impl Iterator<Item = &'a String>,
+) -> Result<HashSet<String>> {
+    let names = names.collect::<Vec<_>>();
+    let search = |tree: &Tree, needles: BTreeSet<String>| {
+        tree.grep(&needles.iter().map(String::as_str).collect::<Vec<_>>(), &[], usize::MAX)
+    };
+    let before =
+        search(&change.before, names.iter().flat_map(|it| (family.needles)(it)).collect())?;
+    let used = |it: &Match| {
+        uses_in(family, &it.path, &it.text)
+            .into_iter()
+            .chain((family.translates)(&it.path, &it.text))
+    };
+    let mut found: HashSet<String> = before.iter().flat_map(used).collect();
+    let forms = |name: &str| [format!("[\"{name}\"] ="), format!("Add(\"{name}\"")];
+    let assigned = search(&change.after, names.iter().flat_map(|it| forms(it)).collect())?;
+    let assigned = Indexed::of_lines(assigned.iter().map(|it| &it.text));
+    found.extend(
+        names
+            .iter()
+            .filter(|name| forms(name).iter().any(|it| assigned.contains(it)))
+            .map(|it| (*it).clone()),
+    );
+    Ok(found)
+}
+
+/// The lines that open a comment, or lie in one that an earlier line opens.
+fn commented_out(text: &str) -> HashSet<usize> {
     let marks = [("/*", "*/"), ("<!--", "-->"), ("{{--", "--}}")];
-    let mut closer = None;
-    for (number, line_text) in (1..=line).zip(text.lines()) {
-        let opened = marks.iter().find(|(opening, _)| line_text.trim_start().starts_with(opening));
+    let (mut closer, mut lines) = (None, HashSet::new());
+    for (number, line) in (1..).zip(text.lines()) {
+        let opened = marks.iter().find(|(opening, _)| line.trim_start().starts_with(opening));
         closer = closer.or(opened.map(|(_, closing)| *closing));
-        closer = closer.filter(|it| number == line || !line_text.contains(it));
+        lines.extend(closer.map(|_| number));
+        closer = closer.filter(|it| !line.contains(it));
     }
-    closer.is_some()
+    lines
 }
 
 /// References within a version catalog that this change left with nothing to refer to.
@@ -251,7 +284,8 @@ fn in_catalog(file: &ChangedFile) -> Vec<Hit> {
         return Vec::new();
     }
     let (old, mut new) = (gradle::dangling(file.old_text()), gradle::dangling(file.new_text()));
-    new.retain(|(_, alias, _)| old.iter().all(|(_, known, _)| known != alias));
+    let old: HashSet<String> = old.into_iter().map(|(_, alias, _)| alias).collect();
+    new.retain(|(_, alias, _)| !old.contains(alias));
     let hit = |(table, alias, line)| {
         Hit::at(
             &file.path,

@@ -2,11 +2,12 @@
 
 mod settings;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
 use crate::finding::Severity;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::{Hit, Rule, Step, mentions};
@@ -89,10 +90,10 @@ fn declared_version(line: &str) -> Option<&str> {
 fn bumps(change: &Change) -> Vec<(&ChangedFile, usize, &str)> {
     let mut bumps = Vec::new();
     for file in candidates(change).filter(|it| !paths::is_prose(&it.path)) {
+        let text = Indexed::new(file.new_text());
         let bump = edits(file).into_iter().find_map(|edit| {
             let (old, new) = (declared_version(edit.old)?, declared_version(edit.new)?);
-            (old != new && is_own_version(file.new_text(), edit.line))
-                .then_some((file, edit.line, old))
+            (old != new && is_own_version(&text, edit.line)).then_some((file, edit.line, old))
         });
         bumps.extend(bump);
     }
@@ -100,10 +101,11 @@ fn bumps(change: &Change) -> Vec<(&ChangedFile, usize, &str)> {
 }
 
 /// A dependency's version sits deeper in its file than the project's own.
-fn is_own_version(text: &str, line: usize) -> bool {
-    let mut above = text.lines().take(line).collect::<Vec<_>>().into_iter().rev();
-    let own = above.next().unwrap_or_default();
-    let section = above.find(|it| it.starts_with('[')).unwrap_or_default();
+fn is_own_version(text: &Indexed, line: usize) -> bool {
+    let headings = (1..).zip(text.lines()).filter(|it| it.1.starts_with('[')).map(|it| it.0);
+    let headings = text.once(|| headings.collect::<BTreeSet<usize>>());
+    let (own, section) =
+        (text.line(line), headings.range(..line).next_back().map_or("", |it| text.line(*it)));
     own.len() - own.trim_start().len() <= 4 && !section.contains("dependencies")
 }
 
@@ -124,7 +126,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
                 && !paths::is_prose(&found.path)
                 && paths::extension(&found.path) != "log"
                 && !is_other_package(change, &file.path, &found.path)?
-                && is_own_version(&change.text(&found.path)?.unwrap_or_default(), found.line);
+                && is_own_version(
+                    &change.shared_text(&found.path)?.unwrap_or_default(),
+                    found.line,
+                );
             if is_twin {
                 let message =
                     format!("This is still {old}, while {} has moved on from it.", file.path);
@@ -165,10 +170,10 @@ fn is_other_package(change: &Change, one: &str, other: &str) -> Result<bool> {
 }
 
 fn in_near_copies(change: &Change, file: &ChangedFile) -> Result<Vec<Hit>> {
-    let mut edits = edits(file);
+    let (mut edits, text) = (edits(file), Indexed::new(file.new_text()));
     edits.retain(|it| {
         it.old.len() >= 8
-            && !file.new_text().contains(it.old)
+            && !text.contains(it.old)
             && strsim::jaro(short(it.old), short(it.new)) > 0.7
     });
     if edits.is_empty() || edits.len() > MOST_EDITS {

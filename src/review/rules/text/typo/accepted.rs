@@ -1,5 +1,7 @@
 //! What a project has told typos, codespell or cspell to accept.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::super::data::{self, Node};
@@ -14,7 +16,7 @@ const MARKS: [&str; 5] =
 #[derive(Default)]
 pub struct Accepted {
     /// In lower case.
-    words: Vec<String>,
+    words: HashSet<String>,
     /// The files that are not checked, as seen from a folder.
     files: Vec<(String, Globs)>,
     /// The parts of a line that are not checked.
@@ -23,21 +25,27 @@ pub struct Accepted {
 
 impl Accepted {
     /// By the settings in a file's folder and those above it.
-    pub fn at(change: &Change, path: &str) -> Result<Self> {
-        let mut accepted = Self::default();
+    pub fn is_accepted(change: &Change, path: &str, line: &str, word: &str) -> Result<bool> {
         for folder in paths::ancestors(path) {
-            for name in change.listing.folder(folder)?.keys() {
-                accepted.read(change, folder, name)?;
+            let settings = change.once(folder, || {
+                let mut accepted = Self::default();
+                for name in change.listing.folder(folder)?.keys() {
+                    accepted.read(change, folder, name)?;
+                }
+                Ok(accepted)
+            })?;
+            if settings.covers(path, line, word) {
+                return Ok(true);
             }
         }
-        Ok(accepted)
+        Ok(false)
     }
 
-    pub fn covers(&self, path: &str, line: &str, word: &str) -> bool {
+    fn covers(&self, path: &str, line: &str, word: &str) -> bool {
         let skips = |(folder, files): &(String, Globs)| {
             files.matches(path[folder.len()..].trim_start_matches('/'))
         };
-        self.words.iter().any(|it| it.eq_ignore_ascii_case(word))
+        self.words.contains(&word.to_ascii_lowercase())
             || MARKS.iter().any(|it| line.contains(it))
             || self.files.iter().any(skips)
             || self

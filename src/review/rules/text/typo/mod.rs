@@ -5,7 +5,7 @@ mod dictionary;
 mod reading;
 mod typing;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -55,7 +55,7 @@ fn needles(change: &Change) -> Vec<String> {
 }
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
-    let (mut hits, mut settings) = (Vec::new(), HashMap::new());
+    let mut hits = Vec::new();
     for found in misspellings(change) {
         let (path, (number, line, _)) = (&found.file.path, &found.places[0]);
         let is_old = |it: &&crate::git::Match| {
@@ -64,11 +64,7 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         if mentions(change, &found.needle())?.iter().any(is_old) {
             continue;
         }
-        let folder = crate::paths::folder(path);
-        if !settings.contains_key(folder) {
-            settings.insert(folder, Accepted::at(change, path)?);
-        }
-        if !settings[folder].covers(path, line, found.word) {
+        if !Accepted::is_accepted(change, path, line, found.word)? {
             hits.push(found.hit(*number));
         }
     }
@@ -87,6 +83,7 @@ fn in_file<'a>(
     known: &mut HashMap<&'a str, Option<&'static str>>,
 ) -> Vec<Misspelling<'a>> {
     let (reader, mut found) = (Reader::of(file), Vec::<Misspelling>::new());
+    let mut positions = HashMap::new();
     for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() < LONGEST_LINE) {
         for span in reading::word_spans(line) {
             let word = &line[span.clone()];
@@ -97,7 +94,8 @@ fn in_file<'a>(
             let Some(audience) = reader.audience(line, &span) else { continue };
             let places = vec![(number, line, span)];
             let new = Misspelling { file, word, corrections, audience, places };
-            match found.iter_mut().find(|it| it.word.eq_ignore_ascii_case(word)) {
+            let at = *positions.entry(word.to_ascii_lowercase()).or_insert(found.len());
+            match found.get_mut(at) {
                 Some(same) if audience < same.audience => *same = new,
                 Some(same) if audience == same.audience => same.places.extend(new.places),
                 Some(_) => {}
@@ -107,9 +105,9 @@ fn in_file<'a>(
     }
     if !found.is_empty() {
         let old = file.old_text();
-        for span in reading::word_spans(old) {
-            found.retain(|it| !it.word.eq_ignore_ascii_case(&old[span.clone()]));
-        }
+        let old: HashSet<&str> = reading::word_spans(old).map(|span| &old[span]).collect();
+        let old: HashSet<String> = old.into_iter().map(str::to_ascii_lowercase).collect();
+        found.retain(|it| !old.contains(&it.word.to_ascii_lowercase()));
     }
     if found.len() > MOST_IN_A_FILE { Vec::new() } else { found }
 }

@@ -140,7 +140,8 @@ impl<'a> Reader<'a> {
         });
         let Some(lexemes) = lexemes else { return Some(Lexeme::Unread) };
         let at = line.as_ptr().addr() - text.as_ptr().addr() + offset;
-        let found = lexemes.iter().find(|(bytes, _)| bytes.contains(&at));
+        let next = lexemes.get(lexemes.partition_point(|(bytes, _)| bytes.end <= at));
+        let found = next.filter(|(bytes, _)| bytes.contains(&at));
         // The words between the tags of JSX are no lexeme.
         let is_markup = || {
             line[..offset].rfind('>') > line[..offset].rfind('<') && line[offset..].contains("</")

@@ -1,5 +1,7 @@
 //! Slips of the hand in a document, which no dictionary has.
 
+use std::collections::HashMap;
+
 use super::reading;
 use crate::paths;
 use crate::review::change::ChangedFile;
@@ -20,15 +22,15 @@ pub fn slips(file: &ChangedFile) -> Vec<Hit> {
         repeated.map(|word| format!("\"{word}\" stands here twice."))
     };
     let is_suspect = |line: &str| fault(line).is_some() || line.matches('`').count() % 2 == 1;
-    let suspects: Vec<(usize, &str)> =
-        file.fresh_lines().filter(|(_, line)| is_suspect(line) && !line.contains("```")).collect();
+    let suspects = file.fresh_lines().filter(|(_, line)| is_suspect(line) && !line.contains("```"));
+    let has_odd_backtick = |line: &str| !line.contains("\\`") && line.matches('`').count() % 2 == 1;
+    let suspects: HashMap<usize, bool> =
+        suspects.map(|(number, line)| (number, has_odd_backtick(line))).collect();
     if suspects.is_empty() {
         return Vec::new();
     }
     let judge = |(number, text): (usize, &str)| {
-        let (_, line) = suspects.iter().find(|it| it.0 == number)?;
-        let is_open =
-            text.contains('`') && !line.contains("\\`") && line.matches('`').count() % 2 == 1;
+        let is_open = *suspects.get(&number)? && text.contains('`');
         let message =
             fault(text).or_else(|| is_open.then(|| "A backtick here has no partner.".into()));
         Some(Hit::at(&file.path, number, message?))

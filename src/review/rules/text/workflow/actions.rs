@@ -54,11 +54,14 @@ fn in_local_call(change: &Change, caller: &Node) -> Result<Vec<Fault>> {
     };
     let is_workflow = matches!(paths::extension(&path), "yml" | "yaml");
     let files = ["action.yml", "action.yaml"].map(|name| paths::child(&path, name));
-    let mut root = None;
-    for file in if is_workflow { std::slice::from_ref(&path) } else { &files } {
-        root = root.or(change.text(file)?.and_then(|text| data::parse(file, &text)));
-    }
-    let Some(root) = root else { return Ok(Vec::new()) };
+    let root = change.once(&path, || {
+        let mut root = None;
+        for file in if is_workflow { std::slice::from_ref(&path) } else { &files } {
+            root = root.or(change.text(file)?.and_then(|text| data::parse(file, &text)));
+        }
+        Ok(root)
+    })?;
+    let Some(root) = &*root else { return Ok(Vec::new()) };
     let line = caller["uses"].line;
     if is_workflow
         && root["on"].get("workflow_call").is_none()
@@ -67,7 +70,7 @@ fn in_local_call(change: &Change, caller: &Node) -> Result<Vec<Fault>> {
         return Ok(vec![fault(line, format!("{path} is not started by `workflow_call`."))]);
     }
     let inputs = if is_workflow { &root["on"]["workflow_call"]["inputs"] } else { &root["inputs"] };
-    let has = |map: &Node, name: &str| map.entries().any(|it| it.0.eq_ignore_ascii_case(name));
+    let has = |map: &Node, name: &str| map.in_any_case(name).next().is_some();
     let unknown = caller["with"].entries().filter(|(key, _)| !has(inputs, key));
     let mut found: Vec<Fault> = (unknown.filter(|(key, _)| !matches!(*key, "args" | "entrypoint")))
         .map(|(key, value)| fault(value.line, format!("{uses} has no input \"{key}\".")))

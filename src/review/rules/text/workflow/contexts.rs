@@ -1,9 +1,13 @@
 //! What the expressions of a workflow read, and whether it is there to read.
 
+use std::collections::{HashMap, HashSet};
+
 use super::super::data::Node;
 use super::expression;
 use super::pipeline::{Fault, Pipeline, System, all_entries, fault, is_map, resembled, scalars};
-use crate::words::{has_word, listed, words};
+use crate::indexed::Indexed;
+use crate::vocabulary::Vocabulary;
+use crate::words::{listed, words};
 
 const GITHUB: &str = "action action_path action_ref action_repository action_status actor actor_id \
     api_url base_ref env event event_name event_path graphql_url head_ref job path ref ref_name \
@@ -34,7 +38,7 @@ pub fn faults(pipeline: &Pipeline) -> Vec<Fault> {
 }
 
 fn named<'a>(map: &'a Node, name: &str) -> Option<&'a Node> {
-    map.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    map.in_any_case(name).next().map(|(_, value)| value)
 }
 
 impl Scope<'_> {
@@ -82,9 +86,11 @@ impl Scope<'_> {
 
     /// An action may have an input that is called `if`.
     fn has_condition(&self, node: &Node) -> bool {
-        let mut holders =
-            self.job.into_iter().flat_map(|job| job["steps"].items().iter().chain([job]));
-        holders.any(|it| std::ptr::eq(&raw const it["if"], node))
+        let address = |node: &Node| std::ptr::from_ref(node).addr();
+        self.job.is_some_and(|job| {
+            let conditions = job["steps"].items().iter().chain([job]).map(|it| address(&it["if"]));
+            self.pipeline.once(job, || conditions.collect::<HashSet<_>>()).contains(&address(node))
+        })
     }
 
     fn unknown(&self, name: &str) -> Option<String> {
@@ -115,25 +121,22 @@ impl Scope<'_> {
 
     fn unknown_step(&self, id: &str, rest: &[&str]) -> Option<String> {
         let steps = self.job?["steps"].items();
-        steps.iter().all(is_map).then_some(())?;
-        let has_id = |step: &&Node| step["id"].text().is_some_and(|it| it.eq_ignore_ascii_case(id));
-        let Some(step) = steps.iter().find(has_id) else {
+        let by_id = self.pipeline.once(self.job?, || {
+            let ids = steps
+                .iter()
+                .enumerate()
+                .rev()
+                .filter_map(|(at, it)| Some((it["id"].text()?.to_ascii_lowercase(), at)));
+            steps.iter().all(is_map).then(|| ids.collect::<HashMap<_, _>>())
+        });
+        let Some(step) = (*by_id).as_ref()?.get(&id.to_ascii_lowercase()).map(|at| &steps[*at])
+        else {
             return Some(format!("No step of this job has the id \"{id}\"."));
         };
         match rest {
             ["outputs", output, ..] => {
-                let run = step["run"].text()?.to_lowercase();
-                // Any other way to write may give any output.
-                let writes: Vec<&str> = (run.lines())
-                    .filter(|it| it.contains("github_output") || it.contains("::set-output"))
-                    .collect();
-                let is_plain = |line: &&str| {
-                    let written =
-                        line.trim().strip_prefix("echo ").and_then(|it| it.split_once('='));
-                    written.is_some_and(|(name, _)| !name.contains('$')) && !line.contains("name=$")
-                };
-                let is_known = !writes.is_empty() && writes.iter().all(is_plain);
-                (is_known && !has_word(&run, &output.to_lowercase()))
+                let run = self.pipeline.once(step, || with_known_outputs(step));
+                (!(*run).as_ref()?.has_word(&output.to_lowercase()))
                     .then(|| format!("The step \"{id}\" writes no output \"{output}\"."))
             }
             [part, ..] if !listed("outputs outcome conclusion", part) => {
@@ -149,9 +152,13 @@ impl Scope<'_> {
         let is_alias = job.get("needs").is_some() && needs().next().is_none();
         (self.pipeline.system == System::Workflow && !is_alias).then_some(())?;
         let needed = named(jobs, name);
-        if !needs().any(|it| it.eq_ignore_ascii_case(name)) {
+        let direct = self
+            .pipeline
+            .once(job, || needs().map(str::to_ascii_lowercase).collect::<HashSet<_>>());
+        if !direct.contains(&name.to_ascii_lowercase()) {
             // The jobs that a needed job needs can often be read too.
-            let is_beyond = needed.is_some() && needs().any(|it| jobs[it].get("needs").is_some());
+            let is_beyond = needed.is_some()
+                && *self.pipeline.once(job, || needs().any(|it| jobs[it].get("needs").is_some()));
             return (!is_beyond).then(|| format!("\"{name}\" is not among this job's `needs`."));
         }
         let needed = needed.filter(|it| it.get("steps").is_some())?;
@@ -165,9 +172,15 @@ impl Scope<'_> {
         let job = self.job?;
         let matrix = &job["strategy"]["matrix"];
         let included = matrix["include"].items();
-        let is_spelt_out = job.get("strategy").is_none()
-            || is_map(matrix) && matrix["include"].text().is_none() && included.iter().all(is_map);
-        (is_spelt_out && included.iter().chain([matrix]).all(|it| named(it, key).is_none()))
+        let keys = self.pipeline.once(job, || {
+            let is_spelt_out = job.get("strategy").is_none()
+                || is_map(matrix)
+                    && matrix["include"].text().is_none()
+                    && included.iter().all(is_map);
+            let keys = included.iter().chain([matrix]).flat_map(Node::entries);
+            is_spelt_out.then(|| keys.map(|it| it.0.to_ascii_lowercase()).collect::<HashSet<_>>())
+        });
+        (!(*keys).as_ref()?.contains(&key.to_ascii_lowercase()))
             .then(|| format!("This job's matrix has no \"{key}\"."))
     }
 
@@ -185,17 +198,37 @@ impl Scope<'_> {
 
     /// Any action may set a variable, so only a near miss counts.
     fn unknown_variable(&self, name: &str) -> Option<String> {
-        let text = self.pipeline.text;
-        let is_only_read = crate::words::places(text, name).all(|it| it.0.ends_with("env."));
+        let text = &self.pipeline.text;
+        let is_only_read =
+            *text.once_for(name, || text.places(name).all(|it| it.0.ends_with("env.")));
         is_only_read.then_some(())?;
         let own = name.strip_prefix("GITHUB_").map(str::to_lowercase);
         if let Some(own) = own.filter(|it| listed(GITHUB, it) && it != "token") {
             return Some(format!("`env` does not hold {name}: read `github.{own}`."));
         }
-        let set = words(text).filter(|it| *it != name && text.contains(&format!("{it}:")));
+        let keys = text.once(|| {
+            let all = words(text).collect::<HashSet<_>>().into_iter();
+            Vocabulary::new(all.filter(|it| text.contains(&format!("{it}:"))).map(str::to_owned), 2)
+        });
+        let set = keys.candidates(name).into_iter().filter(|it| *it != name);
         let near = resembled(name, set).filter(|it| !it.eq_ignore_ascii_case(name))?;
         Some(format!("Nothing here sets {name}: it is probably {near}."))
     }
+}
+
+/// A step's script in lower case, if it spells all the outputs that it writes.
+fn with_known_outputs(step: &Node) -> Option<Indexed<'static>> {
+    let run = step["run"].text()?.to_lowercase();
+    // Any other way to write may give any output.
+    let writes: Vec<&str> = run
+        .lines()
+        .filter(|it| it.contains("github_output") || it.contains("::set-output"))
+        .collect();
+    let is_plain = |line: &&str| {
+        let written = line.trim().strip_prefix("echo ").and_then(|it| it.split_once('='));
+        written.is_some_and(|(name, _)| !name.contains('$')) && !line.contains("name=$")
+    };
+    (!writes.is_empty() && writes.iter().all(is_plain)).then(|| Indexed::new(run))
 }
 
 /// `ref` is always a whole name, and the others are always short.

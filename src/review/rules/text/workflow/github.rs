@@ -1,5 +1,7 @@
 //! The keys and fixed values of a GitHub Actions workflow.
 
+use std::collections::HashSet;
+
 use super::super::data::Node;
 use super::pipeline::{Fault, fault, is_map, resembled, scalars};
 use crate::words::listed;
@@ -68,9 +70,9 @@ fn in_job(root: &Node, name: &str, job: &Node) -> Vec<Fault> {
                 .push(fault(value.line, format!("`{key}` takes `NAME: value`, not `NAME=value`.")));
         }
     }
-    for (at, step) in steps.iter().enumerate() {
-        let is_taken = |id: &&str| steps[..at].iter().any(|it| it["id"].text() == Some(id));
-        found.extend(step["id"].text().filter(is_taken).map(|id| {
+    let mut ids = HashSet::new();
+    for step in steps {
+        found.extend(step["id"].text().filter(|id| !ids.insert(*id)).map(|id| {
             fault(step["id"].line, format!("Two steps of {name} have the id \"{id}\"."))
         }));
     }

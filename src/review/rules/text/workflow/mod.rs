@@ -15,6 +15,8 @@ mod targets;
 mod trials;
 mod versions;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use self::pipeline::{Fault, Pipeline, System};
@@ -44,8 +46,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let hit = |Fault { line, message, other }| {
             let hit = Hit::at(&file.path, line, &message).about(message);
             // A shell stops where the damage shows, which may be below the edit that caused it.
-            let edit = file.added_lines().map(|it| it.0).filter(|it| *it < line).last();
-            let edit = edit.filter(|it| !file.adds(line) && line - it < 20);
+            let edit =
+                (line.saturating_sub(19)..line).rfind(|it| file.adds(*it) && !file.adds(line));
             let hit = edit.into_iter().fold(hit, |hit, it| hit.see(&file.path, Some(it)));
             other.iter().fold(hit, |hit, path| hit.see(path, None))
         };
@@ -65,8 +67,9 @@ fn new_faults(change: &Change, file: &ChangedFile) -> Result<Vec<Fault>> {
     let old = Pipeline::of(&file.path, file.old_text()).filter(|_| file.old.is_some());
     if let Some(old) = &old {
         if !found.is_empty() {
-            let known = faults(change, old)?;
-            found.retain(|fault| known.iter().all(|it| it.message != fault.message));
+            let known: HashSet<String> =
+                faults(change, old)?.into_iter().map(|it| it.message).collect();
+            found.retain(|fault| !known.contains(&fault.message));
         }
         found.extend(trials::new_branches(old, &new));
         if new.system != System::Package {
@@ -74,7 +77,7 @@ fn new_faults(change: &Change, file: &ChangedFile) -> Result<Vec<Fault>> {
         }
     }
     found.extend(neighbours::faults(change, file, &new)?);
-    let mut told = std::collections::HashSet::new();
+    let mut told = HashSet::new();
     found.retain(|fault| told.insert(fault.message.clone()));
     Ok(found)
 }

@@ -1,5 +1,7 @@
 //! What a workflow says about the other workflows, or against them.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::super::data::Node;
@@ -22,27 +24,24 @@ pub fn faults(change: &Change, file: &ChangedFile, pipeline: &Pipeline) -> Resul
         return Ok(Vec::new());
     }
     let folder = paths::folder(pipeline.path);
-    let mut texts = Vec::new();
-    for path in change.listing.folder(folder)?.keys().map(|name| paths::child(folder, name)) {
-        texts.extend(change.text(&path)?.filter(|_| path != pipeline.path).map(|it| (path, it)));
-    }
-    let others: Vec<Pipeline> =
-        texts.iter().filter_map(|(path, text)| Pipeline::of(path, text)).collect();
+    let all = change.once(folder, || Neighbours::in_folder(change, folder))?;
+    let is_other =
+        |paths: Option<&Vec<String>>| paths.into_iter().flatten().any(|it| it != pipeline.path);
     let mut found = Vec::new();
     for (line, name) in awaited.iter().filter_map(|it| Some((it.line, it.text()?))) {
-        let is_it = |other: &Pipeline| {
-            other.root["name"].text().unwrap_or(other.path).eq_ignore_ascii_case(name)
-        };
         // GitHub has workflows of its own, whose names are in no file.
-        if !others.iter().any(is_it) && !name.contains(['*', '[']) && !name.starts_with("pages") {
+        if !is_other(all.by_name.get(&name.to_ascii_lowercase()))
+            && !name.contains(['*', '['])
+            && !name.starts_with("pages")
+        {
             found.push(fault(line, format!("No other workflow has the name \"{name}\".")));
         }
     }
     // A workflow that is copied from a template keeps the template's branch.
     if let Some((line, name)) = stock.and_then(|it| Some((it.line, it.text()?))) {
-        let theirs: Vec<&str> = others.iter().flat_map(branches).filter_map(Node::text).collect();
+        let is_theirs = |branch: &str| is_other(all.by_branch.get(branch));
         let other = if name == "main" { "master" } else { "main" };
-        if theirs.contains(&other) && !theirs.contains(&name) && !file.old_text().contains(other) {
+        if is_theirs(other) && !is_theirs(name) && !file.old_text().contains(other) {
             found.push(fault(
                 line,
                 format!("This runs on {name}, and the other workflows on {other}."),
@@ -50,6 +49,30 @@ pub fn faults(change: &Change, file: &ChangedFile, pipeline: &Pipeline) -> Resul
         }
     }
     Ok(found)
+}
+
+/// The paths of the workflows in a folder.
+#[derive(Default)]
+struct Neighbours {
+    /// In lower case.
+    by_name: HashMap<String, Vec<String>>,
+    by_branch: HashMap<String, Vec<String>>,
+}
+
+impl Neighbours {
+    fn in_folder(change: &Change, folder: &str) -> Result<Self> {
+        let mut all = Self::default();
+        for path in change.listing.folder(folder)?.keys().map(|name| paths::child(folder, name)) {
+            let Some(text) = change.text(&path)? else { continue };
+            let Some(pipeline) = Pipeline::of(&path, &text) else { continue };
+            let name = pipeline.root["name"].text().unwrap_or(&path);
+            all.by_name.entry(name.to_ascii_lowercase()).or_default().push(path.clone());
+            for branch in branches(&pipeline).into_iter().filter_map(Node::text) {
+                all.by_branch.entry(branch.to_owned()).or_default().push(path.clone());
+            }
+        }
+        Ok(all)
+    }
 }
 
 fn branches<'a>(pipeline: &'a Pipeline) -> Vec<&'a Node> {

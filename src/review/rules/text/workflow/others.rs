@@ -1,5 +1,7 @@
 //! The jobs and stages that GitLab CI and CircleCI refer to by name.
 
+use std::collections::HashSet;
+
 use super::super::data::Node;
 use super::pipeline::{Fault, Pipeline, fault, is_map, scalars};
 use crate::words::listed;
@@ -11,7 +13,7 @@ pub fn in_gitlab(pipeline: &Pipeline) -> Vec<Fault> {
     if root.get("include").is_some() {
         return Vec::new();
     }
-    let mut stages: Vec<&str> = root["stages"].texts().collect();
+    let mut stages: HashSet<&str> = root["stages"].texts().collect();
     if root.get("stages").is_none() {
         stages.extend(["build", "test", "deploy"]);
     }
@@ -32,19 +34,17 @@ pub fn in_gitlab(pipeline: &Pipeline) -> Vec<Fault> {
             [&job["needs"], &job["dependencies"], &job["extends"]].into_iter().chain(detailed);
         let unknown = lists.flat_map(scalars).filter(|it| {
             // A parallel job is needed as `name 1/3` or `name: [value]`.
-            let is_meant = |key: &str| {
-                it.text().is_some_and(|it| {
-                    it.strip_prefix(key).is_some_and(|rest| {
-                        rest.is_empty() || rest.starts_with(": [") || rest.contains('/')
-                    })
+            let is_job = |name: &str| {
+                let mut parts = (0..=name.len()).filter_map(|end| name.split_at_checked(end));
+                parts.any(|(key, rest)| {
+                    (rest.is_empty() || rest.starts_with(": [") || rest.contains('/'))
+                        && root.get(key).is_some()
                 })
             };
-            it.text().is_some_and(is_plain) && !root.entries().any(|(key, _)| is_meant(key))
+            it.text().is_some_and(|it| is_plain(it) && !is_job(it))
         });
         // `!reference [job, key]` reads as a list of names.
-        let is_list = |it: &&Node| {
-            !pipeline.text.lines().nth(it.line - 1).is_some_and(|it| it.contains("!reference"))
-        };
+        let is_list = |it: &&Node| !pipeline.text.line(it.line).contains("!reference");
         found.extend(unknown.filter(is_list).map(|it| no_such_job(name, it)));
     }
     found
@@ -60,6 +60,8 @@ pub fn in_circle(root: &Node) -> Vec<Fault> {
             .collect();
         let is_spelt_out = runs.len() == jobs.len()
             && runs.iter().all(|(_, it)| it.get("matrix").is_none() && it.get("<<").is_none());
+        let names: HashSet<Option<&str>> =
+            runs.iter().flat_map(|(name, run)| [Some(*name), run["name"].text()]).collect();
         for (name, run) in &runs {
             let is_elsewhere =
                 name.contains('/') || run.get("type").is_some() || run.get("<<").is_some();
@@ -69,11 +71,9 @@ pub fn in_circle(root: &Node) -> Vec<Fault> {
                     format!("{workflow} runs \"{name}\", and there is no such job."),
                 ));
             }
-            let is_run = |it: &Node| {
-                runs.iter()
-                    .any(|(name, run)| it.text() == Some(name) || it.text() == run["name"].text())
-            };
-            let unknown = scalars(&run["requires"]).filter(|it| is_spelt_out && !is_run(it));
+
+            let unknown =
+                scalars(&run["requires"]).filter(|it| is_spelt_out && !names.contains(&it.text()));
             found.extend(unknown.map(|it| no_such_job(name, it)));
         }
     }

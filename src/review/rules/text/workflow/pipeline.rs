@@ -1,7 +1,11 @@
 //! One file of CI configuration, and a fault in it.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use super::super::data::{Format, Node};
 use super::recipes;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::words::listed;
 
@@ -23,7 +27,7 @@ pub enum System {
 pub struct Pipeline<'a> {
     pub system: System,
     pub path: &'a str,
-    pub text: &'a str,
+    pub text: Indexed<'a>,
     pub root: Node,
 }
 
@@ -73,7 +77,7 @@ impl<'a> Pipeline<'a> {
             _ => Format::Yaml.parse(text).ok()?,
         };
         (system != System::Action || root.get("runs").is_some()).then_some(())?;
-        Some(Self { system, path, text, root })
+        Some(Self { system, path, text: Indexed::new(text), root })
     }
 
     pub fn is_github(&self) -> bool {
@@ -88,8 +92,15 @@ impl<'a> Pipeline<'a> {
     /// The line of a part of a node's text, which may run over many lines.
     pub fn line_of(&self, node: &Node, part: &str) -> usize {
         let first = part.trim().lines().next().unwrap_or_default();
-        let mut lines = self.text.lines().skip(node.line.saturating_sub(1));
-        node.line + lines.position(|line| line.contains(first)).unwrap_or(0)
+        let below = self.text.line_start(node.line)..self.text.len();
+        let found = self.text.starts(below, first).next().filter(|_| !first.is_empty());
+        found.map_or(node.line, |at| self.text.line_of(at))
+    }
+
+    /// A fact about one of its nodes, worked out once for each place in the code that asks.
+    #[track_caller]
+    pub fn once<T: Any + Send + Sync>(&self, node: &Node, make: impl FnOnce() -> T) -> Arc<T> {
+        self.text.once_for(&format!("{node:p}"), make)
     }
 
     /// Whether a job may work on files that are not this tree's, at its root.

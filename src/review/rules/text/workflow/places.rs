@@ -8,9 +8,11 @@ use super::super::references::{is_built, is_literal};
 use super::pipeline::{Fault, Pipeline, all_entries, fault, resembled, scalars};
 use super::scripts::Script;
 use crate::git::Mode;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::Change;
-use crate::words::{has_word, listed, places};
+use crate::vocabulary::Vocabulary;
+use crate::words::{has_word, listed};
 
 pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
     let mut found = Vec::new();
@@ -47,7 +49,7 @@ fn is_plain(written: &str, path: &str) -> bool {
 fn is_made(pipeline: &Pipeline, key: &str, path: &str) -> bool {
     let top = path.split('/').next().unwrap_or_default();
     let lines = pipeline.text.lines().filter(|line| !line.contains(key) && !line.contains("name:"));
-    lines.flat_map(|line| places(line, top)).next().is_some()
+    pipeline.text.once_for(key, || Indexed::of_lines(lines)).places(top).next().is_some()
 }
 
 /// A filter may name what is yet to come, so only one that nearly names a file counts.
@@ -63,11 +65,17 @@ fn dead_filter(change: &Change, filter: &Node) -> Result<Option<Fault>> {
     if !is_literal(path) || path.contains(['!', '?', '[']) || change.has(path)? {
         return Ok(None);
     }
-    let siblings = change.listing.folder(paths::folder(path))?;
-    let near = resembled(paths::name(path), siblings.keys().map(String::as_str));
-    Ok(near.map(|near| {
+    Ok(resembled_beside(change, path)?.map(|near| {
         fault(filter.line, format!("\"{written}\" matches nothing: it is probably {near}."))
     }))
+}
+
+/// The name in a path's folder of which its own is a misspelling.
+fn resembled_beside(change: &Change, path: &str) -> Result<Option<String>> {
+    let (folder, name) = (paths::folder(path), paths::name(path));
+    let names = change
+        .once(folder, || Ok(Vocabulary::new(change.listing.folder(folder)?.keys().cloned(), 2)))?;
+    Ok(resembled(name, names.candidates(name)).map(str::to_owned))
 }
 
 /// A script that is started by its path and is not executable, and a path that nearly names a file.
@@ -105,13 +113,12 @@ pub fn in_script(change: &Change, pipeline: &Pipeline, script: &Script) -> Resul
                     found.push(Fault { other: Some(path), ..fault(line_number, message) });
                 }
                 None if !paths::folder(&path).is_empty()
-                    && pipeline.text.matches(name).count() == 1
+                    && pipeline.text.starts(0..pipeline.text.len(), name).take(2).count() == 1
                     && FileKind::Settings.inputs(line).is_empty()
                     && !words[..at].last().is_some_and(|it| listed("> >> -o --output", it))
                     && !is_built(change, &path)? =>
                 {
-                    let near = resembled(name, names.keys().map(String::as_str));
-                    found.extend(near.map(|it| {
+                    found.extend(resembled_beside(change, &path)?.map(|it| {
                         fault(line_number, format!("The tree lacks {path}: it is probably {it}."))
                     }));
                 }

@@ -27,7 +27,7 @@ pub fn of_dockerfile(text: &str) -> Node {
             _ => {}
         }
     }
-    Node { line: 1, value: Value::Map(entries) }
+    Node { line: 1, value: Value::Map(entries.into()) }
 }
 
 pub fn of_package(text: &str) -> Option<Node> {

@@ -1,8 +1,10 @@
 //! What a job takes for granted on GitHub's own machines, and from one step to the next.
 
+use std::collections::{HashMap, HashSet};
+
 use super::super::data::Node;
 use super::pipeline::{Fault, Pipeline, action, all_entries, fault, is_map, scalars};
-use crate::words::{has_word, listed, places};
+use crate::words::{listed, places};
 
 /// Programs that no hosted runner has until a step installs them.
 const NOT_INSTALLED: &str = "pnpm bun poetry uv deno just";
@@ -17,10 +19,13 @@ pub fn faults(pipeline: &Pipeline) -> Vec<Fault> {
         let is_hosted = job.get("container").is_none()
             && job["runs-on"].text().is_some_and(|it| it.starts_with("ubuntu-"))
             && pipeline.path.starts_with(".github/");
+        let mut installers = HashMap::new();
         for (at, step) in steps.iter().enumerate() {
             found.extend(unexpanded(step));
             found.extend(lost_with_its_shell(pipeline, step, &steps[at + 1..]));
-            found.extend(is_hosted.then(|| not_at_hand(pipeline, step, &steps[..at])).flatten());
+            found.extend(
+                is_hosted.then(|| not_at_hand(pipeline, steps, at, &mut installers)).flatten(),
+            );
         }
         found.extend(unread_matrix_keys(job));
     }
@@ -35,7 +40,14 @@ fn mentions(node: &Node, test: impl Fn(&str) -> bool) -> bool {
     all_entries(node).into_iter().flat_map(|it| scalars(it.1)).filter_map(Node::text).any(test)
 }
 
-fn not_at_hand(pipeline: &Pipeline, step: &Node, earlier: &[Node]) -> Option<Fault> {
+/// `installers` keeps the first step that may install each program.
+fn not_at_hand<'a>(
+    pipeline: &Pipeline,
+    steps: &'a [Node],
+    at: usize,
+    installers: &mut HashMap<&'a str, Option<usize>>,
+) -> Option<Fault> {
+    let step = &steps[at];
     let first = run(step).lines().next().unwrap_or_default();
     let program = first.split(' ').next().filter(|it| listed(NOT_INSTALLED, it));
     if listed("apt apt-get", first.split(' ').next()?) && step.get("shell").is_none() {
@@ -58,7 +70,9 @@ fn not_at_hand(pipeline: &Pipeline, step: &Node, earlier: &[Node]) -> Option<Fau
                 .iter()
                 .any(|it| run(step).contains(it))
     };
-    (!earlier.iter().any(may_install))
+    let installer = installers.entry(program).or_insert_with(|| steps.iter().position(may_install));
+    installer
+        .is_none_or(|it| it >= at)
         .then(|| fault(line, format!("No step before this one installs {program}.")))
 }
 
@@ -121,14 +135,15 @@ fn unknown_artifacts(pipeline: &Pipeline) -> Vec<Fault> {
     let names: Vec<&str> =
         uploads.map(|it| it["with"]["name"].text().unwrap_or("artifact")).collect();
     let is_open = names.is_empty()
-        || has_word(pipeline.text, "workflow_call")
+        || pipeline.text.has_word("workflow_call")
         || ["uses: ./", "run-id", "upload-artifact/merge", ".yml@"]
             .iter()
             .any(|it| pipeline.text.contains(it));
+    let starts: HashSet<&str> = names.iter().filter_map(|it| Some(it.split_once('$')?.0)).collect();
+    let names: HashSet<&str> = names.into_iter().collect();
     let is_uploaded = |name: &str| {
-        names
-            .iter()
-            .any(|it| it.split_once('$').map_or(*it == name, |(start, _)| name.starts_with(start)))
+        names.contains(name)
+            || (0..=name.len()).filter_map(|end| name.get(..end)).any(|it| starts.contains(it))
     };
     let downloads = steps().filter(|it| !is_open && action(it) == "actions/download-artifact");
     let unknown = downloads.map(|it| &it["with"]["name"]).filter_map(|node| {

@@ -3,6 +3,7 @@
 use super::super::data::Node;
 use super::expression;
 use super::pipeline::{Fault, Pipeline, System, all_entries, fault, scalars};
+use crate::indexed::Indexed;
 use crate::lang::Model;
 use crate::paths;
 use crate::process::find_on_path;
@@ -15,7 +16,7 @@ pub struct Script<'a> {
     /// The key's value: a text, or a list of texts.
     pub node: &'a Node,
     /// With a plain word in place of each of CI's own expressions.
-    pub text: String,
+    pub text: Indexed<'static>,
     /// Where in the tree it starts, if that is known.
     pub folder: Option<String>,
     /// Whether it may run among files from elsewhere.
@@ -44,7 +45,7 @@ pub fn of<'a>(pipeline: &'a Pipeline) -> Vec<Script<'a>> {
         let is_whole = lines.len() >= node.items().len() && key != "command";
         Script {
             node,
-            text: lines.join("\n"),
+            text: Indexed::new(lines.join("\n")),
             folder: is_package.then(|| paths::folder(pipeline.path).to_owned()),
             is_elsewhere,
             is_shell: is_shell && is_whole,
@@ -59,16 +60,20 @@ fn of_job<'a>(pipeline: &'a Pipeline, job: &'a Node) -> Vec<Script<'a>> {
         runners.flat_map(scalars).filter_map(Node::text).collect::<String>().to_lowercase();
     let is_unix = ["ubuntu", "macos", "linux"].iter().any(|it| runners.contains(it))
         && !runners.contains("windows");
+    let is_elsewhere = pipeline.works_elsewhere(job);
     let script = |step: &'a Node| {
         let setting = |key: &str| {
             [step, &job["defaults"]["run"], &pipeline.root["defaults"]["run"]]
                 .into_iter()
                 .find_map(|it| it[key].text())
         };
-        let mut text = step["run"].text()?.to_owned();
-        for expression in expression::embedded(step["run"].text()?) {
-            text = text.replace(&format!("${{{{{}}}}}", expression?), "$value");
+        let (mut text, mut rest) = (String::new(), step["run"].text()?);
+        for expression in expression::embedded(rest) {
+            let (before, after) = rest.split_once(&format!("${{{{{}}}}}", expression?))?;
+            text.extend([before, "$value"]);
+            rest = after;
         }
+        let text = Indexed::new(text + rest);
         let folder = setting("working-directory").unwrap_or_default();
         let is_known = !folder.contains('$') && !folder.starts_with(['/', '~']);
         Some(Script {
@@ -76,7 +81,7 @@ fn of_job<'a>(pipeline: &'a Pipeline, job: &'a Node) -> Vec<Script<'a>> {
             text,
             folder: paths::join("", folder)
                 .filter(|_| is_known && pipeline.system == System::Workflow),
-            is_elsewhere: pipeline.works_elsewhere(job),
+            is_elsewhere,
             is_shell: setting("shell").map_or(is_unix, |it| it == "sh" || it.starts_with("bash")),
         })
     };
@@ -122,7 +127,7 @@ fn is_variable(pipeline: &Pipeline, name: &str) -> bool {
 /// The shell itself has the last word, and is asked only where the grammar has doubts.
 fn refusal(pipeline: &Pipeline, script: &Script) -> Option<Fault> {
     script.is_shell.then_some(())?;
-    let text = format!("{}\n", script.text);
+    let text = format!("{}\n", &*script.text);
     let model = Model::whole("step.sh", &text).filter(Model::has_errors)?;
     let checker = model.language.mistakes.checker.as_ref()?;
     let (number, cause) = (checker.complaint)(&find_on_path(checker.program)?, &text)?;

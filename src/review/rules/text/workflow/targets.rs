@@ -1,14 +1,17 @@
 //! The package scripts, targets and services that a script of CI asks for by name.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::super::data;
 use super::super::references::is_literal;
 use super::pipeline::{Fault, Pipeline, fault};
 use super::scripts::Script;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::Change;
-use crate::words::{has_word, listed};
+use crate::words::listed;
 
 /// A kind of file that defines names for a tool.
 struct Definer {
@@ -16,7 +19,7 @@ struct Definer {
     files: &'static str,
     noun: &'static str,
     /// Whether the file, by its path and text, may define a name.
-    defines: fn(&str, &str, &str) -> bool,
+    defines: fn(&str, &Indexed, &str) -> bool,
 }
 
 const PACKAGE: Definer = Definer { files: "package.json", noun: "script", defines: has_script };
@@ -34,7 +37,9 @@ const MAKE: Definer = Definer {
                     && targets.contains(['%', '$'])
                     && !targets.contains(['.', '/', '='])
         };
-        name.contains(['.', '/']) || names_whole(text, name) || text.lines().any(is_open)
+        name.contains(['.', '/'])
+            || names_whole(text, name)
+            || *text.once(|| text.lines().any(is_open))
     },
 };
 const JUST: Definer = Definer {
@@ -43,7 +48,7 @@ const JUST: Definer = Definer {
     defines: |_, text, name| {
         let is_open =
             |line: &str| ["import", "mod", "set fallback"].iter().any(|it| line.starts_with(it));
-        names_whole(text, name) || text.lines().any(is_open)
+        names_whole(text, name) || *text.once(|| text.lines().any(is_open))
     },
 };
 const TOX: Definer = Definer {
@@ -66,7 +71,7 @@ const COMPOSE: Definer = Definer {
     files: "compose.yaml compose.yml docker-compose.yaml docker-compose.yml",
     noun: "service",
     defines: |path, text, name| {
-        data::parse(path, text).is_none_or(|it| {
+        (*text.once(|| data::parse(path, text))).as_ref().is_none_or(|it| {
             it.get("include").is_some()
                 || it.get("services").is_none()
                 || it["services"].get(name).is_some()
@@ -74,13 +79,16 @@ const COMPOSE: Definer = Definer {
     },
 };
 
-fn has_script(path: &str, text: &str, name: &str) -> bool {
-    data::parse(path, text).is_none_or(|root| root["scripts"].get(name).is_some())
+fn has_script(path: &str, text: &Indexed, name: &str) -> bool {
+    (*text.once(|| data::parse(path, text)))
+        .as_ref()
+        .is_none_or(|root| root["scripts"].get(name).is_some())
 }
 
-fn names_whole(text: &str, name: &str) -> bool {
+fn names_whole(text: &Indexed, name: &str) -> bool {
     let code = text.lines().filter(|line| !line.starts_with(['\t', '#']));
-    code.flat_map(|line| line.split([' ', '\t', ':', '@', '='])).any(|word| word == name)
+    let words = code.flat_map(|line| line.split([' ', '\t', ':', '@', '='])).map(str::to_owned);
+    text.once(|| words.collect::<HashSet<_>>()).contains(name)
 }
 
 /// A name that a command asks for, and the file that the command itself points to.
@@ -193,7 +201,7 @@ fn lacking(
     let names = file.unwrap_or(definer.files).split(' ');
     let mut lacking = None;
     for path in names.filter_map(|it| paths::join(folder.unwrap_or_default(), it)) {
-        let Some(text) = change.text(&path)? else { continue };
+        let Some(text) = change.shared_text(&path)? else { continue };
         lacking = (!(definer.defines)(&path, &text, name)).then_some(path);
         break;
     }
@@ -204,17 +212,24 @@ fn lacking(
         || folder.is_none() && definer.noun == "target" && change.has("CMakeLists.txt")?;
     // Compose merges an override file, and Yarn finds a script with a colon in any workspace.
     let is_shared = definer.noun == "service" && file.is_none()
-        || definer.noun == "script" && has_word(pipeline.text, "yarn");
+        || definer.noun == "script" && pipeline.text.has_word("yarn");
     if folder.is_none() || is_shared {
         let is_kin = |it: &str| {
             listed(definer.files, paths::name(it))
                 || definer.noun == "service" && it.contains("compose.override")
         };
-        for entry in change.after.entries()?.iter().filter(|it| is_kin(&it.path)) {
-            if change
-                .text(&entry.path)?
-                .is_some_and(|text| (definer.defines)(&entry.path, &text, name))
-            {
+        let all = || {
+            Ok(change
+                .after
+                .entries()?
+                .iter()
+                .map(|it| &it.path)
+                .filter(|it| is_kin(it))
+                .cloned()
+                .collect::<Vec<_>>())
+        };
+        for path in change.once(definer.files, all)?.iter() {
+            if change.shared_text(path)?.is_some_and(|text| (definer.defines)(path, &text, name)) {
                 return Ok(None);
             }
         }

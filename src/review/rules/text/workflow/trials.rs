@@ -14,7 +14,8 @@ pub fn faults(pipeline: &Pipeline) -> Vec<Fault> {
     for step in pipeline.jobs().flat_map(|job| job["steps"].items().iter().chain([job])) {
         let condition = step["if"].text().unwrap_or_default().trim_matches(['$', '{', '}', ' ']);
         let is_off = condition == "false" || condition.starts_with("false &&");
-        let written = pipeline.text.lines().skip(step["if"].line.saturating_sub(2)).take(2);
+        let above = step["if"].line.max(2) - 1;
+        let written = [above, above + 1].map(|it| pipeline.text.line(it));
         if is_off && !written.into_iter().any(|line| line.contains("# ")) {
             let name = step["name"].text().unwrap_or("This");
             found
@@ -44,7 +45,7 @@ pub fn new_branches(old: &Pipeline, new: &Pipeline) -> Vec<Fault> {
         !name.contains(['*', '$', '[', '!'])
             && !name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
             && !words.iter().any(|it| listed(LASTING, it))
-            && !crate::words::has_word(old.text, name)
+            && !old.text.has_word(name)
     };
     let branches = scalars(&new.root["on"]["push"]["branches"]);
     let added = branches.filter_map(|it| Some((it.line, Node::text(it).filter(|it| is_work(it))?)));

@@ -1,5 +1,7 @@
 //! The language versions that CI sets up, against the oldest that the project says it supports.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::super::data::Node;
@@ -129,8 +131,10 @@ pub fn faults(change: &Change, pipeline: &Pipeline) -> Result<Vec<Fault>> {
         } else if choice.is_for_the_project {
             let pins = PINS.iter().filter(|it| choice.is_alone && it.0 == tool.name);
             for (file, start) in tool.minimums.iter().copied().chain(pins.map(|it| (it.1, ""))) {
-                let least = change.text(file)?.and_then(|text| minimum(&text, start));
-                found.extend(least.and_then(|(_, least)| too_old(&choice, file, &least)));
+                let least = change.once(&format!("{file} {start}"), || {
+                    Ok(change.text(file)?.and_then(|text| minimum(&text, start)))
+                })?;
+                found.extend(least.iter().filter_map(|(_, least)| too_old(&choice, file, least)));
             }
         }
     }
@@ -190,6 +194,7 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
             && !(pipeline.system == System::Dockerfile
                 && (pipeline.path.matches('/').count()
                     > usize::from(pipeline.path.starts_with("docker/"))));
+        let (mut builds, mut counts) = (HashMap::new(), HashMap::new());
         for (tool, (key, value)) in
             TOOLS.iter().flat_map(|tool| entries.iter().map(move |it| (tool, it)))
         {
@@ -202,11 +207,16 @@ fn choices<'a>(pipeline: &'a Pipeline) -> Vec<Choice<'a>> {
                     continue;
                 };
                 let is_for_the_project = is_at_root
-                    && texts().any(|it| tool.commands.iter().any(|command| it.contains(command)));
+                    && *builds.entry(tool.name).or_insert_with(|| {
+                        texts().any(|it| tool.commands.iter().any(|command| it.contains(command)))
+                    });
                 // Several SDKs are set up side by side, and the newest builds.
                 let is_one_of_several = tool.name == ".NET"
                     && (version.trim().contains('\n')
-                        || entries.iter().filter(|it| it.0 == *key).count() > 1);
+                        || *counts
+                            .entry(*key)
+                            .or_insert_with(|| entries.iter().filter(|it| it.0 == *key).count())
+                            > 1);
                 let is_for_the_project = is_for_the_project && !is_one_of_several;
                 let is_alone = value.items().is_empty() && job.get("strategy").is_none();
                 found.push(Choice { tool, line: node.line, version, is_for_the_project, is_alone });
@@ -223,7 +233,7 @@ fn loses_its_zero(pipeline: &Pipeline, choice: &Choice) -> bool {
             && minor.len() > 1
             && minor.parse::<u8>().is_ok_and(|it| it % 10 == 0)
     });
-    let line = pipeline.text.lines().nth(choice.line - 1).unwrap_or_default();
+    let line = pipeline.text.line(choice.line);
     is_number
         && !line.contains(&format!(":{}", choice.version))
         && crate::words::places(line, choice.version)
