@@ -46,5 +46,5 @@ fi
 [ "${JARVIS-}" != 0 ] || exit 0
 printf '%s\n' >&2 \
     "jarvis: error: $jarvis_hook checked NOTHING: $jarvis_binary is gone, and no jarvis is on PATH" \
-    "jarvis: hint: install jarvis and run \`jarvis install-hooks\`, or set JARVIS=0 to go on unchecked"
+    "jarvis: hint: install jarvis or the project's dependencies and run \`jarvis install-hooks\`, or set JARVIS=0 to go on unchecked"
 exit 2

@@ -26,8 +26,11 @@ pub struct Args {
     #[arg(value_name = "KEY=VALUE")]
     settings: Vec<String>,
     /// Print the entries that jarvis.toml lacks for this project's tools, and change nothing
-    #[arg(long, conflicts_with_all = ["settings", "pre_push", "files"])]
+    #[arg(long, conflicts_with_all = ["settings", "pre_push", "files", "no_timer"])]
     detect: bool,
+    /// Install no timer, and leave alone one that is there
+    #[arg(long)]
+    no_timer: bool,
     #[command(flatten)]
     hooks: hooks::Options,
 }
@@ -39,8 +42,10 @@ struct Initialized {
     summary: Summary,
     #[serde(flatten)]
     hooks: hooks::Installed,
-    /// `None` where no timer could be installed.
+    /// `None` where no timer could be installed, or none was wanted.
     scheduler: Option<Scheduler>,
+    #[serde(skip)]
+    no_timer: bool,
     /// Model backends on PATH, where none is configured.
     models: Vec<String>,
     unapproved: Vec<String>,
@@ -55,7 +60,8 @@ struct Initialized {
     tick: Option<tick::Ticked>,
 }
 
-pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> Result<Exit> {
+pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
+    let Args { mut settings, detect, no_timer, hooks } = args;
     let root = cx.repo.work_tree()?;
     if detect {
         return ui.show(&Lacking::of(cx)?).map(|()| Exit::Passed);
@@ -89,7 +95,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> 
     let saved = cx.state()?.read("args").ok().flatten();
     let has_news = !settings.is_empty() && saved != Some(format_arguments(&settings));
     let tick = (is_first || has_news).then(|| tick::first(cx, ui, &settings)).transpose()?;
-    let scheduler = timer::choose(cx).filter(|scheduler| {
+    let scheduler = (!no_timer).then(|| timer::choose(cx)).flatten().filter(|scheduler| {
         let installed = timer::install(cx, *scheduler, &mut changes);
         installed.inspect_err(|error| ui::warn_of("the timer was not installed", error)).is_ok()
     });
@@ -114,6 +120,7 @@ pub fn run(cx: &Context, ui: Ui, Args { mut settings, detect, hooks }: Args) -> 
         summary,
         hooks,
         scheduler,
+        no_timer,
         models,
         unapproved,
         guessed,
@@ -181,6 +188,8 @@ impl View for Initialized {
         self.hooks.render(page);
         if let Some(scheduler) = self.scheduler {
             page.parts(&[(GOOD, "timer: "), (PLAIN, &format!("{scheduler}, every minute"))]);
+        } else if self.no_timer {
+            page.parts(&[(DIM, "timer: "), (PLAIN, "left out; `jarvis install-timer` adds it")]);
         } else {
             page.parts(&[
                 (WARN, "timer: "),

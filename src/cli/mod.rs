@@ -253,12 +253,17 @@ pub fn run() -> Exit {
     }
     let is_tick = matches!(command, Command::Tick(_));
     let listing = command.listing();
+    let is_timers_tick = matches!(&command, Command::Tick(args) if !args.once);
     let result = enter(cli.folder.as_deref()).and_then(|()| command.run(&launch, ui));
     if let Some((update, cx)) = listing.zip(launch.context.get()) {
         update(cx);
     }
     if let Err(error) = &result {
         ui.fail(error);
+        if is_timers_tick {
+            let folder = cli.folder.filter(|it| it.is_absolute()).unwrap_or_else(|| ".".into());
+            crate::setup::timer::errors::record(&folder, &crate::outcome::in_one_line(error));
+        }
         // The timer of a repository that is gone may be the last thing that starts jarvis.
         if is_tick && launch.context.get().is_none() {
             crate::monitor::caches::sweep();
@@ -323,7 +328,7 @@ impl Command {
             Self::Check(args) => check::run(launch.context()?, ui, args),
             Self::Merge(args) => merge::run(launch.context()?, ui, args),
             Self::Init(args) => init::run(launch.context()?, ui, args),
-            Self::InstallHooks(args) => install_hooks::run(launch.context()?, ui, args),
+            Self::InstallHooks(args) => install_hooks::run(launch, ui, args),
             Self::UninstallHooks(args) => uninstall_hooks::run(launch.context()?, ui, args),
             Self::InstallTimer(args) => install_timer::run(launch.context()?, ui, args),
             Self::UninstallTimer(args) => uninstall_timer::run(launch.context()?, ui, args),

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Launch, formatted};
 use crate::outcome::Exit;
+use crate::setup::timer;
 use crate::triggers::once::{self, Terms};
 use crate::triggers::pass::Pass;
 use crate::triggers::tick::{self, Action};
@@ -19,7 +20,7 @@ pub struct Args {
     settings: Vec<String>,
     /// One foreground pass of review and gates that exits with the verdict, as for CI
     #[arg(long)]
-    once: bool,
+    pub(super) once: bool,
     /// With --once: review the commits after REV [default: the range of the CI run]
     #[arg(long, value_name = "REV", requires = "once")]
     since: Option<String>,
@@ -64,6 +65,9 @@ pub fn run(launch: &Launch, ui: Ui, args: Args) -> Result<Exit> {
     }
     let quiet = args.settings.is_empty().then(tick::nothing_due).flatten();
     let ticked = quiet.map_or_else(|| tick::run(launch.context()?, ui, &args.settings), Ok)?;
+    for error in &ticked.errors {
+        timer::errors::record(".".as_ref(), error);
+    }
     ui.show(&ticked)?;
     Ok(ticked.exit())
 }

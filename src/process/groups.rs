@@ -25,6 +25,11 @@ pub fn record_groups_in(folder: PathBuf) {
     let _ = FOLDER.set(folder);
 }
 
+/// Whether this process comes from a gate, a deploy, a job or an agent that jarvis started.
+pub fn is_child_of_jarvis() -> bool {
+    std::env::var_os(TOKEN_VARIABLE).is_some()
+}
+
 /// What is ended if the owner dies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
-pub use groups::{Reach, Record, end_orphans, record_groups_in};
+pub use groups::{Reach, Record, end_orphans, is_child_of_jarvis, record_groups_in};
 pub use interrupt::{Interruptible, interrupted, leaving_ctrl_c};
 pub use run::{End, Finished, Run};
 

@@ -82,6 +82,8 @@ fn hooks(cx: &Context) -> Result<Vec<Check>> {
     if checks.is_empty() {
         checks.push(ok(format!("{} would fire", installed.names.join(", "))));
         checks.extend(other_binary(&installed)?);
+        let temporary = program::why_temporary(&installed.binary);
+        checks.extend(temporary.map(|why| warning(why, program::INSTALL_FOR_GOOD)));
     }
     let lacking = installed.lacking(&cx.config_or_default().hooks_asked_for());
     checks.extend(lacking.map(|Fault { cause, fix }| fault(cause, fix)));
@@ -109,28 +111,41 @@ fn timer(cx: &Context) -> Result<Check> {
         return Ok(warning(format!("not installed; {last}"), fix));
     };
     let InstalledTimer { scheduler, name, .. } = &installed;
-    Ok(if let Some(Fault { cause, fix }) = heartbeat.fault {
+    Ok(if let Some(Fault { cause, fix }) = heartbeat.fault.clone() {
         fault(cause, fix)
     } else if !timer::is_running(*scheduler) {
         fault(format!("{scheduler} is not running; {last}"), timer::ALTERNATIVES)
     } else if !timer::is_active(&installed) {
         fault(format!("{scheduler} does not have {name} scheduled; {last}"), "jarvis install-timer")
-    } else if heartbeat.last_tick.is_some() && !heartbeat.alive {
-        fault(format!("{name} is scheduled but not ticking; {last}"), how_to_look(&installed))
-    } else if heartbeat.last_tick.is_none() {
-        warning(format!("{name} is scheduled; {last}"), "run `jarvis doctor` again in a minute")
-    } else {
+    } else if heartbeat.alive {
         ok(format!("{name} ({scheduler}); {last}"))
+    } else {
+        silent_timer(&installed, &heartbeat)?
     })
 }
 
-fn how_to_look(InstalledTimer { scheduler, name, .. }: &InstalledTimer) -> String {
+/// For a timer that is scheduled, and of whose ticks none has arrived lately.
+fn silent_timer(installed: &InstalledTimer, heartbeat: &Heartbeat) -> Result<Check> {
+    let InstalledTimer { scheduler, name, folder, .. } = installed;
+    let failure = timer::errors::latest(folder).filter(|(at, _)| Some(*at) > heartbeat.last_tick);
+    let is_overdue = heartbeat.last_tick.is_some() || failure.is_some();
+    let state = if is_overdue { " but not ticking" } else { "" };
+    let mut facts = vec![format!("{name} is scheduled{state}"), heartbeat.last_tick_in_words()];
     let log = match scheduler {
+        _ if failure.is_some() => timer::errors::path()?.display().to_string(),
         Scheduler::Systemd => format!("`journalctl --user -u {name}`"),
         Scheduler::Launchd => format!("`launchctl print gui/$(id -u)/{name}`"),
         Scheduler::Cron => "cron's log".to_owned(),
     };
-    format!("run `jarvis tick` to see what stops it, or read {log}")
+    facts.extend(failure.map(|(at, error)| format!("one failed {}: {error}", at.ago())));
+    let (cause, remedy) = timer::protected::obstacle(installed).unzip();
+    facts.extend(cause);
+    let look = || format!("run `jarvis tick` to see what stops it, or read {log}");
+    Ok(if is_overdue {
+        fault(facts.join("; "), remedy.unwrap_or_else(look))
+    } else {
+        warning(facts.join("; "), "run `jarvis doctor` again in a minute")
+    })
 }
 
 fn config(cx: &Context) -> Result<Vec<Check>> {

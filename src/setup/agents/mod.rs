@@ -22,7 +22,7 @@ use super::{Changes, hooks, one_at_a_time, program};
 use crate::context::Context;
 use crate::git::Repo;
 use crate::journal::Fact;
-use crate::{files, paths, process, text};
+use crate::{files, paths, text};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -63,7 +63,7 @@ type EmptyPlaces = BTreeSet<(String, String)>;
 
 pub fn install(cx: &Context, agents: &[Agent], options: Options) -> Result<Installed> {
     let (repo, root, _alone) = (&cx.repo, cx.repo.work_tree()?, one_at_a_time(cx)?);
-    let (worktree, own) = (repo.worktree_id(), own_name()?);
+    let (worktree, own) = (repo.worktree_id(), program::command()?);
     let key = Fact::InstalledAgents(&worktree);
     let mut empty: EmptyPlaces = cx.journal()?.fact(key)?.unwrap_or_default();
     let (mut draft, mut notes, mut names) = (Draft::new(repo), Vec::new(), BTreeSet::new());
@@ -203,11 +203,4 @@ fn status_line(repo: &Repo) -> StatusLine {
     let files = files.into_iter().chain(personal.map(|it| it.join("settings.json")));
     let has_own = files.filter_map(|it| json_at(&it)).any(|it| entries::has_other_status_line(&it));
     if has_own { StatusLine::Kept } else { StatusLine::Set }
-}
-
-/// The bare name where PATH leads to this program, since that survives an upgrade.
-fn own_name() -> Result<String> {
-    let binary = program::binary()?;
-    let is_on_path = process::find_on_path("jarvis").is_some_and(|it| it == binary);
-    Ok(if is_on_path { "jarvis" } else { program::writable(&binary)? }.to_owned())
 }

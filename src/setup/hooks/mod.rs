@@ -1,6 +1,7 @@
 //! Git hooks. Each has a launcher in git's directory, which a config hook, a shim, a few lines in
 //! the project's script or a lefthook step leads to.
 
+pub mod auto;
 mod block;
 mod config;
 mod lefthook;
@@ -68,6 +69,7 @@ pub fn install(cx: &Context, ui: Ui, options: Options, changes: &mut Changes) ->
     let hooks: Vec<Hook> = HOOKS.into_iter().filter(is_wanted).collect();
     let locations = HookLocation::all(repo)?;
     let binary = program::binary()?;
+    program::warn_if_temporary(&binary);
     // Before any hook can fire, so that nothing is pending for the history that is already there.
     crate::triggers::reconcile::baseline(cx)?;
     remember(cx, &hooks, &locations, binary.clone())?;

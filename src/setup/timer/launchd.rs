@@ -1,13 +1,19 @@
 //! A launch agent for macOS.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Backend, Document, Job, control, write_files};
-use crate::files;
+use crate::outcome::problem;
 use crate::setup::Changes;
 use crate::setup::template::fill;
+use crate::{files, process};
+
+/// launchd gives a running tick 20 seconds to end.
+const UNLOADING: Duration = Duration::from_secs(25);
+const LOADING: Duration = Duration::from_secs(3);
 
 pub struct Launchd;
 
@@ -39,7 +45,16 @@ impl Backend for Launchd {
         if write_files(&self.documents(job)?, changes)? || !self.is_active(&job.name) {
             // launchd reads a plist only when it loads it, and refuses to load a label twice.
             self.stop(&job.name, changes)?;
-            control("launchctl", &["bootstrap", &domain(), &plist(&job.name)?.to_string_lossy()])?;
+            let file = plist(&job.name)?;
+            let load = || control("launchctl", &["bootstrap", &domain(), &file.to_string_lossy()]);
+            // It may still refuse for a moment after it has ceased to list the old agent.
+            retry(LOADING, load).map_err(|error| {
+                problem(
+                    format!("launchd did not load the timer, so nothing ticks: {error:#}"),
+                    "allow jarvis in System Settings > General > Login Items if it is off there, \
+                     and run `jarvis install-timer` again",
+                )
+            })?;
         }
         Ok(())
     }
@@ -49,11 +64,28 @@ impl Backend for Launchd {
     }
 
     fn stop(&self, name: &str, _: &mut Changes) -> Result<()> {
-        if self.is_active(name) {
-            control("launchctl", &["bootout", &format!("{}/{name}", domain())])?;
+        if !self.is_active(name) {
+            return Ok(());
         }
-        Ok(())
+        // `bootout` returns before the agent is gone, and may call that a failure.
+        let asked = control("launchctl", &["bootout", &format!("{}/{name}", domain())]);
+        let is_gone = || {
+            ensure!(!self.is_active(name), "launchd has not unloaded {name}");
+            Ok(())
+        };
+        retry(UNLOADING, is_gone).or_else(|error| asked.and(Err(error)))
     }
+}
+
+/// Tries until it succeeds or has paused for `patience` in all, and gives the last error.
+fn retry(patience: Duration, attempt: impl Fn() -> Result<()>) -> Result<()> {
+    let (mut paused, mut result) = (Duration::ZERO, attempt());
+    while result.is_err() && paused < patience && !process::interrupted() {
+        let pause = paused.clamp(Duration::from_millis(50), Duration::from_secs(1));
+        std::thread::sleep(pause);
+        (paused, result) = (paused + pause, attempt());
+    }
+    result
 }
 
 fn plist(name: &str) -> Result<PathBuf> {

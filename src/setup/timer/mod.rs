@@ -2,7 +2,9 @@
 
 mod cron;
 mod environment;
+pub mod errors;
 mod launchd;
+pub mod protected;
 mod systemd;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +14,11 @@ use serde::Serialize;
 
 use super::{Changes, hooks, one_at_a_time, program};
 use crate::context::Context;
-use crate::digest;
 use crate::git::Repo;
 use crate::journal::installation::{InstalledTimer, Scheduler};
 use crate::outcome::problem;
 use crate::process::Run;
+use crate::{digest, ui};
 
 /// What to do where no scheduler runs.
 pub const ALTERNATIVES: &str = "keep `jarvis watch` running, run `jarvis tick --once` in CI, \
@@ -128,6 +130,10 @@ pub fn install(
     // The old schedule goes only once the new one stands.
     remove_all_but(cx, Some(scheduler), changes)?;
     cx.journal()?.set_installed_timer(Some(&timer))?;
+    program::warn_if_temporary(&timer.binary);
+    if let Some((cause, _)) = protected::obstacle(&timer) {
+        ui::note(&format!("{cause}; in five minutes, `jarvis doctor` says whether ticks arrive"));
+    }
     Ok(timer)
 }
 

@@ -42,7 +42,7 @@ pub struct Ticked {
     #[serde(skip)]
     pub(super) stored: Vec<Remark>,
     /// The steps that failed.
-    pub(super) errors: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 impl Ticked {

@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use super::{COMMIT, calls, commit_calls, install_spied, logger, snapshot, with_older_git};
 use crate::support::Sandbox;
 
-const CONFLICT: &str = "<<<<<<< ours\na = 1\n=======\na = 2\n>>>>>>> theirs\n";
+pub const CONFLICT: &str = "<<<<<<< ours\na = 1\n=======\na = 2\n>>>>>>> theirs\n";
 
 #[test]
 fn each_hook_fires_once_with_its_arguments_and_input() {

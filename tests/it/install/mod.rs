@@ -6,6 +6,7 @@ mod hooks;
 mod init;
 mod locations;
 mod managers;
+mod packages;
 mod timer;
 
 use std::collections::BTreeMap;

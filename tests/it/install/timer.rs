@@ -116,17 +116,84 @@ fn a_timer_gets_the_proxy_the_certificates_and_the_clis_homes_but_no_password() 
     }
 }
 
+/// After `bootout` it still lists the agent for a call, and refuses to load it for a few more.
+fn with_launchd(sandbox: &Sandbox) {
+    sandbox.stand_in(
+        "launchctl",
+        r#"cd "$HOME"; left=$(cat leaving 2>/dev/null || echo 0)
+        [ "$left" = 0 ] || echo $((left - 1)) >leaving
+        case $1:$2 in
+        print:*/*/*) test -e loaded -o "$left" -gt 3 ;;
+        bootstrap:*) [ "$left" = 0 ] && test -f "$3" && mkdir loaded && echo load >>calls ;;
+        bootout:*) rmdir loaded; echo 4 >leaving; exit 36 ;;
+        esac"#,
+    );
+}
+
+#[test]
+fn an_agent_that_launchd_never_loads_is_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .stand_in("launchctl", "case $1:$2 in boot* | *:*/*/*) echo failed: 5 >&2; exit 5; esac");
+    sandbox.jarvis("install-timer").exits(2).says("nothing ticks").says("failed: 5");
+}
+
+#[test]
+fn doctor_names_a_folder_that_macos_protects_once_ticks_stay_away() {
+    let sandbox = Sandbox::new();
+    with_launchd(&sandbox);
+    sandbox.advance(0);
+    sandbox.git("clone -q . ../home/Documents/shop").ok();
+    let shop = sandbox.at("../home/Documents/shop");
+    shop.jarvis("init").ok().says("macOS can deny");
+    shop.jarvis("doctor").ok().omits("macOS");
+    sandbox.sh("rmdir ~/loaded && jarvis init").ok().omits("macOS");
+    sandbox.advance(600);
+    shop.jarvis("doctor").exits(1).says("home/Documents").says("Full Disk Access");
+    sandbox.jarvis("doctor").exits(1).says("not ticking").omits("macOS");
+}
+
+#[test]
+fn a_failed_tick_is_logged_within_bounds_and_doctor_quotes_it() {
+    let sandbox = Sandbox::new();
+    with_systemd(&sandbox);
+    sandbox.advance(0);
+    sandbox.jarvis("init").ok();
+    sandbox.jarvis("tick").ok();
+    let log = "../home/.local/state/jarvis/tick-errors.log";
+    assert!(!sandbox.path(log).exists());
+
+    sandbox.write(log, "an old error\n".repeat(20_000));
+    sandbox.advance(600);
+    let root = sandbox.root.display();
+    sandbox.sh(&format!("cd ..; mv repo away; jarvis -C {root} tick; mv away repo")).ok();
+    assert_eq!(sandbox.read(log).lines().count(), 1);
+    sandbox.jarvis("doctor").exits(1).says("cannot enter").says("tick-errors.log");
+
+    sandbox.write("jarvis.toml", "[watch]\nstrenght = 1\n");
+    sandbox.jarvis("tick --once").exits(2);
+    assert_eq!(sandbox.read(log).lines().count(), 1);
+    sandbox.jarvis("tick").exits(2);
+    assert!(sandbox.read(log).contains(&format!("{root}: config: ")));
+    sandbox.advance(600);
+    sandbox.jarvis("doctor").exits(1).says("not ticking").omits("one failed");
+}
+
+#[test]
+fn init_can_leave_the_timer_out() {
+    let sandbox = Sandbox::new();
+    with_systemd(&sandbox);
+    sandbox.jarvis("init --no-timer").ok().says("timer: left out").says("pre-commit");
+    assert!(calls(&sandbox).is_empty() && units(&sandbox).is_empty());
+    sandbox.jarvis("install-timer").ok();
+    sandbox.jarvis("init --no-timer").ok();
+    assert_eq!(enabled(&sandbox).len(), 1);
+}
+
 #[test]
 fn launchd_reloads_an_agent_only_when_it_has_changed() {
     let sandbox = Sandbox::new();
-    sandbox.stand_in(
-        "launchctl",
-        r#"case $1:$2 in
-        print:*/*/*) test -e "$HOME/loaded" ;;
-        bootstrap:*) test -f "$3" && mkdir "$HOME/loaded" && echo load >>"$HOME/calls" ;;
-        bootout:*) rmdir "$HOME/loaded" ;;
-        esac"#,
-    );
+    with_launchd(&sandbox);
     sandbox.jarvis("install-timer").ok().says("(launchd)");
     sandbox.jarvis("install-timer").ok().says("Nothing changed");
     sandbox.sh("PATH=$PATH:/opt jarvis install-timer").ok();
