@@ -1,4 +1,4 @@
-# Copy to .github/workflows/jarvis.yml, and set the variable JARVIS_GIT_URL to jarvis's repository.
+# Copy to .github/workflows/jarvis.yml, and replace OWNER with the owner of jarvis's repository.
 name: jarvis
 
 on: [push, pull_request, merge_group]
@@ -13,7 +13,5 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - run: cargo install --locked --git "$URL"
-        env:
-          URL: ${{ vars.JARVIS_GIT_URL }}
+      - uses: OWNER/jarvis@v0.1.0
       - run: jarvis tick --once --trust --no-model --format github

@@ -1,4 +1,4 @@
-# Copy to .github/workflows/jarvis-scan.yml, and set the variable JARVIS_GIT_URL to jarvis's repository.
+# Copy to .github/workflows/jarvis-scan.yml, and replace OWNER with the owner of jarvis's repository.
 name: jarvis-scan
 
 on: [push, pull_request]
@@ -13,9 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - run: cargo install --locked --git "$URL"
-        env:
-          URL: ${{ vars.JARVIS_GIT_URL }}
+      - uses: OWNER/jarvis@v0.1.0
       # An upload closes every alert that it lacks, so it covers the whole tree. Exit 1 only means
       # that a finding blocks. After exit 2 the audit did not finish, and nothing is uploaded.
       - run: jarvis review --all --trust --format sarif > "$RUNNER_TEMP/jarvis.sarif" || test $? = 1

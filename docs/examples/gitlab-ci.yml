@@ -1,13 +1,15 @@
-# Add to .gitlab-ci.yml, and set the variable JARVIS_GIT_URL to jarvis's repository.
+# Add to .gitlab-ci.yml, and set the variable JARVIS_REPOSITORY to the address of jarvis's repository.
 jarvis:
-  image: rust:latest
+  # Or any image with git, curl and what your gates need.
+  image: buildpack-deps:bookworm
   variables:
     GIT_DEPTH: 0
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - cargo install --locked --git "$JARVIS_GIT_URL"
+    - curl -fsSL -o /tmp/install.sh "$JARVIS_REPOSITORY/releases/download/v0.1.0/install.sh"
+    - sh /tmp/install.sh --to /usr/local/bin
     - jarvis tick --once --trust --no-model --format gitlab > gl-code-quality-report.json
   artifacts:
     when: always
