@@ -1,5 +1,6 @@
 //! What every command works with: the repository, and its config, journal and state, opened on use.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
@@ -117,6 +118,17 @@ impl Context {
     /// Like [`Context::config`], for work that must go on: a key that has an error is at its default.
     pub fn config_or_default(&self) -> &Config {
         self.config.get_or_init(|| self.config_with(Layer::in_work_tree(&self.repo)))
+    }
+
+    /// The settings of the repository's first work tree. What all work trees share goes by these, or
+    /// a work tree on an old branch would undo what the others have set.
+    pub fn shared_config(&self) -> Result<Cow<'_, Config>> {
+        let is_linked = self.repo.git_dir() != self.repo.common_dir();
+        let first = if is_linked { self.repo.worktrees()?.into_iter().next() } else { None };
+        Ok(match first {
+            Some(first) => Cow::Owned(self.at(&first.root)?.config()?.clone()),
+            None => Cow::Borrowed(self.config()?),
+        })
     }
 
     /// The settings as they would be with another `jarvis.toml`, or with none.

@@ -11,6 +11,9 @@ use anyhow::{Context, Result};
 
 use crate::outcome::problem;
 
+/// How the name starts of a file that is being written in place of another.
+pub const HALF_WRITTEN: &str = ".jarvis-tmp";
+
 /// The folders of the repositories that this process works on.
 static NEVER_CREATED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
@@ -76,7 +79,7 @@ pub fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         create_folders(folder)?;
-        let mut file = tempfile::Builder::new().prefix(".jarvis-tmp").tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new().prefix(HALF_WRITTEN).tempfile_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().set_permissions(fs::Permissions::from_mode(mode))?;
         file.persist(path)?;
@@ -116,7 +119,15 @@ pub struct Lock(File);
 impl Lock {
     /// Takes the lock unless another process holds it.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
-        let file = Self::open(path)?;
+        Self::try_on(Self::open(path)?, path)
+    }
+
+    /// Like [`Lock::try_take`] for a folder whose name is never used again, and which may so be deleted.
+    pub fn try_take_folder(path: &Path) -> Result<Option<Self>> {
+        Self::try_on(File::open(path)?, path)
+    }
+
+    fn try_on(file: File, path: &Path) -> Result<Option<Self>> {
         match fs2::FileExt::try_lock_exclusive(&file) {
             Ok(()) => Ok(Some(Self(file))),
             Err(error) if error.kind() == fs2::lock_contended_error().kind() => Ok(None),

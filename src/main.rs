@@ -17,6 +17,7 @@ mod indexed;
 mod journal;
 mod lang;
 mod llm;
+mod logs;
 mod lsp;
 mod mcp;
 mod memo;

@@ -344,7 +344,7 @@ impl Command {
             Self::Pause(args) => pause::run(launch.context()?, ui, args),
             Self::Resume => resume::run(launch.context()?, ui),
             Self::Reset => reset::run(launch.context()?, ui),
-            Self::Worker(args) => worker::run(launch.context()?, args),
+            Self::Worker(args) => worker::run(launch.context_by(Repo::discover_in_worker)?, args),
             Self::Dismiss(args) => dismiss::run(launch.context()?, ui, args),
             Self::Rules(args) => rules::run(launch, ui, &args),
             Self::Plan(args) => plan::run(launch.context()?, ui, args),

@@ -11,6 +11,7 @@ use crate::ui::{self, Page, frame};
 
 pub fn run(cx: Option<&Context>, error: Option<&anyhow::Error>, repeats_p0: bool) {
     if let Some(cx) = cx {
+        crate::logs::trim_if_written(cx);
         if error.is_some_and(journal::is_damage) && journal::set_aside(&cx.store()).is_ok() {
             ui::note("the journal was damaged and has been set aside; run the command again");
         } else if queue::take_enqueued() {

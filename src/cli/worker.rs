@@ -5,17 +5,17 @@ use anyhow::Result;
 use crate::context::Context;
 use crate::journal::queue::Lane;
 use crate::outcome::Exit;
-use crate::triggers::{hooks, worker};
+use crate::triggers::worker;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Args {
-    /// The lane to drain [default: find what is pending, and start a worker for each lane]
+    /// The lane to drain [default: find what is pending, and see that each lane is worked]
     #[arg(value_enum)]
     lane: Option<Lane>,
 }
 
 pub fn run(cx: &Context, args: Args) -> Result<Exit> {
-    args.lane.map_or_else(|| hooks::catch_up(cx), |lane| worker::serve(cx, lane))?;
+    args.lane.map_or_else(|| worker::catch_up(cx), |lane| worker::serve(cx, lane))?;
     cx.journal()?.tidy();
     Ok(Exit::Passed)
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use super::command::{fields, path_text};
 use super::{Oid, Repo, Side};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
     File,
     Executable,

@@ -39,8 +39,6 @@ impl Repo {
 
     pub(super) fn hides_untracked(&self) -> Result<bool> {
         let value = self.git_settings(r"^status\.showuntrackedfiles$")?.pop();
-        // Newer gits take any spelling of false.
-        let means_no = |value: String| ["no", "false", "off", "0", ""].contains(&value.as_str());
-        Ok(value.is_some_and(|setting| means_no(setting.value.to_lowercase())))
+        Ok(value.is_some_and(|setting| setting.means_no()))
     }
 }

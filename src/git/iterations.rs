@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::checkout::WHOLE_TREE;
 use super::command::{Git, fields, path_text};
@@ -24,7 +24,7 @@ impl Repo {
     ///
     /// The folder's own `.git` is never read, so its config, index, hooks and commits play no part.
     pub fn capture(&self, folder: &Path, start: &Oid, excluded: &str) -> Result<Oid> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let scratch = crate::process::Scratch::new()?;
         let patterns = scratch.path().join("excluded");
         std::fs::write(&patterns, format!("{excluded}{JUNK}"))?;
         let git = |arguments: &[&str]| {

@@ -200,6 +200,11 @@ impl Repo {
             .any(|it| it.path().extension().is_some_and(|it| it == "promisor"))
     }
 
+    /// The id that stands for content which git has not stored.
+    pub fn no_object(&self) -> Oid {
+        Oid("0".repeat(if self.sha256 { 64 } else { 40 }))
+    }
+
     /// The tree with nothing in it, which git knows without storing it.
     pub fn empty_tree(&self) -> Oid {
         Oid(if self.sha256 {

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::DirtyFile;
-use super::{Branch, Oid, Repo, WorkStatus};
+use super::{Branch, DirtyFile, Oid, Repo, WorkStatus};
 use crate::clock::Timestamp;
 use crate::{digest, files, text};
 

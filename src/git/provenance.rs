@@ -1,11 +1,12 @@
 //! Where commits came from: made in this clone, replayed by a rebase, or brought from elsewhere.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::refs::range_lines;
 use super::{Oid, Repo};
+use crate::clock::Timestamp;
 
 /// How many of each reflog's newest entries are read.
 const REFLOG_DEPTH: &str = "-n5000";
@@ -112,7 +113,13 @@ impl Repo {
         tips: &[Oid],
         provenance: &Provenance,
     ) -> Result<Vec<(Oid, Maker)>> {
-        let new = self.commits_between(known, tips)?;
+        // Most tips have not moved, and git would read each of them.
+        let old: HashSet<&Oid> = known.iter().collect();
+        let tips: Vec<&Oid> = tips.iter().filter(|tip| !old.contains(tip)).collect();
+        if tips.is_empty() {
+            return Ok(Vec::new());
+        }
+        let new = self.commits_between(known, tips.iter().copied())?;
         let mut unexplained = HashSet::new();
         if new.iter().any(|commit| !provenance.made.contains_key(commit)) {
             let fetched = std::fs::read(self.git_dir().join("FETCH_HEAD")).unwrap_or_default();
@@ -150,15 +157,36 @@ impl Repo {
         Ok(!git.arg(format!("refs/remotes/*/{branch}")).bytes()?.is_empty())
     }
 
-    /// The tips of the local branches that hold a commit. None if the commit is gone.
-    pub fn tips_holding(&self, commit: &Oid) -> Result<Vec<Oid>> {
-        if self.resolve(commit.as_str())?.is_none() {
-            return Ok(Vec::new());
+    /// For each of `commits`, none of which `outside` reaches, the first of `tips` that does.
+    ///
+    /// History from before `since` is not read, which is much quicker and trusts the commits' dates.
+    pub fn holders(
+        &self,
+        commits: &BTreeSet<Oid>,
+        tips: &[&Oid],
+        outside: Option<&Oid>,
+        since: Option<Timestamp>,
+    ) -> Result<BTreeMap<Oid, Oid>> {
+        // One walk for all. `for-each-ref --contains` walks once for each branch.
+        let git = self.git(["rev-list", "--parents", "--ignore-missing", "--stdin"]);
+        let git = git.args(since.map(|it| format!("--max-age={}", it.0.max(0))));
+        // Given a commit to leave out, git goes back to the oldest tip whatever the age.
+        let outside = outside.filter(|_| since.is_none());
+        let listing = git.stdin(range_lines(outside, tips.iter().copied())).text()?;
+        let pair = |line| str::split_once(line, ' ').unwrap_or((line, ""));
+        let mut parents: HashMap<&str, &str> = listing.lines().map(pair).collect();
+        let wanted: HashMap<&str, &Oid> = commits.iter().map(|it| (it.as_str(), it)).collect();
+        let mut holders = BTreeMap::new();
+        for tip in tips {
+            let mut pending = vec![tip.as_str()];
+            while let Some(commit) = pending.pop() {
+                if let Some(held) = wanted.get(commit) {
+                    holders.entry((*held).clone()).or_insert_with(|| (*tip).clone());
+                }
+                pending.extend(parents.remove(commit).unwrap_or_default().split_whitespace());
+            }
         }
-        self.git(["for-each-ref", "--format=%(objectname)", "--contains"])
-            .arg(commit)
-            .arg("refs/heads")
-            .oids()
+        Ok(holders)
     }
 
     /// An id for each commit's patch that survives a rebase. Merges and empty commits have none.

@@ -66,10 +66,32 @@ impl Repo {
 
     /// The work trees that are still on disk, the main one first.
     pub fn worktrees(&self) -> Result<Vec<Worktree>> {
+        if let Some(only) = self.only_worktree() {
+            return Ok(vec![only]);
+        }
         let listing = self.git(["worktree", "list", "--porcelain", "-z"]).bytes()?;
         let lines: Vec<&[u8]> = fields(&listing).collect();
         let records = lines.split(|line| line.is_empty()).filter(|record| !record.is_empty());
         Ok(records.enumerate().filter_map(|(at, record)| self.worktree(record, at == 0)).collect())
+    }
+
+    /// Without git, where there are no linked work trees and HEAD's commit is in a file of its own.
+    fn only_worktree(&self) -> Option<Worktree> {
+        let store = self.common_dir();
+        if self.is_bare() || self.git_dir() != store || store.join("worktrees").exists() {
+            return None;
+        }
+        let read = |name: &str| std::fs::read_to_string(store.join(name)).ok();
+        let head = read("HEAD")?;
+        let branch = head.trim_end().strip_prefix("ref: refs/heads/");
+        let id = branch.map_or(Some(head.clone()), |name| read(&format!("refs/heads/{name}")))?;
+        Some(Worktree {
+            id: WorktreeId::default(),
+            root: self.root().to_owned(),
+            head: Some(id.trim_end().parse().ok()?),
+            branch: branch.map(str::to_owned),
+            replaying: self.is_replaying(),
+        })
     }
 
     fn worktree(&self, record: &[&[u8]], is_main: bool) -> Option<Worktree> {

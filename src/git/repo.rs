@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -46,26 +47,35 @@ impl Repo {
     /// Like [`Repo::discover`] for a commit's hook, which git starts at the top of the work tree with
     /// the index named. In the usual kind of repository that leaves nothing to ask git.
     pub fn discover_in_hook() -> Result<Self> {
-        let known = || {
-            let here = std::env::current_dir().ok()?;
-            let Layout { root, git_dir, common_dir } =
-                Layout::guess(&here).filter(|it| it.root == here)?;
-            let index = root.join(std::env::var_os("GIT_INDEX_FILE")?);
-            let config = std::fs::read_to_string(common_dir.join("config")).ok()?.to_lowercase();
-            let is_usual =
-                !config.contains("objectformat") && std::env::var_os("GIT_COMMON_DIR").is_none();
-            let (object_store, reader) = Default::default();
-            is_usual.then_some(Self {
-                root: Some(root),
-                git_dir,
-                common_dir,
-                sha256: false,
-                index,
-                object_store,
-                reader,
-            })
-        };
-        known().map_or_else(|| Self::discover(Path::new(".")), Ok)
+        let known =
+            std::env::var_os("GIT_INDEX_FILE").and_then(|it| Self::usual(Some(it.as_ref())));
+        known.map_or_else(|| Self::discover(Path::new(".")), Ok)
+    }
+
+    /// The same for a worker, which jarvis starts at the top of a work tree with none of git's variables.
+    pub fn discover_in_worker() -> Result<Self> {
+        let user = rustix::process::geteuid().as_raw();
+        // Whether another user's repository is safe is for git to say.
+        let is_own = |path: &Path| path.metadata().is_ok_and(|it| it.uid() == user);
+        let known = crate::process::repository_variables().is_empty().then(|| Self::usual(None));
+        let known = known.flatten().filter(|it| is_own(it.root()) && is_own(&it.git_dir));
+        known.map_or_else(|| Self::discover(Path::new(".")), Ok)
+    }
+
+    /// The repository whose top is the current folder. Only git's naming an index proves that it is
+    /// the work tree, whatever the config says.
+    fn usual(index: Option<&Path>) -> Option<Self> {
+        let here = std::env::current_dir().ok()?;
+        let Layout { root, git_dir, common_dir } =
+            Layout::guess(&here).filter(|it| it.root == here)?;
+        let config = std::fs::read_to_string(common_dir.join("config")).ok()?.to_lowercase();
+        let is_usual = !config.contains("objectformat")
+            && std::env::var_os("GIT_COMMON_DIR").is_none()
+            && (index.is_some() || config.contains("bare = false") && !config.contains("worktree"));
+        let index = index.map_or(git_dir.join("index"), |it| root.join(it));
+        let (object_store, reader) = Default::default();
+        let (root, sha256) = (Some(root), false);
+        is_usual.then_some(Self { root, git_dir, common_dir, sha256, index, object_store, reader })
     }
 
     /// The repository at `folder`, whichever one a running hook belongs to.

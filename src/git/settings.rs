@@ -47,6 +47,12 @@ pub struct GitSetting {
     pub value: String,
 }
 
+impl GitSetting {
+    pub(super) fn means_no(&self) -> bool {
+        ["no", "false", "off", "0", ""].contains(&self.value.to_lowercase().as_str())
+    }
+}
+
 impl Repo {
     pub fn git_version(&self) -> Result<GitVersion> {
         let printed = self.git(["version"]).text()?;

@@ -2,37 +2,21 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 use super::command::{fields, path_text};
-use super::{Oid, Repo};
-use crate::clock::Timestamp;
+use super::status::{Found, lfs_store_in};
+use super::{Blob, DirtyFile, Mode, Oid, Repo, WorkStatus};
+use crate::process::Scratch;
 
 /// Larger files are not hashed on every tick; a review streams them from the disk.
 const SNAPSHOT_FILE_LIMIT: u64 = 32 << 20;
-
-/// What `git status` says.
-#[derive(Debug, Default)]
-pub struct WorkStatus {
-    pub head: Option<Oid>,
-    pub branch: Option<String>,
-    pub files: Vec<DirtyFile>,
-}
-
-#[derive(Debug)]
-pub struct DirtyFile {
-    pub path: String,
-    pub staged: bool,
-    pub unstaged: bool,
-    pub untracked: bool,
-    name: PathBuf,
-}
+/// How much bulk a review's snapshot copies. A review holds no more text, and streams the rest.
+const BULK_LIMIT: u64 = 64 << 20;
 
 /// Why a snapshot lacks the present content of a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,50 +32,71 @@ pub enum Uncaptured {
 pub struct Snapshot {
     /// A view of the repository whose index holds the staged, unstaged and untracked work.
     pub repo: Repo,
-    /// Paths that could not be captured, each with the reason.
+    /// Paths that could not be captured, each with the reason. Sorted.
     pub left_out: Vec<(String, Uncaptured)>,
-    _folder: TempDir,
+    /// Sorted by path.
+    on_disk: Vec<OnDisk>,
+    _folder: Scratch,
+}
+
+/// An untracked file that is part of the work, though the snapshot's index lacks it.
+#[derive(Debug)]
+pub struct OnDisk {
+    pub path: String,
+    pub mode: Mode,
+    /// Whether it is bulk that nobody asked for, and so no part of the change.
+    pub is_set_aside: bool,
+}
+
+impl Snapshot {
+    /// The files that are on the disk alone and whose paths start with `prefix`, in order.
+    pub fn on_disk<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a OnDisk> {
+        let first = self.on_disk.partition_point(|it| it.path.as_str() < prefix);
+        self.on_disk[first..].iter().take_while(move |it| it.path.starts_with(prefix))
+    }
+
+    pub fn file_on_disk(&self, path: &str) -> Option<&OnDisk> {
+        self.on_disk.get(self.on_disk.binary_search_by(|it| it.path.as_str().cmp(path)).ok()?)
+    }
+
+    pub fn leaves_out(&self, path: &str) -> bool {
+        self.left_out.binary_search_by(|(it, _)| it.as_str().cmp(path)).is_ok()
+    }
+
+    /// Its content, unless that is over `limit` bytes. A link's content is its target, as in git.
+    pub fn read(&self, file: &OnDisk, limit: u64) -> Blob {
+        let path = self.repo.root().join(&file.path);
+        let bytes = match path.symlink_metadata() {
+            Ok(found) if found.len() > limit => return Blob::TooLarge(found.len()),
+            Ok(found) if found.is_file() => fs::read(path),
+            _ => fs::read_link(path).map(|it| it.into_os_string().into_encoded_bytes()),
+        };
+        bytes.map_or(Blob::Missing, Blob::Bytes)
+    }
 }
 
 impl Repo {
-    pub fn status(&self) -> Result<WorkStatus> {
-        self.work_tree()?;
-        let git = self.git(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        let untracked = if self.hides_untracked()? { "-uno" } else { "-uall" };
-        let git = git.args([untracked, "--no-renames", "--ignore-submodules=dirty"]);
-        let mut status = WorkStatus::default();
-        for record in fields(&git.bytes()?) {
-            if let Some(id) = record.strip_prefix(b"# branch.oid ") {
-                status.head = path_text(id).parse().ok();
-            } else if let Some(name) = record.strip_prefix(b"# branch.head ") {
-                status.branch = Some(path_text(name)).filter(|name| name != "(detached)");
-            } else {
-                status.files.extend(DirtyFile::parse(record));
-            }
-        }
-        Ok(status)
-    }
-
-    /// When the work was last edited. A deletion counts by its folder.
-    pub fn last_edit<'a>(&self, files: impl Iterator<Item = &'a DirtyFile>) -> Option<Timestamp> {
-        let modified = |file: &DirtyFile| {
-            let path = self.root().join(&file.name);
-            path.ancestors().find_map(|it| fs::symlink_metadata(it).ok())?.modified().ok()
-        };
-        files.filter_map(modified).max().map(Timestamp::from)
-    }
-
-    /// Changes whenever the uncommitted work may have, without reading any of it.
-    pub fn work_stamp(&self, status: &WorkStatus) -> String {
-        let stamp = |file: &DirtyFile| {
-            let on_disk = crate::files::stamp(&self.root().join(&file.name));
-            format!("{} {} {} {on_disk}", file.path, file.staged, file.unstaged)
-        };
-        let head = status.head.iter().map(ToString::to_string);
-        crate::digest::short(16, head.chain(status.files.iter().map(stamp)))
-    }
-
+    /// All the work as `git add -A` would stage it, for a tree that is to be checked out.
     pub fn snapshot(&self, status: &WorkStatus) -> Result<Snapshot> {
+        self.capture_work(status, &|_| true, true)
+    }
+
+    /// For a review. Of the bulk it copies only what is `wanted`, up to a limit, and the rest stays
+    /// on the disk. Nothing goes to the store of Git LFS.
+    pub fn snapshot_to_read(
+        &self,
+        status: &WorkStatus,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Snapshot> {
+        self.capture_work(status, wanted, false)
+    }
+
+    fn capture_work(
+        &self,
+        status: &WorkStatus,
+        wanted: &dyn Fn(&str) -> bool,
+        is_to_keep: bool,
+    ) -> Result<Snapshot> {
         let (folder, mut repo) = self.with_index_copy()?;
         let objects = folder.path().join("objects");
         fs::create_dir(&objects)?;
@@ -99,32 +104,37 @@ impl Repo {
             ("GIT_OBJECT_DIRECTORY", objects.into()),
             ("GIT_ALTERNATE_OBJECT_DIRECTORIES", quoted(&self.common_dir().join("objects"))),
         ];
-        let mut left_out = Vec::new();
-        let (mut gone, mut present) = (Vec::new(), Vec::new());
-        for file in status.files.iter().filter(|file| file.unstaged || file.untracked) {
-            let path = self.root().join(&file.name);
-            match fs::symlink_metadata(&path) {
-                Ok(found) if found.is_dir() && path.join(".git").exists() => {
-                    if file.untracked {
-                        left_out.push((file.path.clone(), Uncaptured::Repository));
-                    }
-                }
-                Ok(found) if found.len() > SNAPSHOT_FILE_LIMIT => {
-                    left_out.push((file.path.clone(), Uncaptured::TooLarge));
-                }
-                Ok(found) if found.is_file() && fs::File::open(&path).is_err() => {
-                    left_out.push((file.path.clone(), Uncaptured::Unreadable));
-                }
-                Ok(found) if found.is_file() || found.is_symlink() => present.push(file),
-                Err(error) if !matches!(error.kind(), NotFound | NotADirectory) => {
-                    left_out.push((file.path.clone(), Uncaptured::Unreadable));
-                }
-                _ => gone.push(file),
-            }
+        let mut sorted = Sorted::default();
+        let dirty = status.files.iter().filter(|file| file.unstaged || file.untracked);
+        let (mut bulk, ordinary): (Vec<_>, Vec<_>) = dirty.partition(|file| file.is_bulk);
+        for file in bulk.extract_if(.., |file| !wanted(&file.path)) {
+            sorted.leave_on_disk(file, true);
         }
-        repo.update_index(&["--force-remove"], &gone)?;
-        repo.update_index(&["--add", "--remove", "--replace"], &present)?;
-        Ok(Snapshot { repo, left_out, _folder: folder })
+        for file in ordinary {
+            sorted.add(self.root(), file, SNAPSHOT_FILE_LIMIT);
+        }
+        bulk.sort_by_key(|file| file.size());
+        let mut room = if is_to_keep { u64::MAX } else { BULK_LIMIT };
+        for file in bulk {
+            sorted.add(self.root(), file, room.min(SNAPSHOT_FILE_LIMIT));
+            room = room.saturating_sub(file.size());
+        }
+        let Sorted { gone, mut present, mut left_out, mut on_disk } = sorted;
+        // Git inserts into a sorted list, which is quick only at its end.
+        present.sort_by(|a, b| a.path.cmp(&b.path));
+        let settings = (!is_to_keep).then(|| lfs_store_in(folder.path()));
+        let update = |options: &[&str], files: &[&DirtyFile]| {
+            let names = files.iter().flat_map(|file| [file.name.as_os_str().as_bytes(), b"\0"]);
+            let git = repo.git(PRIVATE_INDEX).args(settings.iter().flatten()).arg("update-index");
+            let git = git.args(options).args(["-z", "--stdin"]);
+            let run = || git.stdin(names.collect::<Vec<_>>().concat()).bytes();
+            (!files.is_empty()).then(run).transpose()
+        };
+        update(&["--force-remove"], &gone)?;
+        update(&["--add", "--remove", "--replace"], &present)?;
+        left_out.sort_by(|a, b| a.0.cmp(&b.0));
+        on_disk.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Snapshot { repo, left_out, on_disk, _folder: folder })
     }
 
     /// The tree that a commit made now would have. `write-tree` locks its index, so it gets a copy.
@@ -151,18 +161,8 @@ impl Repo {
         Ok(fields(&all).filter(|path| !deleted.contains(path)).map(path_text).collect())
     }
 
-    fn update_index(&self, options: &[&str], files: &[&DirtyFile]) -> Result<()> {
-        if files.is_empty() {
-            return Ok(());
-        }
-        let names = files.iter().flat_map(|file| [file.name.as_os_str().as_bytes(), b"\0"]);
-        let git = self.git(PRIVATE_INDEX).arg("update-index").args(options).args(["-z", "--stdin"]);
-        git.stdin(names.collect::<Vec<_>>().concat()).bytes().map(drop)
-    }
-
-    fn with_index_copy(&self) -> Result<(TempDir, Self)> {
-        let folder = tempfile::Builder::new().prefix("jarvis-index-").tempdir();
-        let folder = folder.context("cannot make a temporary folder")?;
+    fn with_index_copy(&self) -> Result<(Scratch, Self)> {
+        let folder = Scratch::new()?;
         let mut repo = self.clone();
         repo.index = folder.path().join("index");
         repo.reader = Arc::default();
@@ -190,23 +190,42 @@ const PRIVATE_INDEX: [&str; 10] = [
     "core.looseCompression=0",
 ];
 
-impl DirtyFile {
-    fn parse(record: &[u8]) -> Option<Self> {
-        let (columns, state) = match record {
-            [b'?', ..] => (2, None),
-            [b'1', _, index, work, ..] => (9, Some((*index, *work))),
-            [b'u', ..] => (11, Some((b'U', b'U'))),
-            _ => return None,
+/// The dirty files, by what a snapshot does with each.
+#[derive(Default)]
+struct Sorted<'a> {
+    gone: Vec<&'a DirtyFile>,
+    present: Vec<&'a DirtyFile>,
+    left_out: Vec<(String, Uncaptured)>,
+    on_disk: Vec<OnDisk>,
+}
+
+impl<'a> Sorted<'a> {
+    fn add(&mut self, root: &Path, file: &'a DirtyFile, limit: u64) {
+        let path = root.join(&file.name);
+        let why = match file.found {
+            Found::Other(_) if path.join(".git").exists() && !file.untracked => return,
+            Found::Other(_) if path.join(".git").exists() => Uncaptured::Repository,
+            Found::Nothing | Found::Other(_) => return self.gone.push(file),
+            Found::File(stat) if stat.mode == Mode::Symlink => return self.present.push(file),
+            Found::File(stat) if stat.size > limit => {
+                self.leave_on_disk(file, false);
+                Uncaptured::TooLarge
+            }
+            // Git takes a file that has gone since for a deleted one.
+            Found::File(_)
+                if fs::File::open(&path).is_ok() || matches!(path.try_exists(), Ok(false)) =>
+            {
+                return self.present.push(file);
+            }
+            Found::File(_) | Found::Unknown => Uncaptured::Unreadable,
         };
-        let name = record.splitn(columns, |byte| *byte == b' ').last()?;
-        let own_state = name.starts_with(b".jarvis/") && state.is_none();
-        (!own_state).then(|| Self {
-            path: path_text(name),
-            staged: state.is_some_and(|(index, _)| index != b'.'),
-            unstaged: state.is_some_and(|(_, work)| work != b'.'),
-            untracked: state.is_none(),
-            name: OsStr::from_bytes(name).into(),
-        })
+        self.left_out.push((file.path.clone(), why));
+    }
+
+    fn leave_on_disk(&mut self, file: &DirtyFile, is_set_aside: bool) {
+        if let (Found::File(stat), true) = (file.found, file.untracked) {
+            self.on_disk.push(OnDisk { path: file.path.clone(), mode: stat.mode, is_set_aside });
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::checkout::WHOLE_TREE;
 use super::command::{Git, fields, path_text};
@@ -47,7 +47,7 @@ impl Repo {
                 let is_there = |it: &Tracked| repo.root().join(&it.path).symlink_metadata().is_ok();
                 hidden.retain(|it| !it.skips_work_tree || is_there(it));
             }
-            let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+            let scratch = crate::process::Scratch::new()?;
             let git = || {
                 repo.git(WHOLE_TREE.iter().flat_map(|setting| ["-c", setting]))
                     .env("GIT_INDEX_FILE", scratch.path().join("index"))

@@ -1,16 +1,22 @@
 //! Every file of a commit or of the index: listed, read and searched only when asked.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::command::{fields, path_text};
-use super::{Blob, Entry, Mode, Oid, Repo};
+use super::search::Search;
+use super::{Blob, Entry, Match, Mode, Oid, Repo, Snapshot};
 use crate::text;
 
 /// The largest file that [`Tree::text`] reads.
 const TEXT_LIMIT: u64 = 16 << 20;
+/// The largest file that is searched on the disk.
+const DISK_LIMIT: u64 = 4 << 20;
+/// Up to this many words, `git grep` is the quicker way to search.
+const FEW_WORDS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -24,15 +30,9 @@ pub enum Side {
 pub struct Tree {
     repo: Repo,
     side: Side,
+    /// Names the files that belong to the tree and are not in the index.
+    snapshot: Option<Arc<Snapshot>>,
     entries: OnceLock<Result<Vec<Entry>, String>>,
-}
-
-/// A line that [`Tree::grep`] found.
-#[derive(Clone, Debug)]
-pub struct Match {
-    pub path: String,
-    pub line: usize,
-    pub text: String,
 }
 
 impl Repo {
@@ -47,12 +47,26 @@ impl Repo {
 
 impl Tree {
     pub fn new(repo: &Repo, side: Side) -> Self {
-        Self { repo: repo.clone(), side, entries: OnceLock::new() }
+        Self { repo: repo.clone(), side, snapshot: None, entries: OnceLock::new() }
+    }
+
+    /// With the files that a snapshot has left on the disk. Their entries have no id.
+    pub fn including(self, snapshot: Option<Arc<Snapshot>>) -> Self {
+        Self { snapshot: snapshot.filter(|_| self.side == Side::Index), ..self }
     }
 
     /// All files, sorted by path. The first call costs time in proportion to the whole tree.
     pub fn entries(&self) -> Result<&[Entry]> {
-        let listed = self.entries.get_or_init(|| self.list().map_err(|error| format!("{error:#}")));
+        let list = || {
+            let mut entries = self.stored().map_err(|error| format!("{error:#}"))?;
+            for file in self.snapshot.iter().flat_map(|it| it.on_disk("")) {
+                let (path, id) = (file.path.clone(), self.repo.no_object());
+                entries.push(Entry { path, mode: file.mode, id });
+            }
+            entries.sort_by(|a, b| a.path.cmp(&b.path));
+            Ok(entries)
+        };
+        let listed = self.entries.get_or_init(list);
         listed.as_deref().map_err(|error| anyhow!("{error}"))
     }
 
@@ -77,13 +91,73 @@ impl Tree {
 
     /// Up to `most` lines of text files that hold any of `needles`, taken literally.
     ///
-    /// This reads every blob that `pathspecs` allow, so gather the needles and call it once.
+    /// This reads every file that `pathspecs` allow, so gather the needles and call it once.
     pub fn grep(&self, needles: &[&str], pathspecs: &[&str], most: usize) -> Result<Vec<Match>> {
+        self.search(needles, pathspecs, None, most)
+    }
+
+    /// Like [`Tree::grep`] in these files alone.
+    pub fn grep_among(
+        &self,
+        needles: &[&str],
+        files: &BTreeSet<String>,
+        most: usize,
+    ) -> Result<Vec<Match>> {
+        self.search(needles, &[], Some(files), most)
+    }
+
+    fn search(
+        &self,
+        needles: &[&str],
+        pathspecs: &[&str],
+        files: Option<&BTreeSet<String>>,
+        most: usize,
+    ) -> Result<Vec<Match>> {
         let needles: Vec<&str> =
             needles.iter().copied().filter(|it| !it.is_empty() && !it.contains('\n')).collect();
         if needles.is_empty() {
             return Ok(Vec::new());
         }
+        let is_searched = |path: &str, mode: Mode| {
+            matches!(mode, Mode::File | Mode::Executable)
+                && files.is_none_or(|it| it.contains(path))
+        };
+        let mut found = if files.is_none() && (needles.len() <= FEW_WORDS || !pathspecs.is_empty())
+        {
+            self.git_grep(&needles, pathspecs, most)?
+        } else {
+            let (mut search, mut entries) =
+                (Search::new(&self.repo, &needles, most)?, self.stored()?);
+            entries.retain(|it| is_searched(&it.path, it.mode));
+            search.blobs(&entries)?;
+            search.found
+        };
+        let Some(snapshot) = self.snapshot.as_ref().filter(|it| it.on_disk("").next().is_some())
+        else {
+            return Ok(found);
+        };
+        let named = (!pathspecs.is_empty()).then(|| self.untracked(pathspecs)).transpose()?;
+        let mut search = Search::new(&self.repo, &needles, most - found.len())?;
+        for file in snapshot.on_disk("").filter(|it| it.is_set_aside) {
+            if is_searched(&file.path, file.mode)
+                && named.as_ref().is_none_or(|it| it.contains(&file.path))
+                && !search.is_full()
+                && let Blob::Bytes(bytes) = snapshot.read(file, DISK_LIMIT)
+            {
+                search.content(&file.path, &bytes)?;
+            }
+        }
+        found.append(&mut search.found);
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(found)
+    }
+
+    fn untracked(&self, pathspecs: &[&str]) -> Result<BTreeSet<String>> {
+        let git = self.repo.git(["ls-files", "-z", "--others", "--exclude-standard", "--"]);
+        Ok(fields(&git.args(pathspecs).bytes()?).map(path_text).collect())
+    }
+
+    fn git_grep(&self, needles: &[&str], pathspecs: &[&str], most: usize) -> Result<Vec<Match>> {
         let git = self.repo.git(["grep", "-F", "-I", "-n", "-z", "--no-color", "--no-column"]);
         let git = git.args(["--no-recurse-submodules", "-f", "-"]).env("GIT_NO_LAZY_FETCH", "1");
         let (git, prefix) = match &self.side {
@@ -121,7 +195,7 @@ impl Tree {
         Ok(matches)
     }
 
-    fn list(&self) -> Result<Vec<Entry>> {
+    fn stored(&self) -> Result<Vec<Entry>> {
         let (git, id_column) = match &self.side {
             Side::Tree(id) => (self.repo.git(["ls-tree", "-r", "-z", "--full-tree"]).arg(id), 2),
             Side::Index => (self.repo.git(["ls-files", "--stage", "-z"]), 1),

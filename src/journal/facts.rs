@@ -20,6 +20,10 @@ pub enum Fact<'a> {
     AlertSentTo(&'a str),
     AlertTerms,
     BlockingAlerts,
+    /// The files of the untracked bulk that a review at an agent's stop has read.
+    BulkAtAgentStop(&'a WorktreeId),
+    /// The same for the watch.
+    BulkWatched(&'a WorktreeId),
     /// By cause: the work tree whose check raised the alert.
     CheckRaisedIn(&'a str),
     Conversations(&'a WorktreeId),
@@ -102,6 +106,8 @@ impl Fact<'_> {
             Self::AlertSentTo(name) => format!("alerts.sent.{name}"),
             Self::AlertTerms => "alerts.terms".to_owned(),
             Self::BlockingAlerts => "findings.alerts.blocking".to_owned(),
+            Self::BulkAtAgentStop(WorktreeId(id)) => format!("agent.bulk.{id}"),
+            Self::BulkWatched(WorktreeId(id)) => format!("watch.bulk.{id}"),
             Self::CheckRaisedIn(name) => format!("monitor.raised-in.{name}"),
             Self::Conversations(WorktreeId(id)) => format!("agent.conversations.{id}"),
             Self::DeployRewrites(name) => format!("deploy.rewrites.{name}"),
@@ -167,6 +173,26 @@ impl Journal {
 
     pub fn set_fact(&self, fact: Fact<'_>, value: &impl Serialize) -> Result<()> {
         self.execute("REPLACE INTO facts VALUES (?, ?)", params![fact.key(), Json(value)]).map(drop)
+    }
+
+    /// Removes what only saves time in a work tree, for all work trees but these.
+    pub fn prune_facts(&self, existing: &[WorktreeId]) -> Result<()> {
+        let all = WorktreeId::default();
+        let prefixes = [
+            Fact::BulkAtAgentStop(&all),
+            Fact::BulkWatched(&all),
+            Fact::FindingsChecked(&all),
+            Fact::FindingsMemory(&all),
+            Fact::FindingsRefreshed(&all),
+            Fact::WatchReviewed(&all),
+        ];
+        let statement = "DELETE FROM facts WHERE substr(key, 1, length(?1)) = ?1
+            AND substr(key, length(?1) + 1) NOT IN (SELECT value FROM json_each(?2))";
+        self.atomically(|| {
+            prefixes.into_iter().try_for_each(|prefix| {
+                self.execute(statement, params![prefix.key(), Json(&existing)]).map(drop)
+            })
+        })
     }
 
     pub fn clear_fact(&self, fact: Fact<'_>) -> Result<()> {

@@ -7,6 +7,7 @@ use super::conversation::Conversation;
 use crate::context::Context;
 use crate::finding::{self, Finding};
 use crate::journal::findings::FindingState;
+use crate::review::bulk::{self, Bulk, Reader};
 use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
@@ -93,7 +94,14 @@ fn review(cx: &Context, only: Option<&[String]>, with_linters: bool) -> Result<(
     if status.files.is_empty() {
         return Ok(());
     }
-    let diff_range = DiffRange::work(&cx.repo, &status)?;
+    let is_read_whole = |path: &str| only.is_none() && settings.paths.admits(path);
+    let (bulk, config) =
+        (Bulk::of(cx, Reader::Agent, &status, is_read_whole)?, cx.config_or_default());
+    let diff_range = DiffRange::work_with(&cx.repo, &status, |path| {
+        only.is_some()
+            || bulk.unread.contains(path)
+            || with_linters && bulk::is_needed_by_a_linter(config, path)
+    })?;
     let deltas = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
     let change = Change::of_some(&diff_range, deltas, |delta| {
         is_wanted(delta.path()) && settings.paths.admits(delta.path())
@@ -102,7 +110,8 @@ fn review(cx: &Context, only: Option<&[String]>, with_linters: bool) -> Result<(
         Options { risk: settings.risk, without_linters: !with_linters, ..Options::default() };
     let mut findings = engine::review(cx, &change, &options).findings;
     findings.retain(|finding| only.is_none() || finding.blocking);
-    cx.journal()?.save_findings(&findings, &ledger::observation(cx, &diff_range, None)).map(drop)
+    cx.journal()?.save_findings(&findings, &ledger::observation(cx, &diff_range, None))?;
+    bulk.mark_read()
 }
 
 /// A finding stays open until the next review, but the agent may have fixed it since.

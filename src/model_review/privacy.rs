@@ -65,7 +65,8 @@ impl Privacy {
 
     /// For files that are read from the work tree, where one may just have been renamed.
     pub fn of_work(cx: &Context) -> Result<Self> {
-        Self::of_change(cx, &Change::of(&DiffRange::work(&cx.repo, &cx.repo.status()?)?)?)
+        let work = DiffRange::work_with(&cx.repo, &cx.repo.status()?, |_| false)?;
+        Self::of_change(cx, &Change::of(&work)?)
     }
 
     /// Why neither the name nor the text of a path is sent.
@@ -126,7 +127,10 @@ impl Privacy {
         };
         let open = change.files.iter().filter(|file| self.allows(&file.path));
         let moved = open.filter(|it| was_private(it) || !deleted.is_empty() && takes_one_in(it));
-        moved.map(|file| file.path.clone()).collect()
+        // What was not read may have taken it in as well.
+        let snapshot = change.diff_range.snapshot.iter().filter(|_| !deleted.is_empty());
+        let unread = snapshot.flat_map(|it| it.on_disk("")).map(|it| it.path.clone());
+        moved.map(|file| file.path.clone()).chain(unread).collect()
     }
 }
 

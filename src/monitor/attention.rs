@@ -162,7 +162,7 @@ impl Attention {
         let mut told = all.read_setup(cx);
         let closed = match depth {
             Depth::Counts => super::findings::close_edited(cx),
-            Depth::Full => super::findings::close_fixed(cx).map(drop),
+            Depth::Full => super::findings::close_fixed(cx),
         };
         all.add("findings that may be fixed", closed.map(|()| Vec::new()));
         all.add("findings", findings(cx, depth));

@@ -180,7 +180,7 @@ fn keep_house(cx: &Context, git: &CollectorResult<Overview>) -> Result<()> {
 
 /// A work tree whose branch has no `[notes]` does not clear the alerts of one that has.
 fn watch_over_notes(cx: &Context) -> Result<()> {
-    match (cx.config(), super::shared_config(cx)) {
+    match (cx.config(), cx.shared_config()) {
         (Ok(own), Ok(shared)) if own.notes.is_some() == shared.notes.is_some() => {
             notes::index::watch_over(cx)
         }

@@ -13,13 +13,19 @@ use crate::{digest, files};
 
 /// Closes what the code no longer shows, and returns what the background found and nobody has seen.
 pub fn news(cx: &Context) -> Result<Vec<Finding>> {
-    if close_fixed(cx)? { ledger::take_unshown(cx) } else { Ok(Vec::new()) }
+    let watched = ledger::watched(cx)?;
+    if watched.is_empty() {
+        Ok(Vec::new())
+    } else if look_again(cx, &watched, FRESH)? {
+        ledger::take_unshown_as_they_are(cx)
+    } else {
+        ledger::take_unshown(cx)
+    }
 }
 
-/// Closes what the code no longer shows, and says whether there was any finding to look at.
-pub fn close_fixed(cx: &Context) -> Result<bool> {
-    let watched = ledger::watched(cx)?;
-    look_again(cx, &watched, FRESH).map(|()| !watched.is_empty())
+/// Closes what the code no longer shows.
+pub fn close_fixed(cx: &Context) -> Result<()> {
+    look_again(cx, &ledger::watched(cx)?, FRESH).map(drop)
 }
 
 /// Like [`close_fixed`], but only if a finding's own file has been written since it was found.
@@ -29,14 +35,17 @@ pub fn close_edited(cx: &Context) -> Result<()> {
         written.ok().is_none_or(|at| Timestamp::from(at) >= it.opened_at)
     };
     let watched = ledger::watched(cx)?;
-    if watched.iter().any(is_edited) { look_again(cx, &watched, Span::hours(24)) } else { Ok(()) }
+    if watched.iter().any(is_edited) {
+        look_again(cx, &watched, Span::hours(24))?;
+    }
+    Ok(())
 }
 
 /// A second look runs `git status`, so it waits until a finding's files or HEAD have changed, or
-/// until the first look is no longer `fresh`.
-fn look_again(cx: &Context, watched: &[Stored], fresh: Span) -> Result<()> {
+/// until the first look is no longer `fresh`. Says whether it looked.
+fn look_again(cx: &Context, watched: &[Stored], fresh: Span) -> Result<bool> {
     if watched.is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     let journal = cx.journal()?;
     let paths = watched
@@ -51,6 +60,7 @@ fn look_again(cx: &Context, watched: &[Stored], fresh: Span) -> Result<()> {
     if !last.is_some_and(|(at, seen)| seen == stamp && (at..at + fresh).contains(&now)) {
         ledger::refresh(cx)?;
         journal.set_fact(key, &(now, stamp))?;
+        return Ok(true);
     }
-    Ok(())
+    Ok(false)
 }

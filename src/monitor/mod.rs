@@ -24,7 +24,6 @@ mod system_checks;
 pub mod topics;
 pub mod work;
 
-use std::borrow::Cow;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -34,7 +33,6 @@ pub use collector_result::CollectorResult;
 pub use notify::{deliver, notify_desktop};
 
 use crate::clock::{self, Timestamp};
-use crate::config::Config;
 use crate::context::Context;
 use crate::digest;
 use crate::git::WorkStatus;
@@ -63,6 +61,8 @@ pub fn on_tick(cx: &Context) -> Result<Option<Timestamp>> {
         }
         journal.set_fact(Fact::Published, &news)?;
     }
+    // A service that a restart or a fix has started goes on writing to that log.
+    crate::logs::trim_to_size(cx);
     Ok([probes_due, lines_due, rise_due, retention::trim_if_due(cx)?].into_iter().flatten().min())
 }
 
@@ -89,17 +89,6 @@ pub fn collect_now(cx: &Context, reuse: Reuse<'_>) -> Result<Collected> {
     state.save(cx)?;
     dashboard::refresh(cx, &state);
     Ok(state)
-}
-
-/// The settings of the repository's first work tree. What all work trees share goes by these, or a
-/// work tree on an old branch would undo what the others have set.
-fn shared_config(cx: &Context) -> Result<Cow<'_, Config>> {
-    let is_linked = cx.repo.git_dir() != cx.repo.common_dir();
-    let first = if is_linked { cx.repo.worktrees()?.into_iter().next() } else { None };
-    Ok(match first {
-        Some(first) => Cow::Owned(cx.at(&first.root)?.config()?.clone()),
-        None => Cow::Borrowed(cx.config()?),
-    })
 }
 
 fn millis_since(start: Instant) -> u64 {

@@ -1,21 +1,17 @@
 //! The daily trim of the journal and the logs.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::clock::{self, Span, Timestamp};
 use crate::context::Context;
 use crate::journal::Fact;
+use crate::{files, logs};
 
 const DAY: Span = Span::hours(24);
-/// A log written this recently may still be open, so it is cut down instead of removed.
-const IN_USE: Span = Span::minutes(10);
-/// What is left of a log that is cut down.
-const TAIL: u64 = 256 << 10;
 
 /// Trims if a day has passed since the last time, and returns when it is next due.
 pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
@@ -25,61 +21,36 @@ pub fn trim_if_due(cx: &Context) -> Result<Option<Timestamp>> {
         return Ok(Some(last + DAY));
     }
     // The defaults may keep less than a broken config asks for.
-    let Ok(config) = super::shared_config(cx) else { return Ok(None) };
+    let Ok(config) = cx.shared_config() else { return Ok(None) };
     let limits = &config.monitor;
     let cutoff = now - limits.retention.max(DAY);
     journal.prune(cutoff, limits.max_events.max(1))?;
     journal.prune_gate_runs(cutoff)?;
-    trim_logs(&cx.logs(), cutoff, limits.max_log_mb.max(1).saturating_mul(1 << 20), now);
+    logs::trim(cx, &config, cutoff);
+    remove_half_written(&cx.store(), 2);
+    // A repository that git cannot read has an alert of its own.
+    if let Ok(worktrees) = cx.repo.worktrees() {
+        let own = worktrees.iter().map(|it| it.root.join(".jarvis")).filter(|it| !it.is_symlink());
+        own.for_each(|folder| remove_half_written(&folder, 1));
+        journal.prune_facts(&worktrees.into_iter().map(|it| it.id).collect::<Vec<_>>())?;
+    }
     super::caches::sweep();
     journal.set_fact(Fact::LastTrim, &now)?;
     Ok(Some(now + DAY))
 }
 
-struct Log {
-    path: PathBuf,
-    written: Timestamp,
-    size: u64,
-}
-
-/// Removes the expired logs, then the oldest ones until the rest fit in `most` bytes.
-fn trim_logs(folder: &Path, cutoff: Timestamp, most: u64, now: Timestamp) {
-    let mut logs = logs_under(folder);
-    logs.sort_by_key(|log| log.written);
-    let mut total: u64 = logs.iter().map(|log| log.size).sum();
-    for log in logs {
-        if log.written >= cutoff && total <= most {
-            break;
-        }
-        if now - log.written >= IN_USE && fs::remove_file(&log.path).is_ok() {
-            total -= log.size;
-            let mut emptied = log.path.ancestors().skip(1).take_while(|it| *it != folder);
-            let _ = emptied.try_for_each(fs::remove_dir);
-        } else if log.size > TAIL && keep_tail(&log).is_ok() {
-            total -= log.size - TAIL;
-        }
-    }
-}
-
-/// Links are not followed.
-fn logs_under(folder: &Path) -> Vec<Log> {
-    let mut logs = Vec::new();
+/// A write that was killed leaves its temporary file beside the one that it was to replace.
+fn remove_half_written(folder: &Path, depth: usize) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let Ok(found) = entry.metadata() else { continue };
-        if found.is_dir() {
-            logs.append(&mut logs_under(&entry.path()));
-        } else if let (true, Ok(written)) = (found.is_file(), found.modified()) {
-            logs.push(Log { path: entry.path(), written: written.into(), size: found.len() });
+        let age = found.modified().ok().and_then(|it| it.elapsed().ok()).unwrap_or_default();
+        let name = entry.file_name();
+        if found.is_dir() && depth > 0 {
+            remove_half_written(&entry.path(), depth - 1);
+        } else if name.as_encoded_bytes().starts_with(files::HALF_WRITTEN.as_bytes())
+            && age > Duration::from_hours(1)
+        {
+            let _ = fs::remove_file(entry.path());
         }
     }
-    logs
-}
-
-/// In place, so that a command that is appending to the log carries on in the same file.
-fn keep_tail(log: &Log) -> Result<()> {
-    let mut file = File::options().read(true).append(true).open(&log.path)?;
-    let mut tail = vec![0; usize::try_from(TAIL)?];
-    file.read_exact_at(&mut tail, file.metadata()?.len().saturating_sub(TAIL))?;
-    file.set_len(0)?;
-    Ok(file.write_all(&tail)?)
 }

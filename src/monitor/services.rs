@@ -105,7 +105,7 @@ pub fn probe(cx: &Context) -> Result<Vec<Probed>> {
         return Ok(services);
     }
     let mut round = Round { at, settings: settings_digest(configured)?, services };
-    let shared = super::shared_config(cx).and_then(|config| settings_digest(&config.services));
+    let shared = cx.shared_config().and_then(|config| settings_digest(&config.services));
     // The results stand even where there is no journal to keep them in.
     if let (Ok(journal), true) = (cx.journal(), shared.is_ok_and(|it| it == round.settings)) {
         let _ = journal.atomically(|| keep(journal, &mut round, configured));

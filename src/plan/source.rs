@@ -96,7 +96,7 @@ fn typed(ui: Ui) -> Result<String> {
             "name a file, or pipe the text to `jarvis plan -`",
         )
     })?;
-    let folder = tempfile::tempdir()?;
+    let folder = crate::process::Scratch::new()?;
     let path = folder.path().join("plan.md");
     std::fs::write(&path, format!("{TEMPLATE}\n\n"))?;
     // Not `process::Run`: an editor needs the terminal, which a process group of its own would lose.

@@ -104,8 +104,14 @@ impl Drop for Record {
     }
 }
 
-/// Ends the recorded children whose owner has died. They are gone when it returns.
+/// Ends the recorded children whose owner has died, and removes its scratch folders. They are gone
+/// when it returns.
 pub fn end_orphans() {
+    end_recorded();
+    super::scratch::sweep();
+}
+
+fn end_recorded() {
     let Some(folder) = FOLDER.get() else { return };
     let listing = fs::read_dir(folder).into_iter().flatten().flatten();
     let records: Vec<PathBuf> = listing.map(|entry| entry.path()).collect();

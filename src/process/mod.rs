@@ -6,6 +6,7 @@ mod groups;
 mod interrupt;
 mod log_copy;
 mod run;
+mod scratch;
 mod table;
 
 use std::ffi::OsString;
@@ -16,7 +17,8 @@ pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
 pub use groups::{Reach, Record, end_orphans, is_child_of_jarvis, record_groups_in};
 pub use interrupt::{Interruptible, interrupted, leaving_ctrl_c};
-pub use run::{End, Finished, Run};
+pub use run::{End, Finished, Run, take_logged};
+pub use scratch::Scratch;
 
 /// What git sets for a hook. A child that inherited these would act on the user's repository.
 const REPOSITORY_VARIABLES: [&str; 26] = [

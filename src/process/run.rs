@@ -7,6 +7,7 @@ use std::io::{self, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -23,6 +24,13 @@ const CAPTURE_LIMIT: u64 = 16 << 20;
 /// The most of a log that is read back.
 const LOG_TAIL: u64 = 64 << 10;
 const POLL: Duration = Duration::from_millis(50);
+
+static LOGGED: AtomicBool = AtomicBool::new(false);
+
+/// Whether a command has written to a log since this was last asked.
+pub fn take_logged() -> bool {
+    LOGGED.swap(false, Ordering::Relaxed)
+}
 
 /// A command to run. It never inherits git's repository variables, nor this process's input.
 #[must_use]
@@ -176,6 +184,7 @@ impl<'a> Run<'a> {
             let _ = handle.wait_timeout(Duration::from_secs(1));
         }
         copy.iter_mut().for_each(LogCopy::catch_up);
+        LOGGED.fetch_or(self.log.is_some() || copy.is_some(), Ordering::Relaxed);
 
         let most = if self.log.is_some() { LOG_TAIL } else { CAPTURE_LIMIT };
         let (stdout, truncated) = read_end(&stdout, already_logged, most)?;

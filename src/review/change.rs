@@ -18,7 +18,7 @@ use anyhow::Result;
 pub use file::{ChangedFile, Version};
 pub use gaps::{Gap, Hides, NEED_VALID_DATA};
 pub use lines::{Mark, Sink};
-pub use listing::{Listing, Reads};
+pub use listing::{Listing, Mentions, Reads};
 pub use parsed::{LineRun, Parsed};
 pub use stream::Content;
 
@@ -48,6 +48,8 @@ pub struct Change {
     pub(super) has_notes: OnceLock<bool>,
     /// The result of the one search of `after` that all rules share.
     pub(super) searched: OnceLock<Result<Search, String>>,
+    /// Where some words can stand at all, if an earlier search has shown that.
+    pub(super) known_mentions: OnceLock<Mentions>,
     /// What the running rules share. Its type is theirs, so that this module needs none of them.
     pub(super) rule_state: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     /// Uncommitted files that are too large for a snapshot. Only the rules that stream see them.
@@ -59,6 +61,8 @@ pub struct Change {
 pub(super) struct Search {
     pub needles: Vec<String>,
     pub found: Vec<Match>,
+    /// Whether `found` is all of them.
+    pub is_whole: bool,
 }
 
 impl Change {
@@ -95,21 +99,21 @@ impl Change {
         mark_moved_lines(&mut files);
         let mut change = Self {
             before: Tree::new(repo, Side::Tree(diff_range.before())),
-            after: Tree::new(repo, diff_range.after.clone()),
+            after: Tree::new(repo, diff_range.after.clone()).including(diff_range.snapshot.clone()),
             diff_range: diff_range.clone(),
             files,
             listing,
             memo: crate::memo::Memo::default(),
             has_notes: OnceLock::new(),
             searched: OnceLock::new(),
+            known_mentions: OnceLock::new(),
             rule_state: OnceLock::new(),
             uncaptured: Vec::new(),
             gaps: gaps::Gaps::default(),
         };
         let too_large = change.left_out_as(Uncaptured::TooLarge);
-        let on_disk =
-            too_large.filter_map(|it| ChangedFile::on_disk(diff_range, it, &keep).transpose());
-        change.uncaptured = on_disk.collect::<Result<_>>()?;
+        let on_disk = too_large.filter_map(|it| ChangedFile::on_disk(diff_range, it, &keep));
+        change.uncaptured = on_disk.collect();
         attributes::set_aside(&mut change)?;
         Ok(change)
     }
@@ -129,6 +133,11 @@ impl Change {
         self.listing.has(path)
     }
 
+    /// Whether this change brings a file that is there afterwards.
+    pub fn adds_file(&self, path: &str) -> bool {
+        self.file(path).map_or(self.listing.is_on_disk(path), |file| file.old.is_none())
+    }
+
     /// Whether a file or folder existed before.
     pub fn had(&self, path: &str) -> Result<bool> {
         let name = format!("{}:{path}", self.diff_range.before());
@@ -145,6 +154,7 @@ impl Change {
         let blob = match self.listing.locate(path)? {
             Located::Absent => return Ok(None),
             Located::Unreadable => Ok(Blob::Missing),
+            Located::Disk(snapshot, file) => Ok(snapshot.read(file, TEXT_LIMIT)),
             Located::Blob(id) => self.diff_range.repo.blob(id.as_str(), TEXT_LIMIT),
         };
         let reason = match blob {
@@ -179,9 +189,10 @@ impl Change {
     pub fn reads(&self) -> Reads {
         let mut reads = self.listing.reads();
         reads.folders.extend(self.after.was_listed().then(String::new));
-        if let Some(Ok(Search { needles, found })) = self.searched.get() {
+        if let Some(Ok(Search { needles, found, is_whole })) = self.searched.get() {
             reads.words.extend(needles.iter().cloned());
             reads.files.extend(found.iter().map(|it| it.path.clone()));
+            reads.mentioning = is_whole.then(|| found.iter().map(|it| it.path.clone()).collect());
         }
         reads
     }

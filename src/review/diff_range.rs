@@ -66,7 +66,17 @@ impl DiffRange {
 
     /// All uncommitted work.
     pub fn work(repo: &Repo, status: &WorkStatus) -> Result<Self> {
-        let snapshot = repo.snapshot(status)?;
+        Self::work_with(repo, status, |_| true)
+    }
+
+    /// Uncommitted work, of whose bulk only what is `wanted` counts as changed. Rules that look
+    /// around still find the rest.
+    pub fn work_with(
+        repo: &Repo,
+        status: &WorkStatus,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let snapshot = repo.snapshot_to_read(status, &wanted)?;
         Ok(Self {
             repo: snapshot.repo.clone(),
             origin: Origin::Work,

@@ -127,16 +127,24 @@ pub fn mark_shown(journal: &Journal, findings: &[Finding]) -> Result<()> {
 
 /// What the background found and nobody has seen. It counts as seen from here on.
 pub fn take_unshown(cx: &Context) -> Result<Vec<Finding>> {
-    take_unshown_where(cx, |_, _| true)
+    take_unshown_where(cx, refresh, |_, _| true)
+}
+
+/// Like [`take_unshown`], for a caller that has just called [`refresh`].
+pub fn take_unshown_as_they_are(cx: &Context) -> Result<Vec<Finding>> {
+    take_unshown_where(cx, |_| Ok(()), |_, _| true)
 }
 
 /// Like [`take_unshown`], without the findings that half-written code is bound to have.
 pub fn take_unshown_but_drafts(cx: &Context) -> Result<Vec<Finding>> {
-    take_unshown_where(cx, |finding, seen| seen.commit.is_some() || !trips_on_drafts(finding))
+    take_unshown_where(cx, refresh, |finding, seen| {
+        seen.commit.is_some() || !trips_on_drafts(finding)
+    })
 }
 
 fn take_unshown_where(
     cx: &Context,
+    refresh: fn(&Context) -> Result<()>,
     wanted: impl Fn(&Finding, &Observation) -> bool,
 ) -> Result<Vec<Finding>> {
     let (journal, here) = (cx.journal()?, cx.repo.worktree_id());

@@ -1,6 +1,7 @@
 //! Reviewing a change: the built-in rules and the user's linters.
 
 pub mod audit;
+pub mod bulk;
 pub mod change;
 pub mod clearance;
 pub mod combination;

@@ -7,7 +7,7 @@ mod reach;
 pub mod showing;
 
 use std::cell::{LazyCell, OnceCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
@@ -16,12 +16,13 @@ use self::homes::Home;
 use self::memory::{Comparison, Look, Memory, View};
 use self::reach::Reach;
 use self::showing::{Judge, Showing};
-use super::change::Reads;
+use super::bulk;
+use super::change::{Mentions, Reads};
 use super::diff_range::DiffRange;
 use crate::config::dismissed;
 use crate::context::Context;
 use crate::digest;
-use crate::finding::Source;
+use crate::finding::{Finding, Source};
 use crate::git::WorkStatus;
 use crate::journal::Fact;
 use crate::journal::findings::{FindingState, Observation, Stored};
@@ -52,22 +53,29 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
         return Ok(());
     }
     let homes = homes::of(cx, status.head.as_ref(), &watched)?;
-    let mut now = Memory::new(cx, settings, status);
+    let mut now = Memory::new(settings, status, &watched);
     let mut then = now.recall(cx)?;
     let mut last_looks = std::mem::take(&mut then.looks);
     let mut comparison = Comparison::new(&cx.repo, &then, &now);
-    let recheck = Recheck { cx, status, work: OnceCell::new() };
-    let (mut looks, mut unsettled, mut failure) = (BTreeMap::new(), BTreeSet::new(), None);
-    for (key, group) in grouped(cx, watched)? {
+    let (groups, mut plans) = (grouped(cx, watched)?, Vec::new());
+    for (key, group) in &groups {
         let view = view(status, group[0].seen.commit.as_ref().and_then(|it| homes.get(it)));
-        let last = last_looks.remove(&key);
-        let due = comparison.due(last.as_ref(), &view, &group);
+        let last = last_looks.remove(key);
+        let due = comparison.due(last.as_ref(), &view, group);
+        let mentions = last.as_ref().filter(|_| !due.is_empty());
+        let mentions = mentions.and_then(|last| comparison.mentions_since(last, &view));
+        plans.push((view, last, due, mentions));
+    }
+    let due = plans.iter().flat_map(|(_, _, due, _)| due.iter().copied()).map(|it| &it.finding);
+    let recheck = Recheck { cx, status, due: due.collect(), work: OnceCell::new() };
+    let (mut looks, mut unsettled, mut failure) = (BTreeMap::new(), BTreeSet::new(), None);
+    for ((key, group), (view, last, due, mentions)) in groups.iter().zip(plans) {
         let judged = group.iter().map(|it| (it.finding.id.clone(), it.state)).collect();
         let mut look = Look { view, judged, reads: last.map(|it| it.reads).unwrap_or_default() };
         let closed = group.iter().filter(|it| it.state == FindingState::Fixed);
         unsettled.extend(closed.map(|it| it.finding.id.clone()));
-        match recheck.judge(&due, &mut look, &mut unsettled) {
-            Ok(()) => drop(looks.insert(key, look)),
+        match recheck.judge(&due, mentions, &mut look, &mut unsettled) {
+            Ok(()) => drop(looks.insert(key.clone(), look)),
             // One change that cannot be read does not keep the others' findings open.
             Err(error) => failure = Some(error),
         }
@@ -125,6 +133,8 @@ fn view(status: &WorkStatus, home: Option<&Home>) -> View {
 struct Recheck<'a> {
     cx: &'a Context,
     status: &'a WorkStatus,
+    /// All that are to be judged, of every change.
+    due: Vec<&'a Finding>,
     work: OnceCell<DiffRange>,
 }
 
@@ -133,6 +143,7 @@ impl Recheck<'_> {
     fn judge(
         &self,
         due: &[&Stored],
+        mentions: Option<Mentions>,
         look: &mut Look,
         unsettled: &mut BTreeSet<String>,
     ) -> Result<()> {
@@ -140,7 +151,8 @@ impl Recheck<'_> {
         let (cx, status, view) = (self.cx, self.status, &look.view);
         let findings = due.iter().map(|it| &it.finding).collect();
         let (is_elsewhere, reads) = (!view.with_work, Reads::default());
-        let mut judge = Judge { cx, status, findings, seen, is_elsewhere, reads, in_doubt: false };
+        let mut judge =
+            Judge { cx, status, findings, seen, is_elsewhere, mentions, reads, in_doubt: false };
         let is_dirty = view.with_work && !status.files.is_empty();
         let committed = match view.tip.clone().filter(|_| seen.commit.is_some() || !is_dirty) {
             Some(tip) => judge.showing(&DiffRange::between(&cx.repo, None, tip))?,
@@ -238,7 +250,18 @@ impl Recheck<'_> {
         if let Some(work) = self.work.get() {
             return Ok(work);
         }
-        let work = DiffRange::work(&self.cx.repo, self.status)?;
+        let mut wanted: HashSet<&str> =
+            showing::bulk_beside(self.status, self.due.iter().copied()).collect();
+        for Finding { path, related, work, .. } in &self.due {
+            let others =
+                related.iter().map(|it| &it.path).chain(work.iter().flat_map(|it| &it.files));
+            wanted.extend(others.chain([path]).map(String::as_str));
+        }
+        let (config, lints) =
+            (self.cx.config_or_default(), self.due.iter().any(|it| it.source == Source::Linter));
+        let work = DiffRange::work_with(&self.cx.repo, self.status, |path| {
+            wanted.contains(path) || lints && bulk::is_needed_by_a_linter(config, path)
+        })?;
         Ok(self.work.get_or_init(|| work))
     }
 }

@@ -124,18 +124,3 @@ fn afterwards<'a>(
     }
     worker::spawn(&root, &[])
 }
-
-/// The worker that a hook starts: it finds what is pending, and sees that each lane is worked.
-pub fn catch_up(cx: &Context) -> Result<()> {
-    // post-rewrite runs while the rebase still counts as under way.
-    for _ in (0..40).take_while(|_| cx.repo.is_replaying()) {
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    super::reconcile::reconcile(cx, crate::clock::Span::default())?;
-    cx.journal()?.hurry(crate::journal::queue::Lane::Review)?;
-    worker::start_idle_lanes(cx)?;
-    // Without it the next review asks git, and is only slower.
-    let _ = cx.repo.save_history(&crate::review::rules::saved_history(&cx.repo));
-    crate::monitor::caches::sweep();
-    Ok(())
-}

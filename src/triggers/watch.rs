@@ -1,6 +1,6 @@
 //! One check of one work tree: measure the uncommitted work, decide, review, and set the next time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
@@ -14,6 +14,7 @@ use crate::git::{Delta, WorkStatus};
 use crate::journal::Fact;
 use crate::model_review;
 use crate::plan;
+use crate::review::bulk::{self, Bulk, Reader};
 use crate::review::change::{Change, ChangedFile};
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
@@ -114,39 +115,38 @@ struct Look<'a> {
 
 impl Look<'_> {
     fn at_work(&self, stamp: &str, baseline: &mut Baseline, checked: &mut Checked) -> Result<()> {
-        let Self { cx, settings, status, now, at_once } = *self;
+        let Self { cx, settings, status, .. } = *self;
         let journal = cx.journal()?;
-        let diff_range = DiffRange::work(&cx.repo, status)?;
-        let all = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
-        let is_watched = |delta: &Delta| settings.paths.admits(delta.path());
-        let deltas: Vec<Delta> = all.iter().filter(|it| is_watched(it)).cloned().collect();
-
-        // Content is compared file by file, so that discarding or committing a part is no news.
         let here = cx.repo.worktree_id();
         let fact = Fact::WatchReviewed(&here);
         let reviewed: BTreeSet<String> = journal.fact(fact)?.unwrap_or_default();
         let believed = fingerprint(&reviewed) == baseline.fingerprint;
-        let is_new = |delta: &&Delta| !(believed && reviewed.contains(&content_key(delta)));
-        let new_paths: Vec<String> =
-            deltas.iter().filter(is_new).map(|it| it.path().to_owned()).collect();
-        let content: BTreeSet<String> = deltas.iter().map(content_key).collect();
-
-        let edited =
-            cx.repo.last_edit(status.files.iter().filter(|it| settings.paths.admits(&it.path)));
-        let work = Work {
-            is_new: !new_paths.is_empty(),
-            last_edit: edited
-                .max(journal.last_prompt(&cx.repo.worktree_id())?)
-                .filter(|_| !at_once),
-            untouched: baseline.stamp == stamp,
-            deferred_since: baseline.deferred,
-        };
-        if let Some(edited) = edited.filter(|_| work.is_new) {
-            journal.note_activity(edited.min(now))?;
+        if !believed {
+            bulk::forget(cx, Reader::Watch)?;
         }
-        checked.step = cadence::decide(work, settings.debounce, now);
-        if checked.step == Step::Defer {
-            baseline.deferred.get_or_insert(now);
+        let bulk = Bulk::of(cx, Reader::Watch, status, |path| settings.paths.admits(path))?;
+        // Files that are still being written are not copied, only to be put off.
+        if !bulk.unread.is_empty() && self.puts_off(true, stamp, baseline, checked)? {
+            return Ok(());
+        }
+        let config = cx.config_or_default();
+        let diff_range = DiffRange::work_with(&cx.repo, status, |path| {
+            bulk.unread.contains(path) || bulk::is_needed_by_a_linter(config, path)
+        })?;
+        let all = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
+        let is_watched = |delta: &Delta| settings.paths.admits(delta.path());
+
+        // Content is compared file by file, so that discarding or committing a part is no news.
+        let mut keys = content_keys(status, &diff_range, &all);
+        keys.retain(|(path, _)| settings.paths.admits(path));
+        let unreviewed = keys.iter().filter(|(_, key)| !(believed && reviewed.contains(key)));
+        let new_paths: BTreeSet<String> = unreviewed
+            .map(|(path, _)| path)
+            .chain(&bulk.unread)
+            .map(|it| (*it).to_owned())
+            .collect();
+        let content: BTreeSet<String> = keys.into_iter().map(|(_, key)| key).collect();
+        if self.puts_off(!new_paths.is_empty(), stamp, baseline, checked)? {
             return Ok(());
         }
         if checked.step == Step::Review || fingerprint(&content) != baseline.fingerprint {
@@ -165,7 +165,38 @@ impl Look<'_> {
         }
         baseline.deferred = None;
         baseline.fingerprint = fingerprint(&content);
+        bulk.mark_read()?;
         journal.set_fact(fact, &content)
+    }
+
+    /// Decides what this check does, and says whether that is to wait.
+    fn puts_off(
+        &self,
+        is_new: bool,
+        stamp: &str,
+        baseline: &mut Baseline,
+        checked: &mut Checked,
+    ) -> Result<bool> {
+        let Self { cx, settings, status, now, at_once } = *self;
+        let journal = cx.journal()?;
+        let edited =
+            cx.repo.last_edit(status.files.iter().filter(|it| settings.paths.admits(&it.path)));
+        let work = Work {
+            is_new,
+            last_edit: edited
+                .max(journal.last_prompt(&cx.repo.worktree_id())?)
+                .filter(|_| !at_once),
+            untouched: baseline.stamp == stamp,
+            deferred_since: baseline.deferred,
+        };
+        if let Some(edited) = edited.filter(|_| is_new) {
+            journal.note_activity(edited.min(now))?;
+        }
+        checked.step = cadence::decide(work, settings.debounce, now);
+        if checked.step == Step::Defer {
+            baseline.deferred.get_or_insert(now);
+        }
+        Ok(checked.step == Step::Defer)
     }
 
     fn review(&self, change: &Change, checked: &mut Checked) -> Result<()> {
@@ -202,8 +233,23 @@ impl Look<'_> {
     }
 }
 
-fn content_key(delta: &Delta) -> String {
-    digest::short(16, [delta.path(), &delta.content_after()])
+/// Each changed path that is not bulk, with what stands for its content.
+fn content_keys<'a>(
+    status: &'a WorkStatus,
+    diff_range: &DiffRange,
+    deltas: &'a [Delta],
+) -> Vec<(&'a str, String)> {
+    let mut by_path: HashMap<&str, String> =
+        deltas.iter().map(|it| (it.path(), it.content_after())).collect();
+    for file in &status.files {
+        if file.is_bulk {
+            by_path.remove(&*file.path);
+        } else if file.size() > 0 && diff_range.snapshot.iter().any(|it| it.leaves_out(&file.path))
+        {
+            by_path.insert(&file.path, file.stamp().to_string());
+        }
+    }
+    by_path.into_iter().map(|(path, content)| (path, digest::short(16, [path, &content]))).collect()
 }
 
 fn fingerprint(content: &BTreeSet<String>) -> String {

@@ -29,14 +29,34 @@ pub fn spawn(root: &Path, arguments: &[&str]) -> Result<()> {
 
 /// Starts a worker for each lane that has runnable work and none on it.
 pub fn start_idle_lanes(cx: &Context) -> Result<()> {
+    start_idle_lanes_but(cx, None)
+}
+
+fn start_idle_lanes_but(cx: &Context, own: Option<Lane>) -> Result<()> {
     queue::take_enqueued();
-    for lane in cx.journal()?.runnable_lanes()? {
+    for lane in cx.journal()?.runnable_lanes()?.into_iter().filter(|lane| Some(*lane) != own) {
         let is_idle = Lock::try_take(&lock_file(cx, lane))?.is_some();
         if is_idle {
             spawn(cx.repo.root(), &[&lane.name()])?;
         }
     }
     Ok(())
+}
+
+/// The worker that a hook starts: it finds what is pending, sees that each lane is worked, and does
+/// the reviews itself.
+pub fn catch_up(cx: &Context) -> Result<()> {
+    // post-rewrite runs while the rebase still counts as under way.
+    for _ in (0..40).take_while(|_| cx.repo.is_replaying()) {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    reconcile::reconcile(cx, Span::default())?;
+    cx.journal()?.hurry(Lane::Review)?;
+    start_idle_lanes_but(cx, Some(Lane::Review))?;
+    // Without it the next review asks git, and is only slower.
+    let _ = cx.repo.save_history(&crate::review::rules::saved_history(&cx.repo));
+    monitor::caches::sweep();
+    serve(cx, Lane::Review)
 }
 
 fn lock_file(cx: &Context, lane: Lane) -> std::path::PathBuf {
@@ -132,6 +152,7 @@ pub(super) fn drain(
         } else {
             handle(&item)
         };
+        crate::logs::trim_if_written(cx);
         if process::interrupted() {
             break;
         }

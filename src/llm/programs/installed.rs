@@ -30,7 +30,7 @@ pub fn flags(program: Program, verb: Option<&str>) -> Result<Vec<String>> {
 }
 
 fn ask(program: Program, arguments: &[&str]) -> Result<Finished> {
-    let empty = tempfile::tempdir()?;
+    let empty = crate::process::Scratch::new()?;
     let run = Run::program(program.name(), arguments, empty.path()).env_remove("CLAUDECODE");
     let done = run.timeout(Duration::from_secs(30)).finish()?;
     match done.end {

@@ -15,11 +15,11 @@ use super::transcript::Transcript;
 use super::trouble::Trouble;
 use super::{Answer, Model};
 use crate::config::model::Program;
-use crate::process::{End, Run};
+use crate::process::{End, Run, Scratch};
 
 pub(super) fn ask(model: Model, program: Program, outgoing: &Outgoing) -> Result<Answer, Failure> {
     // In an empty folder, a CLI finds neither the repository's files nor its agent settings.
-    let empty = tempfile::tempdir().map_err(anyhow::Error::from)?;
+    let empty = Scratch::new()?;
     let schema = outgoing.schema.as_ref();
     let run = if program == Program::Command {
         let line = shell_line(model.settings.run.as_deref(), "model")?;

@@ -38,7 +38,7 @@ pub fn probe(program: Program, run: Option<&str>, role: Role) -> Result<String> 
     if program == Program::Command {
         return Ok("is set".to_owned());
     }
-    let (name, scratch) = (program.name(), tempfile::tempdir()?);
+    let (name, scratch) = (program.name(), crate::process::Scratch::new()?);
     let invocation = Invocation::new(program, role, Some("any"), scratch.path())?;
     let listed = installed::flags(program, invocation.verb())?;
     let version = installed::version(program)?.ok_or_else(|| {

@@ -77,18 +77,20 @@ impl ChangedFile {
         diff_range: &DiffRange,
         path: &str,
         keep: impl Fn(&Delta) -> bool,
-    ) -> Result<Option<Self>> {
+    ) -> Option<Self> {
         let (repo, before) = (&diff_range.repo, diff_range.before());
-        let entry = |id| Entry { path: path.to_owned(), mode: Mode::File, id };
+        let untracked = diff_range.snapshot.as_ref().and_then(|it| it.file_on_disk(path));
+        let mode = untracked.map_or(Mode::File, |it| it.mode);
+        let entry = |id| Entry { path: path.to_owned(), mode, id };
         let old = repo.resolve(&format!("{before}:{path}")).ok().flatten().map(entry);
-        let new = entry("0".repeat(before.as_str().len()).parse()?);
+        let new = entry(repo.no_object());
         if !keep(&Delta { old: old.clone(), new: Some(new.clone()) }) {
-            return Ok(None);
+            return None;
         }
         let size = repo.root().join(path).metadata().map_or(0, |it| it.len());
         let new = Version { size, unread: true, ..Version::empty(new) };
         let old = old.map(|entry| Version::read(repo, entry, 0));
-        Ok(Some(Self::of(repo, path.to_owned(), old, Some(new))))
+        Some(Self::of(repo, path.to_owned(), old, Some(new)))
     }
 
     fn of(repo: &Repo, path: String, old: Option<Version>, mut new: Option<Version>) -> Self {

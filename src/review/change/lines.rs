@@ -10,6 +10,7 @@ use super::gaps::Hides;
 use super::listing::Located;
 use super::stream::{Content, Visitor};
 use super::{Change, ChangedFile};
+use crate::git::Mode;
 
 /// The most that one rule keeps of one streamed file.
 const MOST_ADDED: usize = 10_000;
@@ -50,7 +51,7 @@ impl Change {
     }
 
     fn uncaptured(&self, path: &str) -> Option<&ChangedFile> {
-        self.uncaptured.iter().find(|file| file.path == path)
+        self.uncaptured.get(self.uncaptured.binary_search_by(|it| it.path.as_str().cmp(path)).ok()?)
     }
 
     /// What `pick` makes of each added line that it wants, with the line's number.
@@ -126,12 +127,13 @@ impl Change {
     }
 
     fn content(&self, path: &str) -> Result<Option<Content>> {
-        let mut left_out = self.diff_range.snapshot.iter().flat_map(|snapshot| &snapshot.left_out);
-        if left_out.any(|(name, _)| name == path) {
-            return Ok(Some(Content::Disk(self.diff_range.repo.root().join(path))));
+        let on_disk = || Some(Content::Disk(self.diff_range.repo.root().join(path)));
+        if self.diff_range.snapshot.as_ref().is_some_and(|it| it.leaves_out(path)) {
+            return Ok(on_disk());
         }
         match self.listing.locate(path)? {
             Located::Blob(id) => Ok(Some(Content::Blob(id))),
+            Located::Disk(_, file) => Ok(on_disk().filter(|_| file.mode != Mode::Symlink)),
             Located::Absent => Ok(None),
             Located::Unreadable => bail!("git cannot read the content of {path}"),
         }

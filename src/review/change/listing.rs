@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Delta, Entry, Mode, Oid, Repo, Side};
+use crate::git::{Delta, Entry, Mode, Oid, OnDisk, Repo, Side, Snapshot};
 use crate::paths;
 use crate::review::diff_range::DiffRange;
 
@@ -24,10 +24,24 @@ pub struct Reads {
     pub folders: BTreeSet<String>,
     /// What the whole tree was searched for.
     pub words: BTreeSet<String>,
+    /// The files that hold any of those words, if the search came to its end.
+    pub mentioning: Option<BTreeSet<String>>,
+}
+
+/// No file but these holds any of these words.
+#[derive(Clone)]
+pub struct Mentions {
+    pub words: BTreeSet<String>,
+    pub files: BTreeSet<String>,
 }
 
 impl Reads {
     pub fn extend(&mut self, other: Self) {
+        if self.words.is_empty() {
+            self.mentioning = other.mentioning;
+        } else if !other.words.is_empty() {
+            self.mentioning = self.mentioning.take().zip(other.mentioning).map(|(a, b)| &a | &b);
+        }
         self.files.extend(other.files);
         self.names.extend(other.names);
         self.folders.extend(other.folders);
@@ -36,8 +50,9 @@ impl Reads {
 }
 
 /// Where a file's content is.
-pub(super) enum Located {
+pub(super) enum Located<'a> {
     Blob(Oid),
+    Disk(&'a Snapshot, &'a OnDisk),
     Absent,
     Unreadable,
 }
@@ -47,6 +62,8 @@ pub struct Listing {
     root: Oid,
     /// The index has no folders, so it is read as the commit before it with these laid over.
     staged: BTreeMap<String, Option<Entry>>,
+    /// Has the untracked files that the index lacks.
+    snapshot: Option<Arc<Snapshot>>,
     folders: Mutex<HashMap<String, Arc<Folder>>>,
     reads: Mutex<Reads>,
 }
@@ -66,6 +83,7 @@ impl Listing {
             repo: diff_range.repo.clone(),
             root,
             staged,
+            snapshot: diff_range.snapshot.clone().filter(|_| diff_range.after == Side::Index),
             folders: Mutex::default(),
             reads: Mutex::default(),
         }
@@ -104,7 +122,16 @@ impl Listing {
         Ok(folder)
     }
 
-    pub(super) fn locate(&self, path: &str) -> Result<Located> {
+    pub(super) fn is_on_disk(&self, path: &str) -> bool {
+        self.snapshot.as_ref().is_some_and(|it| it.file_on_disk(path).is_some())
+    }
+
+    pub(super) fn locate(&self, path: &str) -> Result<Located<'_>> {
+        if let Some(snapshot) = &self.snapshot
+            && let Some(file) = snapshot.file_on_disk(path)
+        {
+            return Ok(Located::Disk(snapshot, file));
+        }
         if let Some(staged) = self.staged.get(path) {
             let file = staged.as_ref().filter(|entry| entry.mode != Mode::Submodule);
             return Ok(file.map_or(Located::Absent, |entry| Located::Blob(entry.id.clone())));
@@ -153,6 +180,13 @@ impl Listing {
                 (None, None) => drop(folder.remove(rest)),
                 (Some((name, _)), Some(_)) => filled.push(name),
                 (Some((name, _)), None) => thinned.push(name),
+            }
+        }
+        for file in self.snapshot.iter().flat_map(|it| it.on_disk(&prefix)) {
+            let rest = &file.path[prefix.len()..];
+            match rest.split_once('/') {
+                None => drop(folder.insert(rest.to_owned(), Some(file.mode))),
+                Some((name, _)) => filled.push(name),
             }
         }
         thinned.dedup();

@@ -67,7 +67,7 @@ pub fn still_reported(
     let mut by_linter: BTreeMap<&str, Vec<Finding>> = BTreeMap::new();
     for &finding in findings {
         let path = renames.get(&finding.path).unwrap_or(&finding.path).clone();
-        if now.snapshot.iter().flat_map(|it| &it.left_out).any(|(unread, _)| *unread == path) {
+        if now.snapshot.as_ref().is_some_and(|it| it.leaves_out(&path)) {
             result.standing.push(finding.clone());
         } else if is_failure(finding) || is_file(entries, &path) {
             by_linter.entry(&finding.rule).or_default().push(Finding { path, ..finding.clone() });

@@ -4,10 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
+use crate::clock::Span;
 use crate::context::Context;
 use crate::git::Oid;
 use crate::journal::Fact;
 use crate::journal::findings::Stored;
+
+/// How much older than its parent a commit may be dated and still be found at the first try.
+const CLOCK_SKEW: Span = Span::hours(24);
+/// How many commits are remembered beyond those that were asked about.
+const MOST_SPARE: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub enum Home {
@@ -35,23 +41,33 @@ pub fn of(cx: &Context, head: Option<&Oid>, findings: &[Stored]) -> Result<HashM
         return Ok(homes);
     }
     let (journal, tips) = (cx.journal()?, tips(cx)?);
-    let known: BTreeMap<Oid, Oid> = journal.fact(Fact::FindingHolders)?.unwrap_or_default();
+    let mut names = HashMap::new();
+    names.extend(tips.iter().rev().map(|(tip, name)| (tip, name)));
+    // A commit with no holder is one for which all of history has been searched in vain.
+    let known: BTreeMap<Oid, Option<Oid>> = journal.fact(Fact::FindingHolders)?.unwrap_or_default();
     let mut holders = known.clone();
-    holders.retain(|_, tip| tips.contains_key(tip));
-    for commit in &outside {
-        if !holders.contains_key(commit)
-            && let Some(tip) = holder(cx, commit, &tips)?
-        {
-            for held in repo.commits_between(head, [&tip])? {
-                if outside.contains(&held) {
-                    holders.entry(held).or_insert_with(|| tip.clone());
-                }
-            }
+    holders.retain(|_, tip| tip.as_ref().is_none_or(|tip| names.contains_key(tip)));
+    let tips: Vec<&Oid> = tips.iter().map(|(tip, _)| tip).collect();
+    let mut lost = outside.clone();
+    lost.retain(|commit| holders.get(commit).is_none_or(Option::is_none));
+    let dates = lost.iter().map(|it| Ok(repo.commit(it.as_str())?.authored));
+    if let Some(oldest) = dates.collect::<Result<Vec<_>>>()?.into_iter().min() {
+        let mut found = repo.holders(&lost, &tips, head, Some(oldest - CLOCK_SKEW))?;
+        lost.retain(|commit| !found.contains_key(commit) && !holders.contains_key(commit));
+        if !lost.is_empty() {
+            found.extend(repo.holders(&lost, &tips, head, None)?);
         }
-        if let Some(tip) = holders.get(commit) {
-            let branch = tips.get(tip).cloned().flatten();
+        holders.extend(lost.into_iter().map(|commit| (commit, None)));
+        holders.extend(found.into_iter().map(|(commit, tip)| (commit, Some(tip))));
+    }
+    for commit in &outside {
+        if let Some(Some(tip)) = holders.get(commit) {
+            let branch = names.get(tip).and_then(|name| (*name).clone());
             homes.insert(commit.clone(), Home::Elsewhere { tip: tip.clone(), branch });
         }
+    }
+    if holders.len() > outside.len() + MOST_SPARE {
+        holders.retain(|commit, _| outside.contains(commit));
     }
     if holders != known {
         // It only saves time, so a journal that cannot be written still gives an answer.
@@ -60,26 +76,13 @@ pub fn of(cx: &Context, head: Option<&Oid>, findings: &[Stored]) -> Result<HashM
     Ok(homes)
 }
 
-/// Each branch's tip with its name, and the detached HEADs of the person's work trees.
-fn tips(cx: &Context) -> Result<BTreeMap<Oid, Option<String>>> {
+/// Each branch's tip with its name, and then the detached HEADs of the person's work trees.
+fn tips(cx: &Context) -> Result<Vec<(Oid, Option<String>)>> {
     let cache = cx.cache().and_then(|it| Ok(it.canonicalize()?)).ok();
     let worktrees = cx.repo.worktrees()?.into_iter();
     let theirs = worktrees.filter(|it| cache.as_ref().is_none_or(|own| !it.root.starts_with(own)));
-    let mut tips: BTreeMap<_, _> = theirs.filter_map(|it| Some((it.head?, None))).collect();
-    tips.extend(cx.repo.branches()?.into_iter().rev().map(|it| (it.tip, Some(it.name))));
-    Ok(tips)
-}
-
-fn holder(cx: &Context, commit: &Oid, tips: &BTreeMap<Oid, Option<String>>) -> Result<Option<Oid>> {
-    if let Some(tip) = cx.repo.tips_holding(commit)?.into_iter().next() {
-        return Ok(Some(tip));
-    }
-    for (tip, _) in tips.iter().filter(|(_, branch)| branch.is_none()) {
-        if cx.repo.is_ancestor(commit, tip)? {
-            return Ok(Some(tip.clone()));
-        }
-    }
-    Ok(None)
+    let branches = cx.repo.branches()?.into_iter().map(|it| (it.tip, Some(it.name)));
+    Ok(branches.chain(theirs.filter_map(|it| Some((it.head?, None)))).collect())
 }
 
 /// Sets `branch` in the findings that come from another branch than the one checked out here.

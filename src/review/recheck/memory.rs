@@ -1,6 +1,6 @@
 //! What the last recheck saw, so that the next one judges only the findings whose files changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use anyhow::Result;
@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::reach::{self, Reach};
 use crate::context::Context;
+use crate::digest;
 use crate::git::{Oid, Repo, Side, WorkStatus};
 use crate::journal::Fact;
 use crate::journal::findings::{FindingState, Stored};
 use crate::paths;
-use crate::review::change::{Content, Reads};
+use crate::review::change::{Content, Mentions, Reads};
 use crate::review::linters;
-use crate::{digest, files};
+use crate::words::has_word;
 
 /// Past this many changed files, it is quicker to recheck than to ask what each one means.
 const MOST_EXAMINED: usize = 500;
@@ -48,20 +49,26 @@ struct Dirty {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     settings: String,
+    /// Of the bulk, only the files that have a finding.
     dirty: BTreeMap<String, Dirty>,
+    /// Changes with any file of the bulk.
+    #[serde(default)]
+    bulk: u64,
     /// By the change in which the findings were seen.
     pub looks: BTreeMap<String, Look>,
 }
 
 impl Memory {
     /// The present state, with nothing looked at yet.
-    pub fn new(cx: &Context, settings: String, status: &WorkStatus) -> Self {
-        let dirty = status.files.iter().map(|file| {
-            let on_disk = files::stamp(&cx.repo.root().join(&file.path));
-            let stamp = digest::short(12, [format!("{} {} {on_disk}", file.staged, file.unstaged)]);
-            (file.path.clone(), Dirty { stamp, exists: !on_disk.is_empty() })
+    pub fn new(settings: String, status: &WorkStatus, watched: &[Stored]) -> Self {
+        let own: HashSet<&str> = watched.iter().map(|it| it.finding.path.as_str()).collect();
+        let listed = status.files.iter().filter(|it| !it.is_bulk || own.contains(&*it.path));
+        let dirty = listed.map(|file| {
+            let stamp = format!("{:x}", file.stamp());
+            (file.path.clone(), Dirty { stamp, exists: file.exists() })
         });
-        Self { settings, dirty: dirty.collect(), looks: BTreeMap::new() }
+        let bulk = status.files.iter().filter(|it| it.is_bulk).fold(0, |all, it| all ^ it.stamp());
+        Self { settings, dirty: dirty.collect(), bulk, looks: BTreeMap::new() }
     }
 
     /// What was saved under the same settings. Without it, everything is judged again.
@@ -106,6 +113,8 @@ struct Difference {
     names: Vec<String>,
     /// Whether a `.gitattributes` changed, which can set any file aside.
     attributes: bool,
+    /// Whether some of the bulk changed, which `paths` does not list.
+    bulk: bool,
 }
 
 /// Compares the last look with the present, once for all the groups that share both views.
@@ -115,8 +124,8 @@ pub struct Comparison<'a> {
     now: &'a Memory,
     /// `None` where git can no longer tell.
     known: HashMap<(View, View), Option<Difference>>,
-    /// Whether a changed file holds a word.
-    mentioned: HashMap<(View, View, String), bool>,
+    /// Whether a changed file holds any of some words.
+    mentioned: HashMap<(View, View, BTreeSet<String>), bool>,
 }
 
 impl<'a> Comparison<'a> {
@@ -138,7 +147,7 @@ impl<'a> Comparison<'a> {
         if !self.known.contains_key(&views) {
             self.known.insert(views.clone(), self.difference(&last.view, view).ok());
         }
-        let is_mentioned = last.reads.words.iter().any(|word| self.mentions(&views, word));
+        let is_mentioned = !last.reads.words.is_empty() && self.mentions(&views, &last.reads.words);
         let Some(changed) = self.known[&views].as_ref().filter(|it| !it.attributes) else {
             return group.iter().collect();
         };
@@ -149,14 +158,25 @@ impl<'a> Comparison<'a> {
         // The findings that look around share one record of what was read, so they go together.
         let looks_around = |it: &&Stored| reach::of(&it.finding) == Reach::Lookups;
         let reads_changed = is_mentioned
+            || changed.bulk
             || changed.touches(&last.reads)
             || group.iter().filter(looks_around).any(is_stale);
         let is_due = |it: &&Stored| match reach::of(&it.finding) {
             Reach::OwnFile => is_stale(it),
             Reach::Lookups => reads_changed,
-            Reach::Anything => is_stale(it) || !changed.paths.is_empty(),
+            Reach::Anything => is_stale(it) || changed.bulk || !changed.paths.is_empty(),
         };
         group.iter().filter(is_due).collect()
+    }
+
+    /// The files that can hold the words of the last look's search. Ask after [`Comparison::due`].
+    pub fn mentions_since(&self, last: &Look, view: &View) -> Option<Mentions> {
+        let changed = self.known.get(&(last.view.clone(), view.clone()))?.as_ref();
+        let changed = changed.filter(|it| !it.attributes && !it.bulk)?;
+        // A dirty file has up to three versions, and the last look may not have searched each.
+        let dirty = self.then.dirty.keys().chain(self.now.dirty.keys());
+        let files = last.reads.mentioning.as_ref()?.iter().chain(&changed.paths).chain(dirty);
+        Some(Mentions { words: last.reads.words.clone(), files: files.cloned().collect() })
     }
 
     fn difference(&self, old: &View, new: &View) -> Result<Difference> {
@@ -176,10 +196,11 @@ impl<'a> Comparison<'a> {
         };
         let names = paths.iter().filter(|it| !is_kept(it).unwrap_or(false)).cloned().collect();
         let attributes = paths.iter().any(|it| paths::name(it) == ".gitattributes");
-        Ok(Difference { paths, names, attributes })
+        let bulk_in = |memory: &Memory, view: &View| if view.with_work { memory.bulk } else { 0 };
+        Ok(Difference { paths, names, attributes, bulk: bulk_in(then, old) != bulk_in(now, new) })
     }
 
-    fn mentions(&mut self, views: &(View, View), word: &str) -> bool {
+    fn mentions(&mut self, views: &(View, View), words: &BTreeSet<String>) -> bool {
         let Some(changed) = &self.known[views] else { return true };
         let (repo, now, view) = (self.repo, self.now, &views.1);
         let holds = |path: &String| -> Result<bool> {
@@ -191,17 +212,15 @@ impl<'a> Comparison<'a> {
             };
             let (Some(content), mut found) = (content, false) else { return Ok(false) };
             content.each_line(repo, &mut |_, line| {
-                found = line.contains(word);
+                found = words.iter().any(|word| line.contains(word) && has_word(line, word));
                 if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
             Ok(found)
         };
-        *self.mentioned.entry((views.0.clone(), view.clone(), word.to_owned())).or_insert_with(
-            || {
-                let paths = &changed.paths;
-                paths.len() > MOST_EXAMINED || paths.iter().any(|it| holds(it).unwrap_or(true))
-            },
-        )
+        *self.mentioned.entry((views.0.clone(), view.clone(), words.clone())).or_insert_with(|| {
+            let paths = &changed.paths;
+            paths.len() > MOST_EXAMINED || paths.iter().any(|it| holds(it).unwrap_or(true))
+        })
     }
 }
 

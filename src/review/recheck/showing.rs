@@ -1,6 +1,6 @@
 //! Which findings one state of the code still shows. What cannot be read counts as shown.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use anyhow::Result;
@@ -10,7 +10,8 @@ use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::git::{Delta, Oid, Side, WorkStatus};
 use crate::journal::findings::Observation;
-use crate::review::change::{Change, ChangedFile, Hides, NEED_VALID_DATA, Reads};
+use crate::paths;
+use crate::review::change::{Change, ChangedFile, Hides, Mentions, NEED_VALID_DATA, Reads};
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Options};
 use crate::review::source_lines;
@@ -27,6 +28,8 @@ pub struct Judge<'a> {
     pub seen: &'a Observation,
     /// Whether they are judged on another branch, whose own rules this work tree may lack.
     pub is_elsewhere: bool,
+    /// What saves the rules a search of the whole tree.
+    pub mentions: Option<Mentions>,
     /// What the rules have read so far.
     pub reads: Reads,
     /// Whether something could not be read that another try might read.
@@ -77,15 +80,23 @@ impl Judge<'_> {
         if self.looks_around() {
             self.reads.files.extend(paths.iter().cloned());
         }
+        paths.extend(bulk_beside(self.status, self.findings.iter().copied()).map(str::to_owned));
         // What uncommitted work removes elsewhere decides whether its lines count as moved.
         if self.looks_around() || self.seen.commit.is_none() {
-            paths.extend(self.status.files.iter().map(|it| it.path.clone()));
+            paths.extend(
+                self.status.files.iter().filter(|it| !it.is_bulk).map(|it| it.path.clone()),
+            );
         }
         let matters =
             |it: &Delta| it.old.iter().chain(&it.new).any(|entry| paths.contains(&entry.path));
         let deltas = diff_range.repo.deltas(&diff_range.before(), &diff_range.after)?;
-        let has_work = !deltas.is_empty();
-        Ok((Change::of_some(&diff_range, deltas, matters)?, has_work))
+        let has_work =
+            !deltas.is_empty() || now.snapshot.iter().any(|it| it.on_disk("").next().is_some());
+        let change = Change::of_some(&diff_range, deltas, matters)?;
+        if let Some(mentions) = &self.mentions {
+            change.known_mentions.get_or_init(|| mentions.clone());
+        }
+        Ok((change, has_work))
     }
 
     fn looks_around(&self) -> bool {
@@ -212,6 +223,19 @@ impl Judge<'_> {
         }
         Ok(renamed)
     }
+}
+
+/// The bulk in the folders of findings that look around. Their rules may take a neighbour that is
+/// no part of the change for an old file.
+pub fn bulk_beside<'a, 'f>(
+    status: &'a WorkStatus,
+    findings: impl Iterator<Item = &'f Finding>,
+) -> impl Iterator<Item = &'a str> {
+    let bulk = || status.files.iter().filter(|it| it.is_bulk).map(|it| it.path.as_str());
+    let findings = findings.filter(|it| reach::of(it) == Reach::Lookups);
+    let own: HashSet<&str> = findings.map(|it| it.path.as_str()).collect();
+    let folders: HashSet<&str> = bulk().filter(|it| own.contains(it)).map(paths::folder).collect();
+    bulk().filter(move |it| folders.contains(paths::folder(it)))
 }
 
 /// The lines at which each of the findings' excerpts stands. `None` if the file is gone.

@@ -30,7 +30,7 @@ const LONGEST_LINE: usize = 2000;
 /// There are none unless `word` is among those that a running rule gives in a [`Step::Search`].
 pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
     let searched = change.searched.get_or_init(|| search(change).map_err(|it| format!("{it:#}")));
-    let Search { needles, found } = searched.as_ref().map_err(|error| anyhow!("{error}"))?;
+    let Search { needles, found, .. } = searched.as_ref().map_err(|error| anyhow!("{error}"))?;
     if needles.iter().all(|it| it != word) {
         return Ok(Vec::new());
     }
@@ -57,8 +57,13 @@ fn search(change: &Change) -> Result<Search> {
     }
     needles.truncate(MOST_NEEDLES);
     let words: Vec<&str> = needles.iter().map(String::as_str).collect();
-    let mut found = change.after.grep(&words, &[], MOST_MATCHES)?;
-    if found.len() == MOST_MATCHES {
+    let known = change.known_mentions.get();
+    let mut found = match known.filter(|known| needles.iter().all(|it| known.words.contains(it))) {
+        Some(known) => change.after.grep_among(&words, &known.files, MOST_MATCHES)?,
+        None => change.after.grep(&words, &[], MOST_MATCHES)?,
+    };
+    let is_whole = found.len() < MOST_MATCHES;
+    if !is_whole {
         // Part of the answer could show a use and miss the definition that makes it right.
         change.cut_short(".", format!("removed names not traced: over {MOST_MATCHES} mentions"));
         found.clear();
@@ -66,7 +71,8 @@ fn search(change: &Change) -> Result<Search> {
     found.retain(|it| {
         let path = &it.path;
         it.text.len() <= LONGEST_LINE
+            && words.iter().any(|word| it.text.contains(word) && has_word(&it.text, word))
             && !(paths::is_vendored(path) || paths::is_generated(path) || paths::is_history(path))
     });
-    Ok(Search { needles, found })
+    Ok(Search { needles, found, is_whole })
 }

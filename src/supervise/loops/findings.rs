@@ -101,6 +101,7 @@ impl Target {
     /// The finding at its place in `commit`, by the proof that closes any finding.
     fn shown_in(&self, cx: &Context, commit: &Oid) -> Result<Option<Finding>> {
         let mut judge = Judge {
+            mentions: None,
             cx,
             status: &WorkStatus::default(),
             findings: vec![&self.finding],

@@ -49,6 +49,7 @@ impl<'a> Session<'a> {
         branch::take_up_additions(&self.cx.repo, self.state)?;
         loop {
             self.state.save(self.cx)?;
+            crate::logs::trim_if_written(self.cx);
             branch::publish(&self.cx.repo, self.state)?;
             if self.stop_file().is_some_and(|file| file.exists()) {
                 return Ok(Stop::cancelled());

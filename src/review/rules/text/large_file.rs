@@ -26,7 +26,7 @@ const ASSETS: &[&str] =
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    for (file, hit) in change.files.iter().filter_map(|file| Some((file, oversize(file)?))) {
+    for (file, hit) in change.files_of_any_size().filter_map(|file| Some((file, oversize(file)?))) {
         let is_usual = hit.severity < Some(Severity::High) && joins_its_like(change, file)?;
         hits.push(if is_usual { hit.graded(Severity::Low) } else { hit });
     }
@@ -37,7 +37,10 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 fn joins_its_like(change: &Change, file: &ChangedFile) -> Result<bool> {
     let (folder, extension) = (paths::folder(&file.path), paths::extension(&file.path));
     let is_old_one = |name: &String| {
-        paths::extension(name) == extension && change.file(&paths::child(folder, name)).is_none()
+        let path = paths::child(folder, name);
+        paths::extension(name) == extension
+            && change.file(&path).is_none()
+            && !change.adds_file(&path)
     };
     Ok(file.is_binary()
         && !extension.is_empty()

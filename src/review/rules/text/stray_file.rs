@@ -40,7 +40,9 @@ const NODE_LOCKFILES: [&str; 5] =
 
 fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits: Vec<Hit> = Vec::new();
-    let added = change.files.iter().filter(|it| it.old.is_none() && !paths::is_fixture(&it.path));
+    let added = change.files_of_any_size().filter(|it| it.old.is_none());
+    let mut added: Vec<&ChangedFile> = added.filter(|it| !paths::is_fixture(&it.path)).collect();
+    added.sort_by_key(|&it| &it.path);
     for file in added {
         let cache =
             paths::ancestors(&file.path).filter(|it| is_cache(it) || holds_output(it, file)).last();
@@ -114,9 +116,7 @@ fn what_it_is(change: &Change, file: &ChangedFile) -> Result<Option<String>> {
     let (path, name, extension) =
         (&file.path, paths::name(&file.path), paths::extension(&file.path));
     let siblings = change.listing.folder(paths::folder(path))?;
-    let is_old = |name: &str| {
-        change.file(&paths::child(paths::folder(path), name)).is_none_or(|it| it.old.is_some())
-    };
+    let is_old = |name: &str| !change.adds_file(&paths::child(paths::folder(path), name));
     if NODE_LOCKFILES.contains(&name) {
         let other = NODE_LOCKFILES.iter().find(|it| siblings.contains_key(**it) && is_old(it));
         return Ok(other
