@@ -4,6 +4,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import load
 import peers
 from measure import Bench, module, module_path
 
@@ -180,3 +181,4 @@ def notes(bench: Bench) -> None:
 
 
 ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory, notes, repositories)}
+ALL |= load.ALL
