@@ -48,12 +48,8 @@ struct Dismissed {
 }
 
 pub fn run(cx: &Context, ui: Ui, Args { which, reason, shared, undo }: Args) -> Result<Exit> {
-    // Only a clear answer: the fence and the final review are what hold an agent to this.
-    if std::env::var_os("JARVIS_LOOP").is_some() && !undo {
-        return Err(problem(
-            "a loop's agent may not dismiss findings",
-            "fix it, or say why it is wrong; a person decides",
-        ));
+    if !undo {
+        dismissal::require_person()?;
     }
     let reason = reason.map(|reason| crate::secrets::redact(reason.trim()).into_owned());
     let reason = reason.filter(|reason| !reason.is_empty());

@@ -27,7 +27,7 @@ use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 
 pub use facts::Fact;
-pub use open::{is_damage, set_aside};
+pub use open::{FILES, is_damage, set_aside};
 
 /// In the store: until when a tick has nothing to do.
 pub const DUE_FILE: &str = "due";

@@ -16,6 +16,8 @@ use crate::files::Lock;
 use crate::outcome::problem;
 
 const FILE: &str = "journal.db";
+/// In the store: every write changes one of these.
+pub const FILES: [&str; 2] = [FILE, "journal.db-wal"];
 const BUSY_WAIT: Duration = Duration::from_secs(20);
 /// The size of the write-ahead log, which every process reads whole, from which it is worth emptying.
 const TIDY_FROM: u64 = 64 << 10;

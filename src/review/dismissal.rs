@@ -71,6 +71,17 @@ pub fn require_rule(cx: &Context, id: &str) -> Result<()> {
     Err(problem(format!("there is no rule \"{id}\""), remedy))
 }
 
+/// Only a clear answer: the fence and the final review are what hold a loop's agent to this.
+pub fn require_person() -> Result<()> {
+    if std::env::var_os("JARVIS_LOOP").is_some() {
+        return Err(problem(
+            "a loop's agent may not dismiss findings",
+            "fix it, or say why it is wrong; a person decides",
+        ));
+    }
+    Ok(())
+}
+
 pub fn dismiss_here(cx: &Context, findings: &[Finding], reason: Option<&str>) -> Result<()> {
     let journal = cx.journal()?;
     let seen = Observation { worktree: cx.repo.worktree_id(), base: None, commit: None };

@@ -4,6 +4,7 @@ mod findings;
 mod linters;
 
 use self::findings::{Author, Findings};
+pub use self::linters::drop_echoes;
 use super::change::Change;
 use super::rules::{self, Hit, Rule};
 use crate::config::review::{Level, UserRule};
@@ -74,7 +75,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
         linters::check(cx, change, &mut |id| !is_left_out(id) && wanted(id), &mut findings);
     }
     let mut report = findings.into_report();
-    linters::drop_echoes(config, &mut report.findings);
+    drop_echoes(config, &mut report.findings);
     skipped_rules.dedup();
     let coverage = change.coverage(&config.review.exclude, &report.findings);
     report.coverage = Coverage { skipped_rules, ..coverage };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde_json::json;
 
-pub use super::recheck::homes::name_branches;
-pub use super::recheck::{refresh, refresh_with, watched};
+pub use super::recheck::homes::{drop_other_branches, name_branches};
+pub use super::recheck::{refresh, refresh_some, refresh_with, watched};
 
 use super::diff_range::DiffRange;
 use super::recheck::alerts::About;
@@ -171,7 +171,8 @@ pub fn listed(cx: &Context, mut stored: Vec<Stored>) -> Result<Vec<Finding>> {
     Ok(report.findings)
 }
 
-fn trips_on_drafts(finding: &Finding) -> bool {
+/// Whether half-written code is bound to have such findings.
+pub fn trips_on_drafts(finding: &Finding) -> bool {
     rules::named(&finding.rule).is_some_and(|rule| rule.trips_on_drafts)
 }
 

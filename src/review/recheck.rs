@@ -38,9 +38,18 @@ pub fn refresh(cx: &Context) -> Result<()> {
 
 /// Like [`refresh`], for a caller that has already asked git for the status.
 pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
+    refresh_some(cx, status, |_| true)
+}
+
+/// Like [`refresh_with`] for the `wanted` findings, while the others stay due.
+pub fn refresh_some(
+    cx: &Context,
+    status: &WorkStatus,
+    wanted: impl Fn(&Finding) -> bool,
+) -> Result<()> {
     let watched = watched(cx)?;
     // The middle of a rebase shows neither the old code nor the new.
-    if watched.is_empty() || cx.repo.is_replaying() {
+    if !watched.iter().any(|it| wanted(&it.finding)) || cx.repo.is_replaying() {
         return Ok(());
     }
     let (journal, settings) = (cx.journal()?, memory::settings(cx)?);
@@ -58,10 +67,12 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     let mut last_looks = std::mem::take(&mut then.looks);
     let mut comparison = Comparison::new(&cx.repo, &then, &now);
     let (groups, mut plans) = (grouped(cx, watched)?, Vec::new());
+    let mut put_off = BTreeSet::new();
     for (key, group) in &groups {
         let view = view(status, group[0].seen.commit.as_ref().and_then(|it| homes.get(it)));
         let last = last_looks.remove(key);
-        let due = comparison.due(last.as_ref(), &view, group);
+        let mut due = comparison.due(last.as_ref(), &view, group);
+        put_off.extend(due.extract_if(.., |it| !wanted(&it.finding)).map(|it| &it.finding.id));
         let mentions = last.as_ref().filter(|_| !due.is_empty());
         let mentions = mentions.and_then(|last| comparison.mentions_since(last, &view));
         plans.push((view, last, due, mentions));
@@ -70,7 +81,8 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     let recheck = Recheck { cx, status, due: due.collect(), work: OnceCell::new() };
     let (mut looks, mut unsettled, mut failure) = (BTreeMap::new(), BTreeSet::new(), None);
     for ((key, group), (view, last, due, mentions)) in groups.iter().zip(plans) {
-        let judged = group.iter().map(|it| (it.finding.id.clone(), it.state)).collect();
+        let judged = group.iter().filter(|it| !put_off.contains(&it.finding.id));
+        let judged = judged.map(|it| (it.finding.id.clone(), it.state)).collect();
         let mut look = Look { view, judged, reads: last.map(|it| it.reads).unwrap_or_default() };
         let closed = group.iter().filter(|it| it.state == FindingState::Fixed);
         unsettled.extend(closed.map(|it| it.finding.id.clone()));
@@ -84,7 +96,11 @@ pub fn refresh_with(cx: &Context, status: &WorkStatus) -> Result<()> {
     journal.atomically(|| {
         journal.set_fact(Fact::UnsettledFindings, &unsettled)?;
         now.save(cx)?;
-        if failure.is_some() { Ok(()) } else { journal.set_fact(stamp_key, &stamp) }
+        if failure.is_some() || !put_off.is_empty() {
+            Ok(())
+        } else {
+            journal.set_fact(stamp_key, &stamp)
+        }
     })?;
     failure.map_or(Ok(()), Err)
 }

@@ -48,7 +48,7 @@ pub(super) fn check(
 }
 
 /// Leaves out a rule's advice about a name where a preset has spoken of that name on that line.
-pub(super) fn drop_echoes(config: &Config, findings: &mut Vec<Finding>) {
+pub fn drop_echoes(config: &Config, findings: &mut Vec<Finding>) {
     let is_preset = |id: &str| config.linters.get(id).is_some_and(|it| it.preset.is_some());
     let mut said: HashMap<(String, Option<usize>), String> = HashMap::new();
     for it in findings.iter().filter(|it| it.source == Source::Linter && is_preset(&it.rule)) {

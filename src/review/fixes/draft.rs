@@ -156,6 +156,12 @@ impl Drafts {
         Ok(diff)
     }
 
+    pub fn into_rewritten(self) -> BTreeMap<String, [Vec<u8>; 2]> {
+        let on_disk = self.0.into_iter().filter_map(|(path, draft)| Some((path, draft.work?)));
+        let changed = on_disk.filter(|(_, step)| step.before.bytes != step.after.bytes);
+        changed.map(|(path, step)| (path, [step.before.bytes, step.after.bytes])).collect()
+    }
+
     /// What has to be written. It stores the new blobs, which nothing refers to yet.
     pub fn into_steps(self, repo: &Repo) -> Result<Vec<FileSteps>> {
         let (mut steps, entries) = (Vec::new(), repo.index_entries()?);

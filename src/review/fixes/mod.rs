@@ -7,7 +7,7 @@ mod draft;
 mod record;
 mod wanted;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -45,6 +45,9 @@ pub struct Outcome {
     /// Set in a dry run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// Set in a dry run: the bytes of each file on disk, before and after. They are not redacted.
+    #[serde(skip)]
+    pub rewritten: BTreeMap<String, [Vec<u8>; 2]>,
 }
 
 #[derive(Debug, Serialize)]
@@ -156,6 +159,7 @@ fn carry_out(
     if dry_run {
         outcome.diff = Some(redact(&drafts.diff()?).into_owned());
         outcome.fixed = drafts.summary();
+        outcome.rewritten = drafts.into_rewritten();
     } else {
         record::apply(cx, drafts.into_steps(&cx.repo)?, &mut outcome)?;
     }

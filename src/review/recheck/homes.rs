@@ -85,6 +85,18 @@ fn tips(cx: &Context) -> Result<Vec<(Oid, Option<String>)>> {
     Ok(branches.chain(theirs.filter_map(|it| Some((it.head?, None)))).collect())
 }
 
+/// Leaves out the findings of commits that only another branch or work tree holds.
+pub fn drop_other_branches(cx: &Context, findings: &mut Vec<Stored>) -> Result<()> {
+    if findings.iter().any(|it| it.seen.commit.is_some()) {
+        let homes = of(cx, cx.repo.head()?.as_ref(), findings)?;
+        findings.retain(|it| {
+            let home = it.seen.commit.as_ref().and_then(|commit| homes.get(commit));
+            !matches!(home, Some(Home::Elsewhere { .. }))
+        });
+    }
+    Ok(())
+}
+
 /// Sets `branch` in the findings that come from another branch than the one checked out here.
 pub fn name_branches(cx: &Context, findings: &mut [Stored]) -> Result<()> {
     if findings.is_empty() {
