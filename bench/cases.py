@@ -6,6 +6,7 @@ from pathlib import Path
 
 import load
 import peers
+from editor import editor
 from measure import Bench, module, module_path
 
 from repositories import repositories
@@ -182,3 +183,4 @@ def notes(bench: Bench) -> None:
 
 ALL = {case.__name__: case for case in (commit, quiet, due, ripple, rebase, merge, memory, notes, repositories)}
 ALL |= load.ALL
+ALL["editor"] = editor
