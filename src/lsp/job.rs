@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::fix::Action;
 use crate::outcome::in_one_line;
-use crate::process::Run;
+use crate::process::{self, Run};
 use crate::review::dismissal;
 use crate::review::fixes::{self, Request};
 use crate::{text, ui};
@@ -60,9 +60,10 @@ impl Job {
     }
 
     /// Has a child do it in `root`, and waits for that.
-    pub fn run(&self, binary: &Path, root: &Path, is_over: &(dyn Fn() -> bool + Sync)) -> Answer {
+    pub fn run(&self, root: &Path, is_over: &(dyn Fn() -> bool + Sync)) -> Answer {
         let ask = || -> Result<Answer> {
-            let run = Run::program(binary, ["lsp", "--job"], root).stdin(serde_json::to_vec(self)?);
+            let run = Run::program(process::own_binary(), ["lsp", "--job"], root)
+                .stdin(serde_json::to_vec(self)?);
             let done = run.timeout(LONGEST).cancel_when(is_over).finish()?;
             if !done.succeeded() {
                 bail!("jarvis {}: {}", done.end, done.tail(3));

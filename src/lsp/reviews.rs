@@ -13,15 +13,11 @@ use crate::config::review::Linter;
 use crate::context::Context;
 use crate::finding::{Finding, Source};
 use crate::journal::findings::{FindingState, Observation, Stored};
-use crate::outcome::{in_one_line, problem};
+use crate::outcome::in_one_line;
 use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Linters, Options};
-use crate::review::ledger;
-
-/// The most uncommitted files that are read where jarvis was never used. Past that, the repository
-/// is likely a home folder or lacks its `.gitignore`, and each save would copy all of it.
-const MOST_UNASKED: usize = 1000;
+use crate::review::{bulk, ledger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stage {
@@ -113,13 +109,14 @@ pub fn open_new(cx: &Context, stage: Stage) -> Result<Reviewed> {
         return Ok(Reviewed { notes, ..Reviewed::default() });
     }
     let status = cx.repo.status()?;
-    if status.files.len() > MOST_UNASKED && cx.existing_journal().is_none() {
-        return Err(problem(
-            format!("over {MOST_UNASKED} files are uncommitted, and jarvis is not set up here"),
-            "commit or ignore them, or run `jarvis init`",
-        ));
-    }
-    let work = DiffRange::work(&cx.repo, &status)?;
+    // A mass of untracked files is left to the watch, which reads it once and not at each save.
+    let bulk = status.files.iter().find(|it| it.is_bulk);
+    notes.log.extend(
+        bulk.map(|it| format!("a save does not review untracked data, such as {}", it.path)),
+    );
+    let work = DiffRange::work_with(&cx.repo, &status, |path| {
+        stage == Stage::Linters && bulk::is_needed_by_a_linter(cx.config_or_default(), path)
+    })?;
     let deltas = work.repo.deltas(&work.before(), &work.after)?;
     let key = work.key(&deltas);
     let is_held = is_held(cx)?;
@@ -127,7 +124,7 @@ pub fn open_new(cx: &Context, stage: Stage) -> Result<Reviewed> {
         return Ok(Reviewed { key, notes, ..Reviewed::default() });
     };
     let report = engine::review(cx, &Change::of_deltas(&work, deltas)?, &options);
-    let is_whole = report.is_complete() && report.coverage.gave_up.is_empty();
+    let is_whole = report.is_complete() && report.coverage.gave_up.is_empty() && bulk.is_none();
     notes.log.extend(report.incomplete().map(|it| format!("not fully checked: {it}")));
     notes.log.extend(report.remarks);
     notes.warnings.extend(report.errors.iter().map(|it| format!("the review is incomplete: {it}")));

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::request::{ApplyWorkspaceEdit, ShowMessageRequest};
 use lsp_types::{
@@ -74,14 +74,12 @@ struct Server {
 
 /// Serves until the editor says `exit`, or closes the input.
 pub fn serve() -> Result<Exit> {
-    // Found at the start, since an upgrade may replace the file.
-    let binary = std::env::current_exe().context("cannot tell where jarvis is installed")?;
     let (sender, events) = mpsc::channel();
     let (input, changes) = (sender.clone(), sender.clone());
     thread::spawn(move || read_messages(&input));
     let mut server = Server::new(Watcher::new(move || changes.send(Event::Changed).is_ok()));
     let is_over = AtomicBool::new(false);
-    let (binary, sender, is_cancelled) = (&binary, &sender, &|| is_over.load(Ordering::Relaxed));
+    let (sender, is_cancelled) = (&sender, &|| is_over.load(Ordering::Relaxed));
     // The scope waits for the jobs, each of which ends its child once all is over.
     Ok(thread::scope(|scope| {
         while let Ok(first) = events.recv() {
@@ -92,7 +90,7 @@ pub fn serve() -> Result<Exit> {
             }
             for (root, job) in server.catch_up() {
                 scope.spawn(move || {
-                    let answer = Box::new(job.run(binary, &root, is_cancelled));
+                    let answer = Box::new(job.run(&root, is_cancelled));
                     let _ = sender.send(Event::Answered { root, stage: job.stage(), answer });
                 });
             }

@@ -97,12 +97,18 @@ fn it_is_quiet_outside_a_repository_until_one_is_made() {
 }
 
 #[test]
-fn a_flood_of_files_is_not_read_where_jarvis_was_never_used() {
-    let repo = Sandbox::new();
-    (0..1000).for_each(|number| repo.write(&format!("downloads/{number}"), ""));
+fn a_mass_of_untracked_files_is_left_to_the_watch() {
+    let repo = Sandbox::with_hooks();
+    (0..300).for_each(|number| repo.write(&format!("downloads/{number}"), ""));
+    repo.write("downloads/b.py", STOPS);
     repo.write("a.py", STOPS);
     let mut editor = Editor::start(&repo);
-    editor.warns("over 1000 files are uncommitted");
-    editor.save(".gitignore", "downloads/\n");
     editor.shows("a.py", FOUND);
+    assert_eq!(editor.diagnostics.len(), 1);
+    repo.jarvis("tick debounce=0s").ok();
+    editor.shows("downloads/b.py", FOUND);
+    editor.open("a.py");
+    editor.save("a.py", "x = 1\n");
+    editor.shows("a.py", &[]);
+    assert_eq!(editor.diagnostics[&uri(&repo, "downloads/b.py")].len(), 1);
 }
