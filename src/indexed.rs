@@ -211,6 +211,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
         #[test]
         fn the_index_answers_as_the_plain_text_does(
             text in "[abé .\n]{600,900}",

@@ -74,6 +74,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
         #[test]
         fn no_near_name_is_missed(
             names in prop::collection::vec("[abAé]{0,6}|a{62,67}", 2 * SCANS),

@@ -201,7 +201,7 @@ mod tests {
             text in "(gem |\\.package\\(|url:|from:|require |replace |DEPENDENCIES|  |\n|[\"'@(),:=#!]|é|a|v1.0|=>){0,30}",
         ) {
             for tool in &TOOLS {
-                (tool.compare)(&(tool.read)(&text).unwrap_or_default(), &text, "");
+                (tool.compare)(&(tool.read)(&text).unwrap_or_default(), &Indexed::new(&text), "");
             }
         }
     }
