@@ -190,15 +190,15 @@ fn no_copy_of_the_work_outlives_a_signal() {
     let repo = Sandbox::with_hooks();
     repo.write("a.py", leak());
     repo.advance(5000);
-    let (hold, held) = (repo.base.join("hold"), repo.base.join("held"));
-    let (hold_name, held_name) = (hold.display(), held.display());
-    let waits = format!("touch {held_name}; while test -e {hold_name}; do sleep 0.02; done");
+    let (hold, mark) = (repo.base.join("hold"), repo.base.join("mark"));
+    let (hold_name, mark_name) = (hold.display(), mark.display());
+    let waits = format!("touch {mark_name}; while test -e {hold_name}; do sleep 0.02; done");
     spy_on_git(&repo, &format!("if test \"$1\" = diff-index; then {waits}; fi"));
     let copies = || fs::read_dir(repo.base.join("tmp")).unwrap().count();
     for (name, number, left) in [("TERM", 15, 0), ("HUP", 1, 0), ("KILL", 9, 1)] {
         fs::write(&hold, "").unwrap();
         let mut tick = repo.command(JARVIS).arg("tick").stdout(Stdio::null()).spawn().unwrap();
-        eventually("the copy is made", || fs::remove_file(&held).is_ok());
+        eventually("the copy is made", || fs::remove_file(&mark).is_ok());
         repo.jarvis("wait").ok();
         assert_eq!(copies(), 1, "a copy that is in use stays");
         repo.sh(&format!("kill -s {name} {}", tick.id())).ok();
