@@ -15,7 +15,9 @@ fn open(repo: &Sandbox) -> Screen {
 /// A repository with one finding in each of these files, which are not committed.
 fn with_findings(names: &[&str]) -> Sandbox {
     let repo = Sandbox::with_hooks();
-    names.iter().for_each(|name| repo.write(name, BUGGY));
+    for name in names {
+        repo.write(name, BUGGY);
+    }
     repo.jarvis("review").ok();
     repo
 }
