@@ -1,5 +1,7 @@
 //! The detail of one item. `jarvis ui --detail` makes it, in the item's repository.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 
 use super::row;
@@ -64,9 +66,9 @@ fn alert(cx: &Context, page: &mut Page, alert: &Alert) -> Result<()> {
     if !fix.is_empty() {
         page.parts(&[(DIM, "\nfix: "), (PLAIN, fix)]);
     }
-    let is_named =
-        |log: &Log| [message, fix].iter().any(|it| it.contains(&format!("{}.log", log.id)));
-    show_logs(page, logs::list(cx).into_iter().filter(is_named))
+    let named =
+        logs::list(cx).into_iter().filter(|log| is_named(log, message) || is_named(log, fix));
+    show_logs(page, named)
 }
 
 fn finding(cx: &Context, page: &mut Page, located: &Located, item: &Item) {
@@ -150,48 +152,51 @@ fn question(cx: &Context, page: &mut Page, question: &Question) -> Result<()> {
         DIM,
         "\"allow\" lets the loop go on, \"cancel\" ends it, and other words go to the agent.\n",
     );
-    agent(cx, page, name)
-}
-
-fn agent(cx: &Context, page: &mut Page, name: &str) -> Result<()> {
     if let Some(report) = loops::report(cx, name)? {
-        report.render_as(page, report.verdict.name());
+        report.render_grounds(page, true);
+        report.render_options(page);
     }
     show_logs(page, logs::of_loop(cx, name).into_iter().take(1))
 }
 
 fn work(cx: &Context, page: &mut Page, work: &Work) -> Result<()> {
-    if work.activity == Activity::Agent {
-        return agent(cx, page, &work.name);
+    let is_loop = work.activity == Activity::Agent;
+    if let Some(report) = is_loop.then(|| loops::report(cx, &work.name)).transpose()?.flatten() {
+        report.render_as(page, report.verdict.name());
+    } else {
+        page.styled(STRONG, row::title_of(work));
+        page.styled(if work.stage == Stage::Failed { BAD } else { PLAIN }, redact(&work.detail));
     }
-    page.styled(STRONG, row::title_of(work));
-    page.styled(if work.stage == Stage::Failed { BAD } else { PLAIN }, redact(&work.detail));
-    let mut all = logs::list(cx);
-    all.retain(|log| match (work.activity, work.stage) {
-        (_, Stage::Waiting) => false,
+    let failed = failed_logs(cx, work)?;
+    let is_its = |log: &Log| match (work.activity, work.stage) {
+        (Activity::Agent, _) => log.kind == "agent" && log.name == work.name,
+        (_, Stage::Waiting) | (Activity::Model | Activity::Pass, _) => false,
         (Activity::Gates, Stage::Running) => {
             log.id.starts_with("gates/") && Some(log.at) >= work.since
         }
+        (Activity::Gates, Stage::Failed) => is_named(log, &failed),
         (Activity::Deploy, _) => log.kind == "deploy",
         (Activity::Job, _) => log.kind == "job" && log.name == work.name,
-        _ => false,
-    });
-    if work.activity == Activity::Gates && work.stage == Stage::Failed {
-        let failed =
-            cx.journal()?.branch_gate(&work.name)?.map(|it| cx.repo.commit(it.tip.as_str()));
-        let tree = failed.transpose()?.map(|it| it.tree);
-        let mut runs = cx.journal()?.gate_times(200)?.into_iter();
-        let run = runs.find(|it| Some(&it.tree) == tree.as_ref() && it.outcome == Outcome::Failed);
-        let path = run.and_then(|it| it.log).unwrap_or_default();
-        all = logs::list(cx)
-            .into_iter()
-            .filter(|log| path.ends_with(&format!("{}.log", log.id)))
-            .collect();
-    } else if work.activity != Activity::Gates {
-        all.truncate(1);
-    }
+    };
+    // Gates run side by side, so each has its latest log. All else has one at a time.
+    let (mut all, mut names) = (logs::list(cx), BTreeSet::new());
+    all.retain(|log| is_its(log) && names.insert((log.kind == "gate").then(|| log.name.clone())));
     // The one last written to comes last, where the screen follows it.
     show_logs(page, all.into_iter().rev())
+}
+
+/// The paths of the logs of the gates that failed on a branch's tip, a line for each.
+fn failed_logs(cx: &Context, work: &Work) -> Result<String> {
+    let is_failure = (work.activity, work.stage) == (Activity::Gates, Stage::Failed);
+    let gate = cx.journal()?.branch_gate(&work.name)?.filter(|_| is_failure);
+    let Some(gate) = gate else { return Ok(String::new()) };
+    let (tree, runs) = (cx.repo.commit(gate.tip.as_str())?.tree, cx.journal()?.gate_times(200)?);
+    let failed = runs.into_iter().filter(|it| it.tree == tree && it.outcome == Outcome::Failed);
+    Ok(failed.filter_map(|it| it.log).collect::<Vec<_>>().join("\n"))
+}
+
+fn is_named(log: &Log, text: &str) -> bool {
+    text.contains(&format!("{}.log", log.id))
 }
 
 fn show_logs(page: &mut Page, logs: impl Iterator<Item = Log>) -> Result<()> {

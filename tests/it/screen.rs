@@ -74,7 +74,12 @@ fn a_key_never_acts_on_an_item_that_slid_under_the_cursor() {
     screen.shows("▌gone     b.py:2").press("d").shows("That item has gone");
     screen.press("jddd").shows("▌gone     c.py:2");
     assert_eq!(open_paths(&repo), ["a.py"]);
-    screen.press("u").shows("at c.py:2 again?").press("y").shows("▌high     c.py:2");
+    screen
+        .shows("u undo")
+        .press("u")
+        .shows("at c.py:2 again?")
+        .press("y")
+        .shows("▌high     c.py:2");
 
     screen.press("D").shows("because:");
     repo.write("c.py", "");
@@ -297,6 +302,39 @@ fn a_failed_gate_shows_its_log_with_or_without_its_alert() {
         .shows("refund 2 is wrong");
     repo.write("../home/fixed", "");
     screen.press("ry").shows("All is well");
+}
+
+#[test]
+fn a_loop_that_asks_is_one_item_and_takes_its_answer() {
+    let repo = Sandbox::with_hooks();
+    repo.configure("agent = { backend = 'command', run = 'echo Pondering' }\n");
+    repo.write(
+        "loop.md",
+        "Write cart\n\n```toml\npass = [{ name = 'made', run = 'false' }]\n```\n",
+    );
+    repo.commit("Ask for a cart").ok();
+    repo.sh("jarvis loop approve --yes && jarvis loop run").exits(3);
+    let mut screen = open(&repo);
+    screen.shows("All 1").shows("other words go to the agent").press("\rG").shows("Pondering");
+    screen.press("hacancel\r").shows("✓ Answered q1").shows("All is well");
+    assert_eq!(repo.json("loop status")["verdict"], "cancelled");
+}
+
+#[test]
+fn a_deploy_is_followed_and_its_log_stays_in_view_when_it_ends() {
+    let repo = Sandbox::with_hooks();
+    repo.stand_in("build", "echo Compiling; until [ -e ~/go ]; do sleep 0.1; done; echo Linked");
+    let policy =
+        "gates.tests.run = 'true'\nmerge = [{ into = ['main'], tier = 3, gates = ['tests'] }]";
+    repo.configure(&format!("{policy}\nredeploy = {{ build = 'build' }}\n"));
+    repo.commit("Deploy").ok();
+    eventually("it builds", || repo.jarvis("logs build").stdout.contains("Compiling"));
+    let mut screen = open(&repo);
+    screen.shows("▌running  deploy of main").press("\r").shows("Compiling");
+    repo.jarvis("alerts raise The list is not empty").ok();
+    screen.shows("All 2");
+    repo.write("../home/go", "");
+    screen.shows("no longer listed").shows("Linked");
 }
 
 #[test]
