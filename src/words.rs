@@ -76,8 +76,24 @@ pub fn is_near_miss(name: &str, other: &str) -> bool {
         && name.chars().next() == other.chars().next()
         && !(name.starts_with(other) || other.starts_with(name))
         && !other.ends_with(['?', '!', '='])
+        && (is_one_edit(name, other) || recased())
         && letters(name).ne(letters(other))
-        && (recased() || strsim::osa_distance(name, other) == 1)
+}
+
+/// Whether two names differ by one letter too many, too few or wrong, or by two that changed places.
+fn is_one_edit(one: &str, other: &str) -> bool {
+    let shared: usize =
+        one.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|it| it.0.len_utf8()).sum();
+    let (one, other) = (&one[shared..], &other[shared..]);
+    let (mut after_one, mut after_other) = (one.chars(), other.chars());
+    let (first, second) = (after_one.next(), after_other.next());
+    let (rest, other_rest) = (after_one.as_str(), after_other.as_str());
+    first != second
+        && (rest == other_rest
+            || rest == other
+            || one == other_rest
+            || (after_one.next(), after_other.next()) == (second, first)
+                && after_one.eq(after_other))
 }
 
 #[cfg(test)]
@@ -91,6 +107,15 @@ mod tests {
         assert_eq!(near_miss("records", ["record", "Records"]), None);
         assert_eq!(near_miss("server2", ["server1"]), None);
         assert_eq!(near_miss("strdup", ["xstrdup"]), None);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn one_edit_is_a_distance_of_one(one in "[abé]{0,4}", other in "[abé]{0,4}") {
+            assert_eq!(is_one_edit(&one, &other), strsim::osa_distance(&one, &other) == 1);
+        }
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Definition, Import, Model, Node};
+use super::{Definition, Import, Model, Node, NodeId};
+use crate::memo::Memo;
 
 /// Positions in a list, by name.
 type Positions = HashMap<String, Vec<usize>>;
@@ -111,6 +112,19 @@ impl<'a> Node<'a> {
     #[track_caller]
     pub fn once<T: Any + Send + Sync>(self, make: impl FnOnce() -> T) -> Arc<T> {
         self.model().built.facts.get(self.id(), make)
+    }
+
+    /// Whether any ancestor passes a test, which is put to each of them once for all its descendants.
+    #[track_caller]
+    pub fn has_ancestor(self, test: &dyn Fn(Self) -> bool) -> bool {
+        let site = self.model().once(Memo::<NodeId>::default);
+        self.has_ancestor_by(&site, test)
+    }
+
+    fn has_ancestor_by(self, known: &Memo<NodeId>, test: &dyn Fn(Self) -> bool) -> bool {
+        let parent = self.parent();
+        !self.is_root()
+            && *known.get(parent.id(), || test(parent) || parent.has_ancestor_by(known, test))
     }
 
     /// Whether its text holds a needle.

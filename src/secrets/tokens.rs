@@ -109,7 +109,11 @@ pub(super) fn find(line: &str) -> Vec<Secret> {
             at += if bytes[at..].starts_with(b"\\n") { 2 } else { 1 };
             continue;
         }
-        let unbroken = bytes[at..at + SHORTEST].iter().all(|it| With("-_./+=:").holds(*it));
+        let in_token = |it: &u8| {
+            it.is_ascii_alphanumeric()
+                || matches!(it, b'-' | b'_' | b'.' | b'/' | b'+' | b'=' | b':')
+        };
+        let unbroken = bytes[at..at + SHORTEST].iter().all(in_token);
         let forms = [prefixed, telegram, github_app];
         let token = unbroken.then(|| forms.iter().find_map(|form| form(line, at))).flatten();
         let secret = token.or_else(|| dotenvx(line, at));
@@ -125,7 +129,9 @@ pub(super) fn find(line: &str) -> Vec<Secret> {
 fn prefixed(line: &str, at: usize) -> Option<Secret> {
     let (before, word) = line.split_at(at);
     FORMATS.iter().find_map(|Format(kind, prefixes, alphabet, length, certainty)| {
-        let prefix = prefixes.iter().find(|prefix| word.starts_with(**prefix))?;
+        let prefix = prefixes
+            .iter()
+            .find(|it| it.bytes().next() == word.bytes().next() && word.starts_with(**it))?;
         let rest = &word[prefix.len()..word.floor_char_boundary(LONG)];
         let body = run_of(rest, |byte| alphabet.holds(byte)).trim_end_matches('.');
         let ends = !rest[body.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());

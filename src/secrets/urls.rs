@@ -3,7 +3,8 @@
 use super::{Certainty, Secret, is_placeholder, run_of};
 
 pub(super) fn find(line: &str) -> impl Iterator<Item = Secret> {
-    line.match_indices("://").filter_map(|(at, _)| {
+    let colons = memchr::memchr_iter(b':', line.as_bytes());
+    colons.filter(|at| line[*at..].starts_with("://")).filter_map(|at| {
         let start = at + "://".len();
         let authority =
             run_of(&line[start..], |byte| byte.is_ascii_graphic() && !b"/\"'`\\".contains(&byte));

@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow};
 use super::Step;
 use super::selection::Selection;
 use crate::git::Match;
+use crate::indexed::Indexed;
 use crate::paths;
 use crate::review::change::{Change, Search};
 use crate::words::has_word;
@@ -34,7 +35,9 @@ pub fn mentions<'a>(change: &'a Change, word: &str) -> Result<Vec<&'a Match>> {
     if needles.iter().all(|it| it != word) {
         return Ok(Vec::new());
     }
-    Ok(found.iter().filter(|it| has_word(&it.text, word)).collect())
+    let texts = change.once("", || Ok(Indexed::of_lines(found.iter().map(|it| &it.text))))?;
+    let holding = texts.lines_with(word).map(|(number, _)| &found[number - 1]);
+    Ok(holding.filter(|it| has_word(&it.text, word)).collect())
 }
 
 fn needles(change: &Change) -> Vec<String> {

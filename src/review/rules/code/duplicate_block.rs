@@ -40,22 +40,34 @@ fn line_runs(edit: &super::edit::Edit) -> Vec<LineRun> {
         edit.introduced().filter(|it| it.is_statement() && !it.is_comment() && !it.is_in_test());
     let mut starts: Vec<usize> = statements.map(Node::line).collect();
     starts.dedup();
-    let mut found = Vec::new();
-    for (at, &line) in starts.iter().enumerate() {
-        let run = (line..).take_while(|it| edit.file.adds(*it)).take(LINES * 4);
-        let is_code = |it: &usize| {
-            edit.line(*it).len() > 3
-                && !edit.line(*it).starts_with(edit.language.syntax.line_comment)
-        };
-        let window: Vec<usize> = run.filter(is_code).take(LINES).collect();
-        let Some(&last_line) = window.get(LINES - 1) else { continue };
-        if starts.get(at + LINES / 2).is_some_and(|it| *it <= last_line) {
-            let mut hasher = DefaultHasher::new();
-            window.iter().map(|it| edit.line(*it)).collect::<Vec<_>>().hash(&mut hasher);
-            found.push(LineRun { digest: hasher.finish(), line, last_line });
-        }
-    }
-    found
+    // The lines that count, each with a digest of its text.
+    let is_code =
+        |line: &str| line.len() > 3 && !line.starts_with(edit.language.syntax.line_comment);
+    let added =
+        edit.file.hunks.iter().flat_map(|it| it.added.clone()).filter(|_| !starts.is_empty());
+    let (numbers, digests): (Vec<usize>, Vec<u64>) =
+        added.filter(|it| is_code(edit.line(*it))).map(|it| (it, digest(edit.line(it)))).unzip();
+    let run = |(at, &line): (usize, &usize)| {
+        let first = numbers.partition_point(|it| *it < line);
+        let last_line = *numbers.get(first + LINES - 1)?;
+        let is_run = last_line < line + LINES * 4
+            && starts.get(at + LINES / 2).is_some_and(|it| *it <= last_line)
+            && is_all_added(edit, line, last_line);
+        is_run.then(|| LineRun { digest: digest(&digests[first..first + LINES]), line, last_line })
+    };
+    starts.iter().enumerate().filter_map(run).collect()
+}
+
+/// Two hunks may follow each other with no line between them.
+fn is_all_added(edit: &super::edit::Edit, first: usize, last: usize) -> bool {
+    let hunks = std::iter::successors(edit.hunk_of(first), |it| edit.hunk_of(it.added.end));
+    hunks.take(LINES * 4).any(|it| it.added.contains(&last))
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn check(change: &Change) -> Vec<Hit> {

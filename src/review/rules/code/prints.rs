@@ -116,7 +116,7 @@ pub fn is_meant(call: Node) -> bool {
                 && listed("show display prompt summary banner help version output report", word))
     };
     let is_for_output = |name: &str| split_identifier(name).iter().any(prints);
-    call.ancestors().any(|around| {
+    let shows_it = |around: Node| {
         let condition = around.condition().map_or("", Node::text);
         (call.language().debugging.is_handler)(around)
             || around.build_condition().is_some_and(is_for_output)
@@ -124,5 +124,6 @@ pub fn is_meant(call: Node) -> bool {
             || around
                 .defines()
                 .is_some_and(|(name, kind)| kind == DefinitionKind::Function && is_for_output(name))
-    })
+    };
+    call.has_ancestor(&shows_it)
 }

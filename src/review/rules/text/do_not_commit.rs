@@ -70,7 +70,11 @@ fn notes(change: &Change) -> Vec<Hit> {
 
 /// What follows the first comment sign that is outside quotes.
 fn comment(line: &str) -> Option<&str> {
-    let start = ["//", "#", "/*", "<!--", "-- "].iter().filter_map(|sign| line.find(sign)).min()?;
+    let is_sign =
+        |rest: &str| ["//", "#", "/*", "<!--", "-- "].iter().any(|it| rest.starts_with(it));
+    let mut bytes = line.bytes().enumerate();
+    let (start, _) = bytes
+        .find(|(at, byte)| matches!(byte, b'/' | b'#' | b'<' | b'-') && is_sign(&line[*at..]))?;
     let is_quoted =
         ['"', '\'', '`'].iter().any(|quote| line[..start].matches(*quote).count() % 2 == 1);
     (!is_quoted).then(|| &line[start..])
@@ -91,8 +95,9 @@ fn is_note(comment: &str) -> bool {
             .is_some_and(|rest| ["", " this", " code", " codes"].contains(&rest))
     };
     let unquoted = |at: usize| !lower[..at].ends_with(['"', '`', '\'', '-']);
-    ALONE.iter().any(|it| lower.find(it).is_some_and(unquoted) && (is_all(it) || is_shouted(it)))
-        || ANYWHERE.iter().any(|it| {
-            lower.contains(it) && places(&lower, it).any(|(before, _)| unquoted(before.len()))
-        })
+    ALONE.iter().any(|it| {
+        lower.contains(it) && lower.find(it).is_some_and(unquoted) && (is_all(it) || is_shouted(it))
+    }) || ANYWHERE.iter().any(|it| {
+        lower.contains(it) && places(&lower, it).any(|(before, _)| unquoted(before.len()))
+    })
 }

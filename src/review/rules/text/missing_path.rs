@@ -1,5 +1,6 @@
 //! Configured paths that point at nothing in the tree.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use anyhow::Result;
@@ -187,12 +188,15 @@ fn holds_own_scripts(text: &Indexed, target: &str, namesakes: &SameNamed<'_>) ->
 
 /// Paths in strings, outside imports, which have a rule of their own.
 fn quoted_paths<'a>(file: &ChangedFile, line: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_open = !paths::is_prose(&file.path)
-        && !references::is_comment(line)
-        && !references::is_import(line);
-    let strings = line.split(['"', '\'']).skip(1).step_by(2).filter(move |_| is_open);
-    strings.filter(|it| {
-        references::is_literal(it) && !it.starts_with('/') && !paths::extension(it).is_empty()
+    let is_open =
+        LazyCell::new(move || !references::is_comment(line) && !references::is_import(line));
+    let is_prose = paths::is_prose(&file.path);
+    let strings = line.split(['"', '\'']).skip(1).step_by(2).filter(move |_| !is_prose);
+    strings.filter(move |it| {
+        !paths::extension(it).is_empty()
+            && references::is_literal(it)
+            && !it.starts_with('/')
+            && *is_open
     })
 }
 

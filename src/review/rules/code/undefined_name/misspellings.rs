@@ -13,7 +13,8 @@ const MOST_MEMBERS: usize = 300;
 
 /// `self.recieve` or `--verbsoe`, where the file spells the right word and nothing else spells this.
 pub fn misspelt(edit: &Edit, model: &Model) -> Vec<Unbound> {
-    let in_token = |c: char| is_word_char(c) || edit.language.names.extra_characters.contains(c);
+    let extra = edit.language.names.extra_characters;
+    let in_token = |c: char| is_word_char(c) || extra.chars().any(|it| it == c);
     let tokens = LazyCell::new(|| {
         let all: HashSet<&str> =
             model.text.split(|c| !in_token(c)).filter(|it| it.len() > 4).collect();

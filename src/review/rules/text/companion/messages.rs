@@ -71,7 +71,10 @@ fn holds(catalog: &Indexed, key: &str) -> bool {
 
 /// The keys that are asked for with no default text. Plain words are their own default.
 fn keys(text: &str) -> impl Iterator<Item = &str> {
-    let calls = CALLS.into_iter().flat_map(move |call| text.match_indices(call));
+    let calls = CALLS
+        .into_iter()
+        .filter(move |call| text.contains(call))
+        .flat_map(move |call| text.match_indices(call));
     calls.filter(|(at, _)| !text[..*at].ends_with(is_word_char)).filter_map(|(at, call)| {
         let (key, rest) =
             text[at + call.len()..].strip_prefix(['"', '\''])?.split_once(['"', '\''])?;

@@ -61,7 +61,8 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
         let is_old = |it: &&crate::git::Match| {
             change.file(&it.path).is_none_or(|file| !file.adds(it.line) || file.is_moved(it.line))
         };
-        if mentions(change, &found.needle())?.iter().any(is_old) {
+        let needle = found.needle();
+        if *change.once(&needle, || Ok(mentions(change, &needle)?.iter().any(is_old)))? {
             continue;
         }
         if !Accepted::is_accepted(change, path, line, found.word)? {
@@ -75,15 +76,31 @@ fn check(change: &Change) -> Result<Vec<Hit>> {
 fn misspellings(change: &Change) -> Vec<Misspelling<'_>> {
     let mut known = HashMap::new();
     let files = change.reviewable().filter(|it| reading::is_english_file(&it.path));
-    files.flat_map(|file| in_file(file, &mut known)).collect()
+    // The search and the check both ask.
+    files
+        .flat_map(|file| {
+            let all =
+                change.once(&file.path, || Ok(suspects(file, &mut known))).unwrap_or_default();
+            in_file(file, &all)
+        })
+        .collect()
 }
 
-fn in_file<'a>(
+/// One place where a word of the dictionary stands.
+struct Suspect {
+    number: usize,
+    /// The bytes of its line in the text, and its own in that line.
+    line: Range<usize>,
+    span: Range<usize>,
+    corrections: &'static str,
+    audience: Audience,
+}
+
+fn suspects<'a>(
     file: &'a ChangedFile,
     known: &mut HashMap<&'a str, Option<&'static str>>,
-) -> Vec<Misspelling<'a>> {
-    let (reader, mut found) = (Reader::of(file), Vec::<Misspelling>::new());
-    let mut positions = HashMap::new();
+) -> Vec<Suspect> {
+    let (reader, mut found) = (Reader::of(file), Vec::new());
     for (number, line) in file.fresh_lines().filter(|(_, line)| line.len() < LONGEST_LINE) {
         for span in reading::word_spans(line) {
             let word = &line[span.clone()];
@@ -92,15 +109,31 @@ fn in_file<'a>(
                 continue;
             };
             let Some(audience) = reader.audience(line, &span) else { continue };
-            let places = vec![(number, line, span)];
-            let new = Misspelling { file, word, corrections, audience, places };
-            let at = *positions.entry(word.to_ascii_lowercase()).or_insert(found.len());
-            match found.get_mut(at) {
-                Some(same) if audience < same.audience => *same = new,
-                Some(same) if audience == same.audience => same.places.extend(new.places),
-                Some(_) => {}
-                None => found.push(new),
-            }
+            let start = line.as_ptr().addr() - file.new_text().as_ptr().addr();
+            found.push(Suspect {
+                number,
+                line: start..start + line.len(),
+                span,
+                corrections,
+                audience,
+            });
+        }
+    }
+    found
+}
+
+fn in_file<'a>(file: &'a ChangedFile, suspects: &[Suspect]) -> Vec<Misspelling<'a>> {
+    let (mut found, mut positions) = (Vec::<Misspelling>::new(), HashMap::new());
+    for &Suspect { number, ref line, ref span, corrections, audience } in suspects {
+        let line = &file.new_text()[line.clone()];
+        let (word, places) = (&line[span.clone()], vec![(number, line, span.clone())]);
+        let new = Misspelling { file, word, corrections, audience, places };
+        let at = *positions.entry(word.to_ascii_lowercase()).or_insert(found.len());
+        match found.get_mut(at) {
+            Some(same) if audience < same.audience => *same = new,
+            Some(same) if audience == same.audience => same.places.extend(new.places),
+            Some(_) => {}
+            None => found.push(new),
         }
     }
     if !found.is_empty() {

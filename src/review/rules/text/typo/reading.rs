@@ -115,8 +115,9 @@ impl<'a> Reader<'a> {
             5 => is_capital && (!is_sentence_start || !is_in_phrase) || !is_text,
             _ => false,
         };
+        // The next step may parse the file.
+        (!is_short).then_some(())?;
         let audience = match self.lexeme(line, span.start) {
-            _ if is_short => return None,
             Some(Lexeme::Comment) => Audience::Developer,
             Some(Lexeme::Unread) if is_comment(line) && !paths::is_prose(&self.file.path) => {
                 Audience::Developer
