@@ -1,6 +1,7 @@
 """A scratch home, repositories in it, and interleaved timing."""
 
 import os
+import resource
 import shlex
 import shutil
 import statistics
@@ -66,6 +67,14 @@ class Bench:
         if done.returncode or expect not in said:
             sys.exit(f"`{line}` in {cwd} exited with {done.returncode}; expected {expect!r} in:\n{said}")
         return elapsed * 1000
+
+    def processor_time(self, line: str, cwd: Path, longest: int) -> tuple[float, str]:
+        """The milliseconds that a command and its children compute, at most `longest` seconds, and its output."""
+        start = resource.getrusage(resource.RUSAGE_CHILDREN)
+        limited = f"ulimit -t {longest}; exec {line}"
+        done = subprocess.run(limited, shell=True, cwd=cwd, env=self.env, text=True, capture_output=True, check=False)
+        end = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return (end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime) * 1000, done.stdout
 
     def megabytes(self, line: str, cwd: Path) -> float:
         """The peak resident memory of the largest process that a command runs."""

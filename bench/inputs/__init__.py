@@ -1,0 +1,1 @@
+"""The changes that bench/growth reviews."""
