@@ -69,7 +69,7 @@ mod tests {
             let keys = ["b", "Key", "z", "key", "keys", "Key"].map(str::to_owned).into_iter();
             let entries: Entries<usize> =
                 keys.chain((0..others).map(|it| format!("k{it}"))).zip(0..).collect();
-            let found = Vec::from_iter(entries.in_any_case("KEY"));
+            let found = entries.in_any_case("KEY").collect::<Vec<_>>();
             assert_eq!(found, [("Key", &1), ("key", &3), ("Key", &5)]);
             assert_eq!(entries.in_any_case("ke").count(), 0);
         }
