@@ -32,5 +32,5 @@ pub fn run(launch: &Launch, args: &Args) -> Result<Exit> {
     if std::io::stdin().is_terminal() {
         ui::note("this server is for an editor to start: the manual's page on editors shows how");
     }
-    crate::lsp::serve()
+    Ok(crate::lsp::serve())
 }

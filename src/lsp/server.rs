@@ -73,7 +73,7 @@ struct Server {
 }
 
 /// Serves until the editor says `exit`, or closes the input.
-pub fn serve() -> Result<Exit> {
+pub fn serve() -> Exit {
     let (sender, events) = mpsc::channel();
     let (input, changes) = (sender.clone(), sender.clone());
     thread::spawn(move || read_messages(&input));
@@ -81,7 +81,7 @@ pub fn serve() -> Result<Exit> {
     let is_over = AtomicBool::new(false);
     let (sender, is_cancelled) = (&sender, &|| is_over.load(Ordering::Relaxed));
     // The scope waits for the jobs, each of which ends its child once all is over.
-    Ok(thread::scope(|scope| {
+    thread::scope(|scope| {
         while let Ok(first) = events.recv() {
             // Whatever has come meanwhile goes first, so that a burst is answered once.
             std::iter::once(first).chain(events.try_iter()).for_each(|it| server.handle(it));
@@ -97,7 +97,7 @@ pub fn serve() -> Result<Exit> {
         }
         is_over.store(true, Ordering::Relaxed);
         if let Phase::Ended(exit) = server.phase { exit } else { Exit::Passed }
-    }))
+    })
 }
 
 fn read_messages(events: &Sender<Event>) {
