@@ -1,6 +1,8 @@
 """What is measured, each with its bar."""
 
+import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +40,18 @@ def edit_three(bench: Bench, repo: Path, number: int) -> None:
     bench.output("git add -u", repo)
 
 
+def append_functions(bench: Bench, repo: Path, number: int) -> None:
+    """Adds a function to three large Python files: Click's, or else the largest."""
+    paths = [repo / name for name in bench.output("git ls-files '*.py'", repo).splitlines()]
+    paths.sort(key=lambda path: (path.name in ("core.py", "utils.py", "types.py"), path.stat().st_size, path))
+    if len(paths) < 3:
+        sys.exit(f"{bench.real} needs three Python files")
+    for path in paths[-3:]:
+        with path.open("a") as file:
+            file.write(f"\n\ndef added_to_{path.stem}_{number}(value: int) -> int:\n    return value + {number}\n")
+    bench.output("git add -u", repo)
+
+
 def commit(bench: Bench) -> None:
     repos = {"no hooks": bench.clone(bench.real, "plain"), "jarvis": bench.clone(bench.real, "jarvis", True)}
     for index, (name, (programs, file, text, install)) in enumerate(peers.SETUPS.items()):
@@ -46,19 +60,20 @@ def commit(bench: Bench) -> None:
             (repo / file).write_text(text)
             bench.output(f"git add -f {file} && git commit -qm Config && {install}", repo)
 
-    def turn(repo: Path, number: int) -> float:
-        edit_three(bench, repo, number)
+    def turn(edit: Callable[[Bench, Path, int], None], repo: Path, number: int) -> float:
+        edit(bench, repo, number)
         elapsed = bench.milliseconds("git commit -q -m Edit", repo)
         bench.settle(repo)
         return elapsed
 
-    times = bench.medians({name: partial(turn, repo) for name, repo in repos.items()}, bench.rounds)
-    for name, median in times.items():
-        prek = times.get("prek, six built-in checks")
-        if name == "jarvis" and prek:
-            bench.ratio("commit of three files: jarvis", median, prek, "prek", 1.5)
-        else:
-            bench.row(f"commit of three files: {name}", f"{median:.1f} ms")
+    for what, edit in (("a line in three files", edit_three), ("a function in three large files", append_functions)):
+        times = bench.medians({name: partial(turn, edit, repo) for name, repo in repos.items()}, bench.rounds)
+        for name, median in times.items():
+            prek = times.get("prek, six built-in checks")
+            if name == "jarvis" and prek:
+                bench.ratio(f"commit of {what}: jarvis", median, prek, "prek", 1)
+            else:
+                bench.row(f"commit of {what}: {name}", f"{median:.1f} ms")
 
 
 def quiet(bench: Bench) -> None:

@@ -40,6 +40,28 @@ else
     # The git that runs this hook stays the one that reads its repository.
     export PATH="${GIT_EXEC_PATH:+$GIT_EXEC_PATH:}$jarvis_path${PATH:+:$PATH}"
 fi
+
+# If this git has run pre-commit, that has said all there is to say, but for what a trailer brings.
+# Then post-commit only starts the worker, and git need not wait for that.
+jarvis_note=$jarvis_git/jarvis-hooks/pre-commit.last-git
+if [ "$jarvis_hook" = pre-commit ]; then
+    { echo "$PPID" 1<>"$jarvis_note"; } 2>/dev/null || :
+elif [ "$jarvis_hook" = post-commit ] && [ -x "$jarvis_binary" ] &&
+    { read -r jarvis_noted <"$jarvis_note"; } 2>/dev/null && [ "$jarvis_noted" = "$PPID" ]; then
+    {
+        while read -r jarvis_line; do
+            case $jarvis_line in
+                [Cc][Oo]-[Aa][Uu]*) jarvis_noted= ;;
+                *'- >8 -'*) break ;;
+            esac
+        done <"${GIT_DIR:-.git}/COMMIT_EDITMSG"
+    } 2>/dev/null || jarvis_noted=
+    if [ -n "$jarvis_noted" ]; then
+        "$jarvis_binary" hook post-commit unattended </dev/null >/dev/null 2>&1 &
+        exit 0
+    fi
+fi
+
 [ ! -x "$jarvis_binary" ] || exec "$jarvis_binary" hook "$jarvis_hook" "$@"
 ! command -v jarvis >/dev/null || exec jarvis hook "$jarvis_hook" "$@"
 

@@ -22,7 +22,41 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
             Err(_) => utf8_with_latin1(bytes),
         }
     };
-    Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
+    let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
+    Some(if has_returns { text.replace("\r\n", "\n") } else { text })
+}
+
+/// As `split_inclusive('\n')`, at a fraction of the cost on a whole file.
+pub fn lines_with_ends(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    let mut start = 0;
+    let lines =
+        ends.chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end)..end]);
+    lines.filter(|line| !line.is_empty())
+}
+
+/// As `str::lines`, at a fraction of the cost on a whole file.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    lines_with_ends(text).map(|line| {
+        line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
+    })
+}
+
+/// The text without its first lines, which are counted a block at a time.
+pub fn after_lines(text: &str, count: usize) -> &str {
+    let (mut start, mut left) = (0, count);
+    if count == 0 {
+        return text;
+    }
+    for block in text.as_bytes().chunks(1024) {
+        let ends = memchr::memchr_iter(b'\n', block);
+        let found = ends.clone().count();
+        if found >= left {
+            return ends.take(left).last().map_or("", |end| &text[start + end + 1..]);
+        }
+        (start, left) = (start + block.len(), left - found);
+    }
+    ""
 }
 
 /// The code units of UTF-16 text and whether they are big-endian.
@@ -167,6 +201,17 @@ mod tests {
         #[test]
         fn a_quoted_word_is_one_argument(word in "[^\0]*") {
             assert_eq!(shlex::split(&shell_quote(&word)), Some(vec![word.clone()]));
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn the_quick_lines_are_the_usual_ones(text in "[aé\r\n]{0,9}", count in 0..900_usize) {
+            let text = text.repeat(300);
+            assert!(lines(&text).eq(text.lines()));
+            assert!(lines(after_lines(&text, count)).eq(text.lines().skip(count)));
         }
     }
 }

@@ -67,8 +67,10 @@ pub fn run(cx: &Context, ui: Ui, args: Args) -> Result<Exit> {
             ("uncommitted work".to_owned(), DiffRange::work(&cx.repo, &cx.repo.status()?)?, None)
         }
     };
+    let progress = ui::progress::Slow::begin();
     let change = Change::of(&diff_range)?;
-    let mut report = engine::review(cx, &change, &options);
+    let mut report = engine::review(cx, &change, &Options { hurried: true, ..options.clone() });
+    drop(progress);
     if let Some(tip) = tip.as_ref().filter(|_| subject.contains("..")) {
         range::add_passing_secrets(cx, &diff_range, tip, &options, &mut report)?;
     }

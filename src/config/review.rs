@@ -14,7 +14,7 @@ use super::{Globs, Subfolder};
 use crate::clock::Span;
 use crate::finding::Severity;
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Review {
     /// The minimum severity to report: low, medium (the default) or high.
@@ -25,6 +25,16 @@ pub struct Review {
     pub rules: BTreeMap<String, Level>,
     /// Paths that one rule or linter leaves alone, by its id.
     pub ignore: BTreeMap<String, Globs>,
+    /// How long the built-in rules may take while you wait. A merge, a push, CI and the background
+    /// get ten times as long. `secret` and `conflict-marker` are never cut short.
+    pub timeout: Span,
+}
+
+impl Default for Review {
+    fn default() -> Self {
+        let (threshold, exclude, rules, ignore) = Default::default();
+        Self { threshold, exclude, rules, ignore, timeout: Span::seconds(20) }
+    }
 }
 
 impl Review {

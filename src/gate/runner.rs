@@ -1,7 +1,6 @@
 //! Named commands, run side by side in the order that their needs allow.
 
 use std::fs;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -129,7 +128,7 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// Runs as many at once as there are cores. The results are in the order of `tasks`.
     pub fn run(&self, tasks: &[Task]) -> Vec<Ran> {
-        self.run_at_most(std::thread::available_parallelism().map_or(1, NonZero::get), tasks)
+        self.run_at_most(crate::process::cores(), tasks)
     }
 
     fn run_at_most(&self, at_once: usize, tasks: &[Task]) -> Vec<Ran> {

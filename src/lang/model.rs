@@ -28,7 +28,7 @@ impl<'a> Model<'a> {
 
     /// As much of a file as it takes to see every use of a name.
     pub fn around_name(path: &'a str, text: &'a str, name: &str) -> Option<Self> {
-        let holding = (1..).zip(text.lines()).filter(|(_, line)| line.contains(name));
+        let holding = (1..).zip(crate::text::lines(text)).filter(|(_, line)| line.contains(name));
         let lines: Vec<Range<usize>> = holding.map(|(number, _)| number..number + 1).collect();
         Self::around(path, text, &lines)
     }

@@ -31,7 +31,7 @@ pub fn around(
         next += line.len();
         Line { start, indent: line.len() - code.len(), code: code.trim_ascii_end() }
     };
-    let lines: Vec<Line> = text.split_inclusive('\n').map(describe).collect();
+    let lines: Vec<Line> = crate::text::lines_with_ends(text).map(describe).collect();
     let (mut parts, mut from, mut at) = (Vec::new(), 0, 0);
     while at < lines.len() {
         let untouched = |body: &Range<usize>| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 const ENDING: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
 
@@ -125,4 +125,12 @@ pub fn leaving_ctrl_c<T>(work: impl FnOnce() -> T) -> T {
     SIGNALS.ctrl_c.store(false, Ordering::SeqCst);
     SIGNALS.lent.store(false, Ordering::SeqCst);
     value
+}
+
+/// A shell's background job ignores these, and so would every gate and service that descends from it.
+/// A signal that is caught instead is back at its default in a child.
+pub fn heed_keyboard_signals() {
+    for signal in [SIGINT, SIGQUIT] {
+        let _ = signal_hook::flag::register(signal, Arc::default());
+    }
 }

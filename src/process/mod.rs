@@ -12,13 +12,21 @@ mod table;
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 pub use ancestry::ancestor_commands;
 pub use detach::{lower_priority, spawn_detached};
 pub use groups::{Reach, Record, end_orphans, is_child_of_jarvis, record_groups_in};
-pub use interrupt::{Interruptible, interrupted, leaving_ctrl_c};
+pub use interrupt::{Interruptible, heed_keyboard_signals, interrupted, leaving_ctrl_c};
 pub use run::{End, Finished, Run, take_logged};
 pub use scratch::Scratch;
+
+/// How many threads can run at once. Finding out reads several files, so it is done once.
+pub fn cores() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}
 
 /// What git sets for a hook. A child that inherited these would act on the user's repository.
 const REPOSITORY_VARIABLES: [&str; 26] = [

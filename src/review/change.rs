@@ -11,7 +11,7 @@ mod parsed;
 mod stream;
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
@@ -34,7 +34,19 @@ const TEXT_BUDGET: u64 = 64 << 20;
 /// The largest file that is read on request, such as a lockfile.
 const TEXT_LIMIT: u64 = 32 << 20;
 
-pub struct Change {
+/// Cheap to clone, since a rule that overruns keeps one while the review goes on without it.
+#[derive(Clone)]
+pub struct Change(Arc<Parts>);
+
+impl std::ops::Deref for Change {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+pub struct Parts {
     pub diff_range: DiffRange,
     pub before: Tree,
     pub after: Tree,
@@ -97,7 +109,7 @@ impl Change {
             files.push(file);
         }
         mark_moved_lines(&mut files);
-        let mut change = Self {
+        let mut change = Self(Arc::new(Parts {
             before: Tree::new(repo, Side::Tree(diff_range.before())),
             after: Tree::new(repo, diff_range.after.clone()).including(diff_range.snapshot.clone()),
             diff_range: diff_range.clone(),
@@ -110,12 +122,21 @@ impl Change {
             rule_state: OnceLock::new(),
             uncaptured: Vec::new(),
             gaps: gaps::Gaps::default(),
-        };
+        }));
         let too_large = change.left_out_as(Uncaptured::TooLarge);
         let on_disk = too_large.filter_map(|it| ChangedFile::on_disk(diff_range, it, &keep));
-        change.uncaptured = on_disk.collect();
+        change.parts_mut().uncaptured = on_disk.collect();
         attributes::set_aside(&mut change)?;
         Ok(change)
+    }
+
+    fn parts_mut(&mut self) -> &mut Parts {
+        Arc::get_mut(&mut self.0).expect("a change is complete before any rule reads it")
+    }
+
+    fn files_mut(&mut self) -> impl Iterator<Item = &mut ChangedFile> {
+        let Parts { files, uncaptured, .. } = self.parts_mut();
+        files.iter_mut().chain(uncaptured)
     }
 
     /// The files that exist afterwards and whose text is open to every rule.

@@ -3,6 +3,8 @@
 mod findings;
 mod linters;
 
+use std::time::Duration;
+
 use self::findings::{Author, Findings};
 pub use self::linters::drop_echoes;
 use super::change::Change;
@@ -12,6 +14,7 @@ use crate::config::{Config, Globs};
 use crate::context::Context;
 use crate::finding::{Coverage, Report, Severity, Source};
 use crate::outcome::nearest;
+use crate::ui::progress::Slow;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -26,7 +29,12 @@ pub struct Options {
     /// Leaves out the linters, which may be slow.
     pub without_linters: bool,
     pub linters: Linters,
+    /// Whether someone waits for it, and a later review makes up for a rule that overruns.
+    pub hurried: bool,
 }
+
+/// How many times `[review] timeout` a review has that is not hurried.
+const PATIENCE: u32 = 10;
 
 /// Which linters a review runs, of those that the change calls for.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +52,7 @@ pub enum Linters {
 /// The report holds all the others: [`Report::cap`] shortens it for a reader.
 pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     let config = cx.config_or_default();
+    let _progress = Slow::begin();
     let mut skipped_rules = Vec::new();
     let mut wanted = |id: &str| {
         let on = config.review.rules.get(id) != Some(&Level::Off)
@@ -60,7 +69,8 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     change.has_notes.get_or_init(|| config.notes.is_some());
     let built_in: Vec<&Rule> = rules::all().filter(|rule| wanted(rule.id)).collect();
     let mut findings = Findings::new(cx, change, &options.risk, options.threshold);
-    for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change)) {
+    let budget = Duration::from(config.review.timeout) * if options.hurried { 1 } else { PATIENCE };
+    for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change, budget)) {
         let Rule { id, severity, blocks, .. } = **rule;
         findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);
     }

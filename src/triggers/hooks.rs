@@ -37,10 +37,11 @@ pub fn run<'a>(
     let is_off = std::env::var_os("JARVIS").is_some_and(|value| value == "0");
     match hook {
         Hook::PostCommit | Hook::PostMerge | Hook::PostRewrite => {
-            let after_rebase = arguments.first().is_some_and(|cause| cause == "rebase");
+            let cause = arguments.first().map(String::as_str);
+            let after_rebase = cause == Some("rebase");
             // post-commit has already been told of an amend.
             if !is_off && (hook != Hook::PostRewrite || after_rebase) {
-                afterwards(hook, after_rebase, open)?;
+                afterwards(hook, cause, open)?;
             }
             Ok(Exit::Passed)
         }
@@ -96,15 +97,20 @@ fn set_baseline_and_show_notices(cx: &Context) {
 
 fn afterwards<'a>(
     hook: Hook,
-    after_rebase: bool,
+    cause: Option<&str>,
     open: impl Fn() -> Result<&'a Context>,
 ) -> Result<()> {
     let layout =
         Layout::guess(Path::new(".")).map_or_else(|| open().map(|cx| cx.repo.layout()), Ok)?;
     let is_replaying = layout.is_replaying();
     let Layout { root, git_dir, common_dir } = layout;
-    if is_replaying && !after_rebase {
+    if is_replaying && cause != Some("rebase") {
         return Ok(());
+    }
+    // The launcher did not wait for this, and nobody would read what it printed.
+    if cause == Some("unattended") {
+        crate::process::heed_keyboard_signals();
+        return worker::spawn(&root, &[]);
     }
     let message = || std::fs::read_to_string(git_dir.join("COMMIT_EDITMSG")).unwrap_or_default();
     if hook == Hook::PostCommit

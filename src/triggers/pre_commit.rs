@@ -16,20 +16,22 @@ use crate::review::change::Change;
 use crate::review::diff_range::DiffRange;
 use crate::review::engine::{self, Linters, Options};
 use crate::review::{fixes, ledger, mirror};
-use crate::ui::{self, DIM, PLAIN, Page, frame};
+use crate::ui::{self, DIM, PLAIN, Page, frame, progress::Slow};
 
 /// Blocks only for a blocking finding. The journal failing does not change the answer.
 pub(super) fn review(cx: &Context) -> Result<Exit> {
     if cx.config_or_default().commit.fix {
         format(cx).unwrap_or_else(|error| ui::warn_of("the formatters were not applied", &error));
     }
+    let progress = Slow::begin();
     let (diff_range, deltas) = being_committed(cx)?;
     let key = diff_range.key(&deltas);
     let change = Change::of_deltas(&diff_range, deltas)?;
     let left_out = LeftOut::of(cx, &change);
     let (skip, linters) = (context::skipped_by_user(), left_out.the_rest());
-    let options = Options { risk: cx.risk(), skip, linters, ..Options::default() };
+    let options = Options { risk: cx.risk(), skip, linters, hurried: true, ..Options::default() };
     let report = engine::review(cx, &change, &options);
+    drop(progress);
     let to_show = record(cx, &diff_range, &key, &report, &left_out).unwrap_or_else(|error| {
         ui::warn_of("this review was not recorded", &error);
         report.findings.clone()

@@ -204,7 +204,7 @@ impl Look<'_> {
         let report = engine::review(
             cx,
             change,
-            &Options { risk: self.settings.risk.clone(), ..Options::default() },
+            &Options { risk: self.settings.risk.clone(), hurried: true, ..Options::default() },
         );
         for error in &report.errors {
             let text = format!("jarvis: {error} (the review of uncommitted work is incomplete)");

@@ -101,7 +101,7 @@ pub fn print_verbatim(text: &str) {
 
 /// Prints a page on stderr, where hooks and progress print.
 pub fn aside(page: &Page) {
-    let _ = anstream::stderr().write_all(page.as_str().as_bytes());
+    progress::above(|| drop(anstream::stderr().write_all(page.as_str().as_bytes())));
 }
 
 /// One line of housekeeping on stderr.

@@ -1,21 +1,38 @@
 //! A live line for each running command. It shows only in a terminal, and leaves nothing behind.
 
+use std::convert::Infallible;
+use std::io::IsTerminal;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::text::printable;
 
-pub struct Progress(MultiProgress);
+/// One for the process, so that lines from different places do not write over each other.
+static LINES: OnceLock<MultiProgress> = OnceLock::new();
+
+/// Lets `print` write to the terminal above the live lines.
+pub(super) fn above(print: impl FnOnce()) {
+    match LINES.get() {
+        Some(lines) => lines.suspend(print),
+        None => print(),
+    }
+}
+
+pub struct Progress(&'static MultiProgress);
 
 /// Disappears when dropped.
 pub struct Line {
-    _spinner: ProgressBar,
+    spinner: ProgressBar,
 }
 
 impl Progress {
     pub fn begin() -> Self {
-        Self(MultiProgress::new())
+        Self(LINES.get_or_init(MultiProgress::new))
     }
 
     pub fn line(&self, label: &str) -> Line {
@@ -28,7 +45,7 @@ impl Progress {
         if !self.0.is_hidden() {
             spinner.enable_steady_tick(Duration::from_millis(120));
         }
-        Line { _spinner: spinner }
+        Line { spinner }
     }
 }
 
@@ -42,6 +59,7 @@ impl Bar {
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
+        let bar = Progress::begin().0.add(bar);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
@@ -54,5 +72,38 @@ impl Bar {
 
     pub fn say(&self, label: &'static str) {
         self.0.set_message(label);
+    }
+}
+
+const NOTICED_AFTER: Duration = Duration::from_secs(1);
+static IS_REVIEWING: AtomicBool = AtomicBool::new(false);
+
+/// A line for a review, once it has taken a second. Of several within each other, the first counts.
+pub struct Slow(Option<(Sender<Infallible>, JoinHandle<()>)>);
+
+impl Slow {
+    pub fn begin() -> Self {
+        if !std::io::stderr().is_terminal() || IS_REVIEWING.swap(true, Ordering::Relaxed) {
+            return Self(None);
+        }
+        let (going, ended) = channel();
+        let thread = std::thread::Builder::new().spawn(move || {
+            if ended.recv_timeout(NOTICED_AFTER) == Err(RecvTimeoutError::Timeout) {
+                let line = Progress::begin().line("jarvis is reviewing");
+                line.spinner.set_elapsed(NOTICED_AFTER);
+                let _ = ended.recv();
+            }
+        });
+        Self(thread.ok().map(|thread| (going, thread)))
+    }
+}
+
+impl Drop for Slow {
+    fn drop(&mut self) {
+        if let Some((going, thread)) = self.0.take() {
+            drop(going);
+            let _ = thread.join();
+            IS_REVIEWING.store(false, Ordering::Relaxed);
+        }
     }
 }

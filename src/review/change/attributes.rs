@@ -23,7 +23,7 @@ impl Change {
     /// For a change on its way onto `target`: it cannot declare its own files generated or vendored.
     pub fn by_attributes_of(mut self, target: &Oid) -> Result<Self> {
         let is_ours = |reason: &mut &str| ATTRIBUTES.iter().any(|(_, it)| it == reason);
-        for file in self.files.iter_mut().chain(&mut self.uncaptured) {
+        for file in self.files_mut() {
             file.skipped.take_if(is_ours);
             file.left_out.take_if(is_ours);
         }
@@ -65,7 +65,7 @@ fn set_aside_by(change: &mut Change, target: Option<&Oid>) -> Result<()> {
             marked("generated").unwrap_or_else(looks_so).then_some("generated")
         });
     }
-    for (file, reason) in change.files.iter_mut().chain(&mut change.uncaptured).zip(reasons) {
+    for (file, reason) in change.files_mut().zip(reasons) {
         file.skipped = file.skipped.or(reason);
         file.left_out = file.left_out.or(reason);
     }

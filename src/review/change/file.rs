@@ -200,11 +200,11 @@ fn lines_in(
     text: &str,
     ranges: impl Iterator<Item = Range<usize>>,
 ) -> impl Iterator<Item = (usize, &str)> {
-    let (mut lines, mut next) = (text.lines(), 1);
-    ranges.flatten().filter_map(move |number| {
-        let line = lines.nth(number.checked_sub(next)?)?;
-        next = number + 1;
-        Some((number, line))
+    let (mut rest, mut next) = (text, 1);
+    ranges.filter(|it| !it.is_empty()).flat_map(move |range| {
+        rest = text::after_lines(rest, range.start.saturating_sub(next));
+        next = range.start;
+        range.zip(text::lines(rest))
     })
 }
 

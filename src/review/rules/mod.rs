@@ -7,6 +7,8 @@ mod example;
 mod run;
 mod search;
 mod selection;
+mod shared_pass;
+mod task;
 mod text;
 
 use anyhow::Result;

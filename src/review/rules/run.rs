@@ -1,48 +1,62 @@
-//! Runs some rules over a change. Only their steps run, and a panic in a step costs only the rules
-//! that have that step.
+//! Runs some rules over a change. Only their steps run, and a step that panics or overruns costs
+//! only the rules that have that step.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use super::selection::Selection;
+use super::selection::{Failure, Selection};
+use super::task::Task;
 use super::{Hit, Rule, Step, code};
 use crate::review::change::Change;
 
-/// Room for rules that walk deeply nested code.
-const STACK_SIZE: usize = 32 << 20;
+/// What these find does harm that no later review undoes. Their cost is linear in the added text.
+const NEVER_CUT: [&str; 2] = ["secret", "conflict-marker"];
 
-/// Each rule's result, in the rules' order.
-pub fn run(rules: &[&'static Rule], change: &Change) -> Vec<Result<Vec<Hit>>> {
-    let selection = Selection::start(change, rules);
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let run = |rule| selection.guard(&[rule], || hits_of(rule, change));
-        turns.map_while(|at| Some((at, run(*rules.get(at)?)))).collect::<Vec<_>>()
+/// Each rule's result, in the rules' order. A rule that has none within `budget` is an error.
+pub fn run(rules: &[&'static Rule], change: &Change, budget: Duration) -> Vec<Result<Vec<Hit>>> {
+    let (selection, start) = (Selection::start(change, rules, budget), Instant::now());
+    let (uncut, timed): (Vec<_>, Vec<_>) =
+        rules.iter().copied().enumerate().partition(|(_, rule)| NEVER_CUT.contains(&rule.id));
+    let results = Arc::new(Mutex::new(rules.iter().map(|_| None).collect::<Vec<_>>()));
+    let judge = {
+        let (change, results) = (change.clone(), results.clone());
+        move |&(at, rule): &(usize, &'static Rule)| {
+            let hits = Selection::of(&change).guard(&[rule], || hits_of(rule, &change));
+            results.lock().unwrap_or_else(PoisonError::into_inner)[at] = hits;
+        }
     };
     // Rules spend much of their time waiting for git, so there are more threads than cores.
-    let threads = thread::available_parallelism().map_or(2, usize::from).min(6) + 1;
-    let mut results: Vec<_> = thread::scope(|scope| {
-        let start =
-            |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
-        let started: Vec<_> = (0..threads.min(rules.len())).filter_map(start).collect();
-        started.into_iter().filter_map(|it| it.join().ok()).flatten().collect()
-    });
-    // Nothing is left unless the system refused every thread.
-    results.extend(work());
-    results.sort_by_key(|(at, _)| *at);
-    // Asked last, since one rule's thread runs the shared steps of the others too.
-    let checked = |(at, hits): (usize, Option<_>)| {
-        let rule = rules[at];
-        ensure!(selection.has(rule), "this change was already reviewed without it, {FAULT}");
-        if let Some(cause) = selection.crash_of(rule) {
-            bail!("it crashed ({cause}), {FAULT}; SKIP={} skips it", rule.id);
+    let threads = (crate::process::cores().min(6) + 1).min(timed.len());
+    let (queue, each) = (Arc::new((timed, AtomicUsize::new(0))), judge.clone());
+    let work = move || {
+        while let Some(turn) = queue.0.get(queue.1.fetch_add(1, Ordering::Relaxed)) {
+            each(turn);
         }
-        hits.expect("a rule without a result has crashed")
     };
-    results.into_iter().map(checked).collect()
+    let tasks: Vec<Task> = (0..threads).map(|_| Task::start(work.clone())).collect();
+    uncut.iter().for_each(judge);
+    for mut task in tasks {
+        task.ends_within(budget.saturating_sub(start.elapsed()));
+    }
+    let mut results = results.lock().unwrap_or_else(PoisonError::into_inner);
+    // Asked last, since one rule's thread runs the shared steps of the others too.
+    let checked = |(&rule, hits): (&&'static Rule, &mut Option<_>)| {
+        ensure!(selection.has(rule), "this change was already reviewed without it, {FAULT}");
+        match (selection.failure_of(rule), hits.take()) {
+            (Some(Failure::Crashed(cause)), _) => {
+                bail!("it crashed ({cause}), {FAULT}; SKIP={} skips it", rule.id)
+            }
+            (None, Some(hits)) => hits,
+            (Some(Failure::Overran), _) | (None, None) => {
+                selection.fail(&[rule], &Failure::Overran);
+                bail!("it did not finish in time; raise `timeout` under [review]")
+            }
+        }
+    };
+    rules.iter().zip(results.iter_mut()).map(checked).collect()
 }
 
 const FAULT: &str = "which is a fault in jarvis";
@@ -67,6 +81,8 @@ mod tests {
     use super::*;
     use crate::git::Repo;
     use crate::review::diff_range::DiffRange;
+
+    const AMPLE: Duration = Duration::from_secs(600);
 
     /// A change that gives `debugger` and `stale-reference` one hit each.
     fn change() -> (tempfile::TempDir, Change) {
@@ -106,17 +122,65 @@ mod tests {
         for steps in faulty {
             let rules =
                 [rule(steps), named("debugger").unwrap(), named("stale-reference").unwrap()];
-            let results = run(&rules, &change().1);
+            let results = run(&rules, &change().1, AMPLE);
             let error = results[0].as_ref().unwrap_err().to_string();
             assert!(error.contains("on purpose") && error.contains("SKIP=trial"), "{error}");
             assert!(results[1..].iter().all(|hits| hits.as_ref().unwrap().len() == 1));
         }
     }
 
+    fn forever() -> ! {
+        loop {
+            std::thread::park();
+        }
+    }
+
+    #[test]
+    fn a_step_that_never_ends_costs_that_rule_alone() {
+        const ENDLESS: Facts = Facts { name: "endless", gather: |_, _| forever() };
+        let endless: [&[Step]; 3] = [
+            &[Step::Check(|_| forever())],
+            &[Step::Inspect(|_| forever())],
+            &[Step::Gather(ENDLESS)],
+        ];
+        std::thread::scope(|scope| {
+            for steps in endless {
+                scope.spawn(move || {
+                    let rules = [
+                        rule(steps),
+                        named("debugger").unwrap(),
+                        named("stale-reference").unwrap(),
+                    ];
+                    let results = run(&rules, &change().1, Duration::from_secs(6));
+                    assert!(results[0].as_ref().unwrap_err().to_string().contains("in time"));
+                    assert!(results[1..].iter().all(|hits| hits.as_ref().unwrap().len() == 1));
+                });
+            }
+        });
+    }
+
+    #[test]
+    fn no_budget_cuts_the_search_for_secrets_and_conflict_markers() {
+        let slow = |id| {
+            let steps = &[Step::Check(|_| {
+                std::thread::sleep(Duration::from_millis(50));
+                Ok(vec![Hit::at("shop.py", 1, "found")])
+            })];
+            &*Box::leak(Box::new(Rule { steps, ..*named(id).unwrap() }))
+        };
+        let rules = [rule(&[Step::Check(|_| forever())]), slow("secret"), slow("conflict-marker")];
+        let results = run(&rules, &change().1, Duration::ZERO);
+        assert!(results[0].is_err());
+        assert!(results[1..].iter().all(|hits| hits.as_ref().unwrap().len() == 1));
+    }
+
     #[test]
     fn no_step_of_a_rule_that_is_off_runs() {
         let (_folder, change) = change();
-        assert_eq!(run(&[named("focused-test").unwrap()], &change)[0].as_ref().unwrap().len(), 0);
+        assert_eq!(
+            run(&[named("focused-test").unwrap()], &change, AMPLE)[0].as_ref().unwrap().len(),
+            0
+        );
         assert!(code::inspected(&change, "debugger").is_empty());
         // Only the facts and the search words of `stale-reference` lead to this name.
         assert!(mentions(&change, "total_price").unwrap().is_empty());
@@ -125,7 +189,7 @@ mod tests {
     #[test]
     fn a_rule_that_missed_the_shared_steps_does_not_pass() {
         let (_folder, change) = change();
-        run(&[named("focused-test").unwrap()], &change);
-        assert!(run(&[named("debugger").unwrap()], &change)[0].is_err());
+        run(&[named("focused-test").unwrap()], &change, AMPLE);
+        assert!(run(&[named("debugger").unwrap()], &change, AMPLE)[0].is_err());
     }
 }

@@ -2,23 +2,35 @@
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use super::{Rule, Step};
 use crate::review::change::Change;
 
 pub(super) struct Selection {
     rules: Vec<&'static Rule>,
-    /// The first panic message of each rule that crashed, by id.
-    crashes: Mutex<HashMap<&'static str, String>>,
+    /// The time that all of them have together.
+    pub budget: Duration,
+    /// Set once the shared pass over the changed code has ended.
+    pub analysed: OnceLock<()>,
+    /// The first failure of each rule that has one, by id.
+    failures: Mutex<HashMap<&'static str, Failure>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Failure {
+    /// With the panic's message.
+    Crashed(String),
+    Overran,
 }
 
 impl Selection {
     /// The first selection stays with the change, as the shared steps run only once.
-    pub fn start<'a>(change: &'a Change, rules: &[&'static Rule]) -> &'a Self {
+    pub fn start<'a>(change: &'a Change, rules: &[&'static Rule], budget: Duration) -> &'a Self {
         change.rule_state.get_or_init(|| {
-            let rules = rules.to_vec();
-            Box::new(Self { rules, crashes: Mutex::default() })
+            let (rules, analysed) = (rules.to_vec(), OnceLock::new());
+            Box::new(Self { rules, budget, analysed, failures: Mutex::default() })
         });
         Self::of(change)
     }
@@ -37,7 +49,12 @@ impl Selection {
     }
 
     /// Does work that `rules` depend on. If it panics, they have crashed and the result is `None`.
+    /// So it is, and nothing is done, if all of them have overrun.
     pub fn guard<T>(&self, rules: &[&Rule], work: impl FnOnce() -> T) -> Option<T> {
+        let overran = |rule: &&Rule| matches!(self.failure_of(rule), Some(Failure::Overran));
+        if !rules.is_empty() && rules.iter().all(overran) {
+            return None;
+        }
         let panic = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(result) => return Some(result),
             Err(panic) => panic,
@@ -46,14 +63,21 @@ impl Selection {
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
         // The rest of the message may quote the file, which may be private.
         let cause = text.split([';', '\n', '`']).next().unwrap_or(text).trim();
-        let mut crashes = self.crashes.lock().unwrap_or_else(PoisonError::into_inner);
-        for rule in rules {
-            crashes.entry(rule.id).or_insert_with(|| cause.to_owned());
-        }
+        self.fail(rules, &Failure::Crashed(cause.to_owned()));
         None
     }
 
-    pub fn crash_of(&self, rule: &Rule) -> Option<String> {
-        self.crashes.lock().unwrap_or_else(PoisonError::into_inner).get(rule.id).cloned()
+    pub fn fail(&self, rules: &[&Rule], failure: &Failure) {
+        for rule in rules {
+            self.failures().entry(rule.id).or_insert_with(|| failure.clone());
+        }
+    }
+
+    pub fn failure_of(&self, rule: &Rule) -> Option<Failure> {
+        self.failures().get(rule.id).cloned()
+    }
+
+    fn failures(&self) -> MutexGuard<'_, HashMap<&'static str, Failure>> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

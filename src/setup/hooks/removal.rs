@@ -91,6 +91,7 @@ pub(super) fn forget(cx: &Context, changes: &mut Changes) -> Result<()> {
     for hook in HOOKS {
         let path = launcher(&cx.repo, hook);
         files::remove(&path.with_extension("config-git"))?;
+        files::remove(&path.with_extension("last-git"))?;
         changes.remove(&path)?;
     }
     let _ = fs::remove_dir(cx.repo.common_dir().join(LAUNCHERS));

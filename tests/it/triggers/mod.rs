@@ -8,6 +8,7 @@ mod findings;
 mod repositories;
 mod statusline;
 mod tick;
+mod waiting;
 
 use crate::support::{Sandbox, column};
 

@@ -1,8 +1,7 @@
 //! One pass over the changed code, shared by all rules. Each file is parsed, inspected and
 //! dropped, so that memory does not grow with the size of the change.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use super::edit::Edit;
 use crate::lang::{self, Dependency, Import, Language};
@@ -10,6 +9,7 @@ use crate::paths;
 use crate::review::change::Parsed;
 use crate::review::change::{Change, ChangedFile};
 use crate::review::rules::selection::Selection;
+use crate::review::rules::shared_pass::{self, Turn};
 use crate::review::rules::{Hit, Rule, Step};
 
 /// A part of [`Parsed`] that is filled in only if a running rule gathers it.
@@ -22,8 +22,6 @@ pub struct Facts {
 pub const DEPENDENCIES: Facts =
     Facts { name: "dependencies", gather: |edit, parsed| parsed.dependencies = dependencies(edit) };
 
-const MOST_THREADS: usize = 8;
-
 /// What one rule's inspection found in all the files.
 pub fn inspected(change: &Change, rule: &str) -> Vec<Hit> {
     let all = files(change).flat_map(|(_, parsed)| &parsed.hits);
@@ -32,28 +30,17 @@ pub fn inspected(change: &Change, rule: &str) -> Vec<Hit> {
 
 /// The changed and deleted files of code, with what was learnt from each.
 pub fn files(change: &Change) -> impl Iterator<Item = (&ChangedFile, &Parsed)> {
-    static ANALYSING: Mutex<()> = Mutex::new(());
-    let _only_one = ANALYSING.lock().unwrap_or_else(PoisonError::into_inner);
-    let slots = || change.files.iter().filter_map(|file| Some((file, slot(file)?)));
-    let mut waiting: Vec<_> =
-        slots().filter(|(file, it)| it.get().is_none() && is_code(file)).collect();
-    if !waiting.is_empty() {
-        waiting.sort_by_key(|(file, _)| std::cmp::Reverse(file.new_text().len()));
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some((file, parsed)) = waiting.get(next.fetch_add(1, Ordering::Relaxed)) {
-                parsed.get_or_init(|| analyse(change, file));
-            }
-        };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        std::thread::scope(|scope| {
-            for _ in 1..cores.min(waiting.len()).min(MOST_THREADS) {
-                scope.spawn(work);
-            }
-            work();
+    Selection::of(change).analysed.get_or_init(|| {
+        let mut code: Vec<usize> =
+            (0..change.files.len()).filter(|at| is_code(&change.files[*at])).collect();
+        code.sort_by_key(|at| change.files[*at].new_text().len());
+        shared_pass::over(change, code, |change, file, turn| {
+            // Not inside the slot's lock: a thread that is left behind would keep it.
+            let parsed = analyse(change, file, turn);
+            slot(file).map(|slot| slot.get_or_init(|| parsed));
         });
-    }
-    slots().filter_map(|(file, parsed)| Some((file, parsed.get()?)))
+    });
+    change.files.iter().filter_map(|file| Some((file, slot(file)?.get()?)))
 }
 
 /// The language of a file's last version.
@@ -70,9 +57,9 @@ fn is_code(file: &ChangedFile) -> bool {
     altered && file.skipped.is_none() && language(file).is_some() && !paths::is_fixture(&file.path)
 }
 
-fn analyse(change: &Change, file: &ChangedFile) -> Parsed {
+fn analyse(change: &Change, file: &ChangedFile, turn: &Turn) -> Parsed {
     let selection = Selection::of(change);
-    let rules_with = |wanted: &dyn Fn(&Step) -> bool| -> Vec<&Rule> {
+    let rules_with = |wanted: &dyn Fn(&Step) -> bool| -> Vec<&'static Rule> {
         selection.steps().filter(|(_, step)| wanted(step)).map(|(rule, _)| rule).collect()
     };
     let gathering = |name| rules_with(&|step| matches!(step, Step::Gather(it) if it.name == name));
@@ -100,12 +87,12 @@ fn analyse(change: &Change, file: &ChangedFile) -> Parsed {
     for (rule, step) in selection.steps() {
         match step {
             Step::Inspect(inspect) => {
-                let hits = selection.guard(&[rule], || inspect(&edit)).unwrap_or_default();
+                let hits = turn.step(&[rule], || inspect(&edit)).unwrap_or_default();
                 parsed.hits.extend(hits.into_iter().map(|hit| (rule.id, hit)));
             }
             Step::Gather(Facts { name, gather }) if !gathered.contains(name) => {
                 gathered.push(*name);
-                selection.guard(&gathering(name), || gather(&edit, &mut parsed));
+                turn.step(&gathering(name), || gather(&edit, &mut parsed));
             }
             _ => {}
         }

@@ -69,7 +69,7 @@ fn indentation(file: &ChangedFile) -> Option<Hit> {
     let against = |habit: fn(&str) -> bool, other: fn(&str) -> bool, message| {
         let (line, _) = file.added_lines().find(|(_, line)| other(line))?;
         let keeps_to = |text: &str| text.lines().filter(|it| habit(it)).nth(HABIT).is_some();
-        let is_odd = !file.old_text().lines().any(other)
+        let is_odd = !crate::text::lines(file.old_text()).any(other)
             && keeps_to(file.old_text())
             && keeps_to(file.new_text());
         is_odd.then(|| Hit::at(&file.path, line, message).about("indentation"))
