@@ -22,8 +22,15 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
             Err(_) => utf8_with_latin1(bytes),
         }
     };
-    let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
-    Some(if has_returns { text.replace("\r\n", "\n") } else { text })
+    Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
+}
+
+/// [`decode`], without a copy where the bytes already are the text.
+pub fn decode_owned(bytes: Vec<u8>) -> Option<String> {
+    if bytes.starts_with(b"\xEF\xBB\xBF") || memchr::memchr2(0, b'\r', &bytes).is_some() {
+        return decode(&bytes);
+    }
+    String::from_utf8(bytes).map_or_else(|error| decode(error.as_bytes()), Some)
 }
 
 /// As `split_inclusive('\n')`, at a fraction of the cost on a whole file.
@@ -194,6 +201,7 @@ mod tests {
 
         #[test]
         fn no_bytes_reach_the_terminal_as_controls(bytes: Vec<u8>) {
+            assert_eq!(decode_owned(bytes.clone()), decode(&bytes));
             let text = decode(&bytes).unwrap_or_default();
             assert!(!printable(&text).contains(|c: char| c.is_control() && !"\n\t".contains(c)));
         }

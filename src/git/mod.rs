@@ -1,4 +1,4 @@
-//! The one door to git. Everything is read through git's own plumbing, so every kind of
+//! The one door to git. All but loose blobs is read through git's own plumbing, so every kind of
 //! repository that the user's git can open works here too.
 
 mod checkout;
@@ -14,6 +14,7 @@ mod iterations;
 mod landed;
 mod layout;
 mod lines;
+mod loose;
 mod merging;
 mod messages;
 mod objects;

@@ -159,6 +159,9 @@ impl Repo {
 
     /// The blob that an id or `REV:path` names, unless it is over `limit` bytes.
     pub fn blob(&self, name: &str, limit: u64) -> Result<Blob> {
+        if let Some(blob) = name.parse().ok().and_then(|id| self.loose_blob(&id, limit)) {
+            return Ok(blob);
+        }
         self.with_reader(|reader| match reader.ask("info", name)? {
             None => Ok(Blob::Missing),
             Some((_, size)) if size > limit => Ok(Blob::TooLarge(size)),

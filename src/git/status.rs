@@ -240,7 +240,7 @@ fn look_at(root: &Path, files: &mut [DirtyFile]) {
     if files.len() <= FILES_A_THREAD {
         return look(files);
     }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = crate::process::cores();
     let share = files.len().div_ceil(cores).max(FILES_A_THREAD);
     std::thread::scope(|scope| {
         for part in files.chunks_mut(share) {

@@ -31,7 +31,8 @@ pub fn around(
         next += line.len();
         Line { start, indent: line.len() - code.len(), code: code.trim_ascii_end() }
     };
-    let lines: Vec<Line> = crate::text::lines_with_ends(text).map(describe).collect();
+    let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
+    lines.extend(crate::text::lines_with_ends(text).map(describe));
     let (mut parts, mut from, mut at) = (Vec::new(), 0, 0);
     while at < lines.len() {
         let untouched = |body: &Range<usize>| {

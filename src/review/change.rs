@@ -179,7 +179,7 @@ impl Change {
             Located::Blob(id) => self.diff_range.repo.blob(id.as_str(), TEXT_LIMIT),
         };
         let reason = match blob {
-            Ok(Blob::Bytes(bytes)) => return Ok(crate::text::decode(&bytes)),
+            Ok(Blob::Bytes(bytes)) => return Ok(crate::text::decode_owned(bytes)),
             Ok(Blob::TooLarge(_)) => "over 32 MiB, and a rule needs its text",
             Ok(Blob::Missing) | Err(_) => file::MISSING,
         };

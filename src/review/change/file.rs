@@ -221,7 +221,7 @@ impl Version {
         match blob {
             None => empty,
             Some(Ok(Blob::Bytes(bytes))) => {
-                Self { size: bytes.len() as u64, text: text::decode(&bytes), ..empty }
+                Self { size: bytes.len() as u64, text: text::decode_owned(bytes), ..empty }
             }
             Some(Ok(Blob::TooLarge(size))) => Self { size, unread: true, ..empty },
             Some(Ok(Blob::Missing) | Err(_)) => Self { unread: true, missing: true, ..empty },

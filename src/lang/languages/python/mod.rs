@@ -88,10 +88,8 @@ pub const SPEC: Spec = Spec {
 
 fn skippable_body(lines: &[Line], at: usize, with_types: bool) -> Option<Range<usize>> {
     let Line { indent, code, .. } = lines[at];
-    if with_types && code.starts_with("class ") && code.ends_with(':') {
-        return outline::indented(lines, at, at + 1, "");
-    }
-    code.trim_start_matches("async ").starts_with("def ").then_some(())?;
+    let is_class = with_types && code.starts_with("class ") && code.ends_with([':', '(']);
+    (is_class || code.trim_start_matches("async ").starts_with("def ")).then_some(())?;
     let length = lines[at..].iter().take(60).position(|it| it.code.ends_with(':'))?;
     let last = &lines[at + length];
     let ends_header = length == 0 || (last.indent == indent && last.code.starts_with(')'));

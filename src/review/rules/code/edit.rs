@@ -21,7 +21,7 @@ pub struct Edit<'a> {
     /// The new version, which may lack the bodies of untouched functions.
     pub model: Model<'a>,
     lines: Vec<&'a str>,
-    old_lines: Vec<&'a str>,
+    old_lines: OnceCell<Vec<&'a str>>,
     /// Empty for a new file.
     pub old_text: Indexed<'a>,
     removed_words: HashSet<&'a str>,
@@ -39,7 +39,7 @@ impl<'a> Edit<'a> {
             language: model.language,
             lines: crate::text::lines(model.text).collect(),
             model,
-            old_lines: crate::text::lines(file.old_text()).collect(),
+            old_lines: OnceCell::new(),
             old_text: Indexed::new(file.old_text()),
             removed_words: file.removed_lines().flat_map(|(_, line)| words(line)).collect(),
             whole: OnceCell::new(),
@@ -56,9 +56,13 @@ impl<'a> Edit<'a> {
         self.old.get_or_init(parse).as_ref()
     }
 
+    fn old_lines(&self) -> &[&'a str] {
+        self.old_lines.get_or_init(|| crate::text::lines(self.file.old_text()).collect())
+    }
+
     /// A line of the old version, trimmed.
     pub fn old_line(&self, number: usize) -> &'a str {
-        self.old_lines.get(number.wrapping_sub(1)).map_or("", |line| line.trim())
+        self.old_lines().get(number.wrapping_sub(1)).map_or("", |line| line.trim())
     }
 
     pub fn removed_words(&self) -> &HashSet<&'a str> {
@@ -74,9 +78,9 @@ impl<'a> Edit<'a> {
 
     /// How many lines of the old version have this start after their indentation.
     pub fn old_lines_starting(&self, start: &str) -> usize {
-        let line = |at: &usize| self.old_lines[*at].trim_start();
+        let line = |at: &usize| self.old_lines()[*at].trim_start();
         let sorted = self.model.once(|| {
-            let mut all = (0..self.old_lines.len()).collect::<Vec<_>>();
+            let mut all = (0..self.old_lines().len()).collect::<Vec<_>>();
             all.sort_unstable_by_key(line);
             all
         });
@@ -102,7 +106,7 @@ impl<'a> Edit<'a> {
         let indent = |line: &str| line.len() - line.trim_start().len();
         let is_within = |hunk: &Hunk, body: &Node| {
             let header = self.lines.get(body.parent().line() - 1).map_or(0, |it| indent(it));
-            let removed = self.old_lines.get(hunk.removed.start - 1..hunk.removed.end - 1);
+            let removed = self.old_lines().get(hunk.removed.start - 1..hunk.removed.end - 1);
             body.line() + braced <= hunk.added.start
                 && hunk.added.end + braced <= body.last_line() + 1
                 && removed.unwrap_or_default().iter().all(|it| it.is_empty() || indent(it) > header)
