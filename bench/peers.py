@@ -67,7 +67,8 @@ def install() -> list[Path]:
         subprocess.run([sys.executable, "-m", "venv", python], check=True)
         attempt("prek and pre-commit", python / "bin/pip", "install", "prek", "pre-commit", "pre-commit-hooks")
     if not (node / "node_modules/lefthook").exists():
-        attempt("lefthook", "npm", "install", "--prefix", node, "lefthook")
+        # Its install script would put lefthook's hooks into the repository of the current folder.
+        attempt("lefthook", "npm", "install", "--ignore-scripts", "--prefix", node, "lefthook")
     if not shutil.which("gitleaks") and not (conda / "bin/gitleaks").exists():
         attempt("gitleaks", "micromamba", "create", "-y", "-p", conda, "-c", "conda-forge", "gitleaks")
     # lefthook's own binary, without the Node script that would start it.
