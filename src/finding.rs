@@ -228,6 +228,9 @@ pub struct Coverage {
     pub skipped_rules: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gave_up: Vec<GaveUp>,
+    /// Rules that the time budget cut short. `skipped` says so too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overran: Vec<String>,
 }
 
 /// The result of one review.

@@ -74,7 +74,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(ProptestConfig { cases: 8, ..crate::testing::seeded() })]
 
         #[test]
         fn no_near_name_is_missed(

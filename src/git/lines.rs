@@ -152,13 +152,13 @@ mod tests {
         #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn a_large_file_has_the_hunks_that_git_finds_in_the_whole(
+        fn a_large_file_is_diffed_as_well_in_parts_as_whole(
             edits in proptest::collection::vec((0..1001_usize, 0..4_usize, 0..4_usize), 1..8),
             end in "\n?",
         ) {
             let function = |name: String| format!("def {name}():\n    return é('{name}')\n\n");
             let old: Vec<String> = (0..1000).map(|at| function(format!("old_{at}"))).collect();
-            let mut new = old.clone();
+            let (mut new, only_adds) = (old.clone(), edits.iter().all(|it| it.1 == 0));
             for (at, removed, added) in edits {
                 let range = at.min(new.len())..(at + removed).min(new.len());
                 new.splice(range, (0..added).map(|it| function(format!("new_{at}_{it}"))));
@@ -170,7 +170,17 @@ mod tests {
                 diff(old, new, &mut hunks).map(|()| hunks).unwrap()
             };
             for old in [old.clone(), old + "last" + &end] {
-                assert_eq!(hunks(&old, &new).unwrap(), whole(&old, &new));
+                let (ours, gits) = (hunks(&old, &new).unwrap(), whole(&old, &new));
+                let (mut patched, wanted): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+                for Hunk { removed, added } in ours.iter().rev() {
+                    let lines = wanted[added.start - 1..added.end - 1].iter().copied();
+                    patched.splice(removed.start - 1..removed.end - 1, lines);
+                }
+                assert_eq!(patched, wanted);
+                // Which of several blank lines a replacement keeps is a tie, and may fall either way.
+                let size = |all: &[Hunk]| all.iter().map(|it| it.added.len()).sum::<usize>();
+                assert!(size(&ours) <= size(&gits));
+                assert!(!only_adds || ours == gits);
             }
         }
     }

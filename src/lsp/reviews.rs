@@ -44,7 +44,7 @@ impl Stage {
     fn options(self, cx: &Context) -> Option<Options> {
         let options = Options { risk: cx.risk(), ..Options::default() };
         match self {
-            Self::Rules => Some(Options { without_linters: true, ..options }),
+            Self::Rules => Some(Options { without_linters: true, hurried: true, ..options }),
             Self::Linters => {
                 Some(Options { linters: Linters::Alone(quick_linters(cx)), ..options })
             }

@@ -1,6 +1,5 @@
 //! What the server keeps of one work tree: its last findings, and which jobs it is waiting for.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,9 +9,8 @@ use super::listing::{Cause, LastReview, Listed, Listing};
 use super::reviews::{Notes, Stage};
 use super::text::Text;
 use crate::context::store_in;
-use crate::finding::Finding;
 use crate::git::Layout;
-use crate::review::source_lines::excerpt;
+use crate::review::source_lines::Relocator;
 
 /// In the work tree's git directory: what a commit, a switch, a stash or a merge writes.
 const GIT_FILES: &[&str] =
@@ -112,9 +110,10 @@ impl WorkTree {
         for (path, listed) in &mut self.findings {
             let Some(text) = self.saved.get(path) else { continue };
             listed.sort_by(|a, b| a.finding.id.cmp(&b.finding.id));
-            let excerpts = OnceCell::new();
+            // The journal has the line of the last look, which may be some saves ago.
+            let lines = Relocator::of(&text.body);
             listed.retain_mut(|Listed { finding, .. }| {
-                let found = find_again(finding, text, &excerpts);
+                let found = lines.find(finding);
                 finding.line = found.or(finding.line).map(|it| it.clamp(1, text.last_line()));
                 // Its line is gone, and it only waits for a linter or a commit to close it.
                 found.is_some() || finding.excerpt.is_none() || self.last.has(&finding.id)
@@ -158,17 +157,4 @@ fn stamp(folder: &Path, names: &[&str]) -> String {
         Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
     };
     format!("{:?}", names.iter().map(stamp).collect::<Vec<_>>())
-}
-
-/// The nearest line that reads as the one that a finding quotes. The journal has the line of the
-/// last look, which for a linter or the background may be some saves ago.
-fn find_again(finding: &Finding, text: &Text, excerpts: &OnceCell<Vec<String>>) -> Option<usize> {
-    let Finding { path, line, excerpt: quoted, .. } = finding;
-    let (was, quoted) = line.zip(quoted.as_ref())?;
-    if text.line(was).is_some_and(|it| excerpt(path, it) == *quoted) {
-        return Some(was);
-    }
-    let all = excerpts.get_or_init(|| text.body.lines().map(|it| excerpt(path, it)).collect());
-    let same = (1_usize..).zip(all).filter(|(_, it)| *it == quoted);
-    same.map(|(number, _)| number).min_by_key(|it| it.abs_diff(was))
 }

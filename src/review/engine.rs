@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use self::findings::{Author, Findings};
 pub use self::linters::drop_echoes;
-use super::change::Change;
-use super::rules::{self, Hit, Rule};
+use super::change::{Change, Hides};
+use super::rules::{self, Hit, Overran, Rule};
 use crate::config::review::{Level, UserRule};
 use crate::config::{Config, Globs};
 use crate::context::Context;
-use crate::finding::{Coverage, Report, Severity, Source};
+use crate::finding::{Coverage, Report, Severity, Source, WHOLE_CHANGE};
 use crate::outcome::nearest;
 use crate::ui::progress::Slow;
 
@@ -29,7 +29,8 @@ pub struct Options {
     /// Leaves out the linters, which may be slow.
     pub without_linters: bool,
     pub linters: Linters,
-    /// Whether someone waits for it, and a later review makes up for a rule that overruns.
+    /// Whether someone waits for it. A rule that overruns then leaves the review incomplete, for a
+    /// later one to make up. Otherwise that is an error, since a verdict may rest on it.
     pub hurried: bool,
 }
 
@@ -53,7 +54,7 @@ pub enum Linters {
 pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     let config = cx.config_or_default();
     let _progress = Slow::begin();
-    let mut skipped_rules = Vec::new();
+    let (mut skipped_rules, mut overran) = (Vec::new(), Vec::new());
     let mut wanted = |id: &str| {
         let on = config.review.rules.get(id) != Some(&Level::Off)
             && options.only.as_ref().is_none_or(|only| has(only, id));
@@ -72,7 +73,15 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     let budget = Duration::from(config.review.timeout) * if options.hurried { 1 } else { PATIENCE };
     for (rule, hits) in built_in.iter().zip(rules::run(&built_in, change, budget)) {
         let Rule { id, severity, blocks, .. } = **rule;
-        findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);
+        if options.hurried && hits.as_ref().is_err_and(anyhow::Error::is::<Overran>) {
+            overran.push(id.to_owned());
+        } else {
+            findings.add(&Author { id, severity, blocks, source: Source::Rule }, hits);
+        }
+    }
+    if !overran.is_empty() {
+        let reason = format!("{} {Overran}", overran.join(", "));
+        change.cut_short_for(Hides::Everything, WHOLE_CHANGE, reason);
     }
     for rule in config.rules.iter().filter(|rule| wanted(&rule.id)) {
         let UserRule { id, severity, block, .. } = rule;
@@ -88,7 +97,7 @@ pub fn review(cx: &Context, change: &Change, options: &Options) -> Report {
     drop_echoes(config, &mut report.findings);
     skipped_rules.dedup();
     let coverage = change.coverage(&config.review.exclude, &report.findings);
-    report.coverage = Coverage { skipped_rules, ..coverage };
+    report.coverage = Coverage { skipped_rules, overran, ..coverage };
     report.remarks.extend(unknown_ids(config));
     report
 }

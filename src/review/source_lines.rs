@@ -1,5 +1,6 @@
 //! What a finding takes from the lines that it is about: its excerpt, and `jarvis:allow`.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use crate::finding::{self, Finding};
@@ -22,13 +23,33 @@ pub fn without_value(path: &str, line: &str) -> Option<String> {
     Some(finding::excerpt(name) + "=…")
 }
 
-/// A finding's line in a later text of its file: the nearest that reads as the one that it quotes.
+/// Finds the lines of one file's findings in a later text of it.
+pub struct Relocator<'a> {
+    lines: Vec<&'a str>,
+    excerpts: OnceCell<Vec<String>>,
+}
+
+impl<'a> Relocator<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { lines: crate::text::lines(text).collect(), excerpts: OnceCell::new() }
+    }
+
+    /// The nearest line that reads as the one that the finding quotes.
+    pub fn find(&self, finding: &Finding) -> Option<usize> {
+        let (was, quoted) = finding.line.zip(finding.excerpt.as_ref())?;
+        let read = |line: &&str| excerpt(&finding.path, line);
+        if self.lines.get(was.wrapping_sub(1)).is_some_and(|it| read(it) == *quoted) {
+            return Some(was);
+        }
+        let all = self.excerpts.get_or_init(|| self.lines.iter().map(read).collect());
+        let same = (1_usize..).zip(all).filter(|(_, it)| *it == quoted);
+        same.map(|(number, _)| number).min_by_key(|it| it.abs_diff(was))
+    }
+}
+
+/// A finding's line in a later text of its file, or its old one if that is gone.
 pub fn line_in(text: &str, finding: &Finding) -> Option<usize> {
-    let (line, Some(quoted)) = (finding.line?, &finding.excerpt) else { return finding.line };
-    let mut lines: Vec<(usize, &str)> = (1..).zip(text.lines()).collect();
-    lines.sort_by_key(|(number, _)| number.abs_diff(line));
-    let same = lines.into_iter().find(|(_, it)| excerpt(&finding.path, it) == *quoted);
-    Some(same.map_or(line, |(number, _)| number))
+    Relocator::of(text).find(finding).or(finding.line)
 }
 
 /// Whether the line, or a comment of its own just above it, says `jarvis:allow RULE`.

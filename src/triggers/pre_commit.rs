@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::commits::{LeftOut, partly};
 use crate::clock;
 use crate::context::{self, Context};
-use crate::finding::{Finding, Report, Verdict};
+use crate::finding::{Coverage, Finding, Report, Verdict};
 use crate::git::Delta;
 use crate::journal::findings::Shown;
 use crate::outcome::Exit;
@@ -79,7 +79,9 @@ fn record(
         // A commit that is made regardless, or with a part left out, still needs a whole review.
         // An incomplete review is not: a second one would meet the same limits.
         if report.verdict() != Verdict::Block {
-            let is_whole = report.errors.is_empty() && report.coverage.skipped_rules.is_empty();
+            let Coverage { skipped_rules, overran, .. } = &report.coverage;
+            let is_whole =
+                report.errors.is_empty() && skipped_rules.is_empty() && overran.is_empty();
             let ids: Vec<String> = report.findings.iter().map(|it| it.id.clone()).collect();
             journal.mark_reviewed(&if is_whole { key.to_owned() } else { partly(key) }, &ids)?;
         }

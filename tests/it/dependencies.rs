@@ -4,8 +4,8 @@ use std::path::Path;
 
 use regex::Regex;
 
-/// A test reads the SARIF schema from this crate's folder, and calls none of its code.
-const FOR_ITS_FILES: &str = "serde-sarif";
+/// A test reads the SARIF schema from the first one's folder. The second is named for a feature.
+const NOT_FOR_THEIR_CODE: [&str; 2] = ["serde-sarif", "libz-sys"];
 
 fn rust_in(path: &Path) -> String {
     if path.is_dir() {
@@ -35,7 +35,7 @@ fn every_dependency_is_used() {
     let with_tests = rust_in(&root.join("tests")) + &product;
     for (table, code) in [("dependencies", product), ("dev-dependencies", with_tests)] {
         let crates = manifest[table].as_table().unwrap().keys().map(String::as_str);
-        let crates = crates.filter(|it| *it != FOR_ITS_FILES);
+        let crates = crates.filter(|it| !NOT_FOR_THEIR_CODE.contains(it));
         assert_eq!(unused(crates, &code), [""; 0], "remove these from [{table}] in Cargo.toml");
     }
 }

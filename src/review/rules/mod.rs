@@ -14,7 +14,7 @@ mod text;
 use anyhow::Result;
 
 pub use code::{ChangedProject, Home, is_distinctive};
-pub use run::run;
+pub use run::{Overran, run};
 pub use search::mentions;
 
 use super::change::Change;

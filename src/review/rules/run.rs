@@ -15,6 +15,16 @@ use crate::review::change::Change;
 /// What these find does harm that no later review undoes. Their cost is linear in the added text.
 const NEVER_CUT: [&str; 2] = ["secret", "conflict-marker"];
 
+/// The error of a rule that was left behind.
+#[derive(Debug)]
+pub struct Overran;
+
+impl std::fmt::Display for Overran {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("did not finish in time; raise `timeout` under [review]")
+    }
+}
+
 /// Each rule's result, in the rules' order. A rule that has none within `budget` is an error.
 pub fn run(rules: &[&'static Rule], change: &Change, budget: Duration) -> Vec<Result<Vec<Hit>>> {
     let (selection, start) = (Selection::start(change, rules, budget), Instant::now());
@@ -52,7 +62,7 @@ pub fn run(rules: &[&'static Rule], change: &Change, budget: Duration) -> Vec<Re
             (None, Some(hits)) => hits,
             (Some(Failure::Overran), _) | (None, None) => {
                 selection.fail(&[rule], &Failure::Overran);
-                bail!("it did not finish in time; raise `timeout` under [review]")
+                bail!(Overran)
             }
         }
     };

@@ -1,6 +1,6 @@
 //! How long a commit waits: the review's time budget, its progress line, and post-commit.
 
-use super::{CLEAN, DEBUGGER};
+use super::{CLEAN, DEBUGGER, commit_unseen, reviews};
 use crate::support::{JARVIS, Sandbox, eventually, in_terminal, leak, real_program};
 
 /// A repository with an edit staged, in which `git log` first runs `delay`. `companion` waits for it.
@@ -20,13 +20,27 @@ fn with_slow_history(config: &str, delay: &str) -> Sandbox {
 fn a_rule_that_overruns_is_named_and_a_secret_still_blocks() {
     let until_the_test_ends = "while [ -d \"$HOME\" ]; do sleep 0.2; done";
     let repo = with_slow_history("[review]\ntimeout = \"1s\"\n", until_the_test_ends);
-    let late = "rule companion: it did not finish in time";
-    repo.jarvis("hook pre-commit").ok().says(late).says("the review is incomplete");
-    assert_eq!(repo.jarvis("review --staged --json").exits(2).json()["verdict"], "error");
+    let late = "did not finish in time";
+    let review = repo.json("review --staged");
+    assert_eq!(review["verdict"], "warn");
+    assert_eq!(review["coverage"]["skipped"][0]["kind"], "incomplete");
+    assert!(review["coverage"]["overran"].as_array().unwrap().contains(&"companion".into()));
 
     repo.write("b.py", leak());
     repo.git("add -A").ok();
-    repo.jarvis("hook pre-commit").exits(1).says(late).says("b.py:1");
+    repo.jarvis("hook pre-commit").exits(1).says(late).says("companion").says("b.py:1");
+}
+
+#[test]
+fn a_commit_whose_review_overran_is_reviewed_again() {
+    let while_held = "while [ -e .git/held ]; do sleep 0.2; done";
+    let repo = with_slow_history("[review]\ntimeout = \"1s\"\n", while_held);
+    repo.jarvis("install-hooks").ok();
+    repo.write(".git/held", "");
+    repo.jarvis("hook pre-commit").ok().says("not fully checked").says("companion");
+    std::fs::remove_file(repo.path(".git/held")).unwrap();
+    commit_unseen(&repo, "Debug");
+    assert_eq!(reviews(&repo), 2);
 }
 
 #[test]
