@@ -92,7 +92,7 @@ mod tests {
     use crate::git::Repo;
     use crate::review::diff_range::DiffRange;
 
-    const AMPLE: Duration = Duration::from_secs(600);
+    const AMPLE: Duration = Duration::from_mins(10);
 
     /// A change that gives `debugger` and `stale-reference` one hit each.
     fn change() -> (tempfile::TempDir, Change) {
