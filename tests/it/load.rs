@@ -366,3 +366,12 @@ fn the_worker_after_a_commit_starts_eight_gits_and_reviews_it() {
     repo.sh("git add -A; JARVIS=0 git commit -qm Debug; jarvis worker").ok();
     assert_eq!(open(&repo), ["debugger b.py"]);
 }
+
+#[test]
+fn hundreds_of_quoted_versions_use_up_no_limit() {
+    let repo = Sandbox::new();
+    let pins: Vec<String> = (0..600).map(|at| format!("    \"2.0.{at}\",\n")).collect();
+    repo.write("versions.py", format!("KNOWN = [\n{}]\n", pins.concat()));
+    repo.git("add -A").ok();
+    assert_eq!(repo.json("review --staged")["verdict"], "pass");
+}

@@ -22,7 +22,9 @@ fn install_spied(sandbox: &Sandbox, arguments: &str) -> Ran {
     fs::remove_file(&link).unwrap();
     std::os::unix::fs::symlink(JARVIS, &link).unwrap();
     let ran = sandbox.jarvis(&format!("install-hooks {arguments}"));
-    sandbox.stand_in("jarvis", &format!("shift; {}", logger("jarvis:")));
+    // Without the launcher's note git waits for post-commit, so its call is logged in time.
+    let forget = r#"rm -f "$(git rev-parse --git-common-dir)/jarvis-hooks/pre-commit.last-git""#;
+    sandbox.stand_in("jarvis", &format!("shift; {forget}; {}", logger("jarvis:")));
     ran
 }
 

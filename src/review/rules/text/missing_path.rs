@@ -193,7 +193,9 @@ fn quoted_paths<'a>(file: &ChangedFile, line: &'a str) -> impl Iterator<Item = &
     let is_prose = paths::is_prose(&file.path);
     let strings = line.split(['"', '\'']).skip(1).step_by(2).filter(move |_| !is_prose);
     strings.filter(move |it| {
+        // A version or an address has dots too.
         !paths::extension(it).is_empty()
+            && it.contains(char::is_alphabetic)
             && references::is_literal(it)
             && !it.starts_with('/')
             && *is_open
