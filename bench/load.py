@@ -5,6 +5,7 @@ import shutil
 import signal
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -15,6 +16,7 @@ UNTRACKED_PARTS = 80
 PART_BYTES = 25 << 20
 BRANCHES = 5_000
 COMMITS = 80_000
+SOURCES = {".py": "#", ".rb": "#"} | dict.fromkeys([".c", ".h", ".cs", ".go", ".java", ".js", ".rs", ".ts", ".tsx"], "//")
 AUTHOR = "committer Bench <bench@example.com>"
 
 
@@ -214,4 +216,27 @@ def worker(bench: Bench) -> None:
     bench.row("git processes of the worker after a commit", str(count), "8", count <= 8)
 
 
-ALL = {case.__name__: case for case in (untracked, leftovers, rename, branches, worker)}
+def thousand(bench: Bench) -> None:
+    """`BENCH_SOURCES` names clones of large projects, set apart by colons. Their files are taken at even steps."""
+    for source in filter(None, os.environ.get("BENCH_SOURCES", "").split(":")):
+        repo = bench.clone(Path(source).resolve(), "thousand", True)
+        names = [it for it in bench.output("git ls-files", repo).splitlines() if Path(it).suffix in SOURCES]
+        names = [it for it in names if not (repo / it).is_symlink()]
+        if len(names) < 1000:
+            sys.exit(f"{source} has fewer than 1,000 source files")
+        names = [names[number * len(names) // 1000] for number in range(1000)]
+        size = sum((repo / name).stat().st_size for name in names) / 1e6
+        for name in names:
+            append(repo / name, f"{SOURCES[Path(name).suffix]} One more line.")
+        for kind in ("edited", "added"):
+            if kind == "added":
+                removal = "git rm -q --cached -f --pathspec-from-file=- && JARVIS=0 git commit -qm Remove"
+                bench.output(removal, repo, "\n".join(names))
+            bench.output("git add -f --pathspec-from-file=-", repo, "\n".join(names))
+            spent = statistics.median(bench.processor_time("jarvis hook pre-commit", repo, 60)[0] for _ in range(3))
+            what = f"processor time of pre-commit, 1,000 {kind} files ({size:.1f} MB) of {source}"
+            bench.row(what, f"{spent:.0f} ms", "2 s", spent <= 2000)
+        shutil.rmtree(repo)
+
+
+ALL = {case.__name__: case for case in (untracked, leftovers, rename, branches, worker, thousand)}

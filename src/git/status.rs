@@ -32,6 +32,8 @@ pub struct WorkStatus {
     pub head: Option<Oid>,
     pub branch: Option<String>,
     pub files: Vec<DirtyFile>,
+    /// The index's stamp, from just before git was asked.
+    pub(super) index: String,
 }
 
 #[derive(Debug)]
@@ -77,7 +79,8 @@ impl Repo {
         let git = self.git(aside.iter().flat_map(|it| lfs_store_in(it.path())));
         // With no `-u`, git goes by `status.showUntrackedFiles`, and names a new folder as a whole.
         let git = git.args(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
-        let mut status = WorkStatus::default();
+        let mut status =
+            WorkStatus { index: crate::files::stamp(&self.index), ..WorkStatus::default() };
         for record in fields(&git.args(["--no-renames", "--ignore-submodules=dirty"]).bytes()?) {
             if let Some(id) = record.strip_prefix(b"# branch.oid ") {
                 status.head = path_text(id).parse().ok();
@@ -91,6 +94,11 @@ impl Repo {
         look_at(root, &mut status.files);
         mark_bulk(&mut status.files, &folders);
         Ok(status)
+    }
+
+    /// Whether a switch, a commit or the like may have come since, so that a snapshot would mix two states.
+    pub fn has_moved_since(&self, status: &WorkStatus) -> bool {
+        status.index != crate::files::stamp(&self.index)
     }
 
     /// Lists the files of each untracked folder in its place, and returns those folders.

@@ -96,7 +96,7 @@ pub fn refresh_some(
     journal.atomically(|| {
         journal.set_fact(Fact::UnsettledFindings, &unsettled)?;
         now.save(cx)?;
-        if failure.is_some() || !put_off.is_empty() {
+        if failure.is_some() || !put_off.is_empty() || matches!(recheck.work.get(), Some(None)) {
             Ok(())
         } else {
             journal.set_fact(stamp_key, &stamp)
@@ -151,7 +151,8 @@ struct Recheck<'a> {
     status: &'a WorkStatus,
     /// All that are to be judged, of every change.
     due: Vec<&'a Finding>,
-    work: OnceCell<DiffRange>,
+    /// `None` if the work has moved on since `status`.
+    work: OnceCell<Option<DiffRange>>,
 }
 
 impl Recheck<'_> {
@@ -174,7 +175,14 @@ impl Recheck<'_> {
             Some(tip) => judge.showing(&DiffRange::between(&cx.repo, None, tip))?,
             None => Showing::new(),
         };
-        let mut current = if is_dirty { judge.showing(self.work()?)? } else { committed.clone() };
+        let mut current = match is_dirty.then(|| self.work()).transpose()? {
+            Some(Some(work)) => judge.showing(work)?,
+            Some(None) => {
+                look.judged.retain(|id, _| due.iter().all(|it| it.finding.id != *id));
+                return Ok(());
+            }
+            None => committed.clone(),
+        };
         if seen.commit.is_none() && status.files.iter().any(|file| file.staged && file.unstaged) {
             current.extend(judge.showing(&DiffRange::staged(&cx.repo)?)?);
         }
@@ -262,9 +270,9 @@ impl Recheck<'_> {
         Ok(watched)
     }
 
-    fn work(&self) -> Result<&DiffRange> {
+    fn work(&self) -> Result<Option<&DiffRange>> {
         if let Some(work) = self.work.get() {
-            return Ok(work);
+            return Ok(work.as_ref());
         }
         let mut wanted: HashSet<&str> =
             showing::bulk_beside(self.status, self.due.iter().copied()).collect();
@@ -278,6 +286,7 @@ impl Recheck<'_> {
         let work = DiffRange::work_with(&self.cx.repo, self.status, |path| {
             wanted.contains(path) || lints && bulk::is_needed_by_a_linter(config, path)
         })?;
-        Ok(self.work.get_or_init(|| work))
+        let is_current = !self.cx.repo.has_moved_since(self.status);
+        Ok(self.work.get_or_init(|| is_current.then_some(work)).as_ref())
     }
 }

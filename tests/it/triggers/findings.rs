@@ -87,3 +87,20 @@ fn a_finding_follows_its_file_to_a_new_name() {
     repo.commit("Fix").ok();
     assert!(open_rules(&repo).is_empty());
 }
+
+#[test]
+fn a_switch_in_the_middle_of_a_recheck_closes_nothing() {
+    let repo = Sandbox::new();
+    repo.git("switch -qc side").ok();
+    repo.write("a.py", DEBUGGER);
+    repo.commit("Debug").ok();
+    repo.jarvis("review HEAD").ok().says("debugger");
+    repo.write("notes.txt", "Untracked.\n");
+    let git = crate::support::real_program("git").unwrap().display().to_string();
+    let switch = format!("'{git}' \"$@\"; exec '{git}' switch -q main");
+    repo.stand_in("git", &format!("[ \"$1\" != status ] || {{ {switch}; }}\nexec '{git}' \"$@\""));
+    for _ in 0..2 {
+        assert_eq!(column(&repo.json("findings")["findings"], "rule"), ["debugger"]);
+    }
+    assert_eq!(repo.git("branch --show-current").ok().stdout, "main\n");
+}
