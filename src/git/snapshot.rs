@@ -177,7 +177,9 @@ impl Repo {
 }
 
 /// Keeps a write to our copy of the index from leaving files, running hooks or refusing line ends.
-const PRIVATE_INDEX: [&str; 10] = [
+const PRIVATE_INDEX: [&str; 12] = [
+    "-c",
+    "index.skipHash=true",
     "-c",
     "core.splitIndex=false",
     "-c",

@@ -162,19 +162,26 @@ impl Model<'_> {
     fn removes_only(&self, unused: &[&Imported], removals: &[Option<Range<usize>>]) -> bool {
         let edits = removals.iter().flatten().map(|bytes| (bytes.clone(), String::new()));
         let Some(text) = crate::fix::splice(self.text, edits.collect()) else { return false };
-        let lines: Vec<Range<usize>> = std::iter::once(1..usize::MAX).collect();
-        let (Some(before), Some(after)) =
-            (Model::around(self.path, self.text, &lines), Model::around(self.path, &text, &lines))
-        else {
-            return false;
+        let agree = |lines_before: &[Range<usize>], lines_after: &[Range<usize>]| {
+            let before = Model::around(self.path, self.text, lines_before);
+            let Some((before, after)) = before.zip(Model::around(self.path, &text, lines_after))
+            else {
+                return false;
+            };
+            let mut expected: Vec<&str> =
+                before.imported_names().map(|it| it.local.as_str()).collect();
+            let removed = unused.iter().zip(removals).filter(|(_, removal)| removal.is_some());
+            let left = after.imported_names().chain(removed.map(|(name, _)| *name));
+            let mut left: Vec<&str> = left.map(|it| it.local.as_str()).collect();
+            expected.sort_unstable();
+            left.sort_unstable();
+            left == expected && (before.has_errors() || !after.has_errors())
         };
-        let mut expected: Vec<&str> = before.imported_names().map(|it| it.local.as_str()).collect();
-        let removed = unused.iter().zip(removals).filter(|(_, removal)| removal.is_some());
-        let left = after.imported_names().chain(removed.map(|(name, _)| *name));
-        let mut left: Vec<&str> = left.map(|it| it.local.as_str()).collect();
-        expected.sort_unstable();
-        left.sort_unstable();
-        left == expected && (before.has_errors() || !after.has_errors())
+        // The functions around the edits nearly always settle it, and the whole file is slow to parse.
+        let hunks = crate::git::hunks(self.text, &text).unwrap_or_default().into_iter();
+        let (removed, added): (Vec<_>, Vec<_>) = hunks.map(|it| (it.removed, it.added)).unzip();
+        let all: Vec<Range<usize>> = std::iter::once(1..usize::MAX).collect();
+        agree(&removed, &added) || agree(&all, &all)
     }
 }
 

@@ -154,6 +154,11 @@ impl Model<'_> {
         Node { model: self, at: id.0 }
     }
 
+    /// How often the parser skipped text or made up a token.
+    pub fn error_count(&self) -> usize {
+        self.tree.slots.iter().filter(|slot| slot.missing || slot.kind == ERROR).count()
+    }
+
     /// Where the parser first skipped text or made up a token.
     pub fn first_error(&self) -> Option<Node<'_>> {
         let at = self.tree.slots.iter().position(|slot| slot.missing || slot.kind == ERROR)?;

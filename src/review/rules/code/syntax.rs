@@ -141,7 +141,19 @@ fn left_open(edit: &Edit, checker: &Checker) -> Option<Hit> {
     })
 }
 
+/// Whether the edited parts have as many errors as before, as where macros cause them. That saves
+/// parsing both versions whole. Brackets are left to the language's own count.
+fn adds_no_error(edit: &Edit) -> bool {
+    !edit.model.complete
+        && edit.language.syntax.lexical_fault.is_some()
+        && edit.old().is_some_and(|old| old.error_count() == edit.model.error_count())
+}
+
 fn rejected(edit: &Edit) -> Option<Hit> {
+    if adds_no_error(edit) {
+        edit.change.gave_up(RULE, &edit.file.path, WAS_BROKEN);
+        return None;
+    }
     let model = edit.whole();
     let error = model.first_error()?;
     let old = Model::whole(&edit.file.path, edit.file.old_text());
