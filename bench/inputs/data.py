@@ -45,7 +45,8 @@ def in_any_list() -> Iterator[Case]:
     for name, (path, start, item, end) in LISTS.items():
         there, absent = (each(item.replace("NAME", it)) for it in ("old§", "new§"))
         sources = each(old("old§.c", "int a§;\n"))
-        yield Case("missing-path", name, sources + old(path, start + there) + added(absent) + kept(end), 200)
+        sketch = sources + old(path, start + there) + added(absent) + kept(end)
+        yield Case("missing-path", name, sketch, 200, limit="500 quoted paths")
         if name != "Make":
             unlisted = each(new("new§.c", "int b§;\n"))
             yield Case("unlisted-file", name, sources + old(path, start + there + end) + unlisted, 100)
@@ -56,7 +57,7 @@ def pins(name: str, manifest: tuple[str, str, str, str], lockfile: str, locked: 
     path, start, entry, end = manifest
     bump = each(f"-{entry.replace('@', '1')}\n+{entry.replace('@', '2')}\n")
     sketch = old(path, start) + bump + kept(end) + old(lockfile, locked)
-    # To another rule, a version in quotes looks like the name of a file.
+    # To another rule, a package's name and version in quotes can look like the name of a file.
     return Case("lockfile", f"{name}, version pins", sketch, limit="quoted paths")
 
 
@@ -157,6 +158,7 @@ WORKFLOWS = [
         "workflow",
         "CircleCI",
         new(".circleci/config.yml", "workflows:\n  a:\n    jobs:\n«    - j§: {requires: [k§]}\n»"),
+        limit="first 10000 findings",
     ),
 ]
 

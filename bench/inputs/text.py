@@ -69,7 +69,7 @@ CASES = [
         5000,
     ),
     Case("secret", ".env", new(".env", "«NAME_§=value\n»API_TOKEN=a1b2c3d4\n"), 3000),
-    Case("stale-path", "deleted files", "«== data/t§.csv\n-§\n»" + old("a.sh", "«cat data/t§.csv\n»"), 15),
+    Case("stale-path", "deleted files", "«== data/t§.csv\n-§\n»" + old("a.sh", "«cat data/t§.csv\n»"), 15, limit="100 deleted"),
     Case("stale-path", "mentions", "== data/all.csv\n-1\n" + old("a.sh", "«cat data/all.csv §\n»")),
     Case("stray-file", "files", each(new("a§.bak", "§\n")), 300),
     Case("stray-file", "ignore patterns", old(".gitignore", "«*.x§\n»") + new("a.bak", "a\n"), 5000),

@@ -1,5 +1,8 @@
 //! A toolchain's version or a named constant, changed here and still set to the old value elsewhere.
 
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+
 use anyhow::Result;
 
 use super::super::references::is_comment;
@@ -33,12 +36,28 @@ pub fn needles(change: &Change) -> impl Iterator<Item = String> {
 
 pub fn check(change: &Change) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
+    // Many constants may share a name, so each word's mentions are sorted by their value once.
+    let mut known: HashMap<&str, BTreeMap<Option<&str>, Vec<&Match>>> = HashMap::new();
     for changed in changed(change) {
         let Changed { path, line, name, old, .. } = changed;
         let message =
             format!("This still has {name} at {old}, which this change replaced in {path}.");
-        let twins =
-            mentions(change, changed.needle())?.into_iter().filter(|it| changed.is_kept_by(it));
+        let by_value = match known.entry(changed.needle()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let by_value = entry.insert(BTreeMap::new());
+                for found in mentions(change, changed.needle())? {
+                    by_value.entry(constant(&found.text).map(|it| it.1)).or_default().push(found);
+                }
+                by_value
+            }
+        };
+        let alike = if changed.is_tool {
+            by_value.range::<Option<&str>, _>(..)
+        } else {
+            by_value.range(Some(old)..=Some(old))
+        };
+        let twins = alike.flat_map(|it| it.1).filter(|it| changed.is_kept_by(it));
         hits.extend(twins.map(|it| Hit::at(&it.path, it.line, &message).see(path, Some(line))));
     }
     Ok(hits)
@@ -74,8 +93,8 @@ fn constant(line: &str) -> Option<(&str, &str)> {
         .then_some((name, value))
 }
 
-impl Changed<'_> {
-    fn needle(&self) -> &str {
+impl<'a> Changed<'a> {
+    fn needle(&self) -> &'a str {
         if self.is_tool { self.old } else { self.name }
     }
 
