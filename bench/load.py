@@ -16,7 +16,9 @@ UNTRACKED_PARTS = 80
 PART_BYTES = 25 << 20
 BRANCHES = 5_000
 COMMITS = 80_000
-SOURCES = {".py": "#", ".rb": "#"} | dict.fromkeys([".c", ".h", ".cs", ".go", ".java", ".js", ".rs", ".ts", ".tsx"], "//")
+SOURCES = {".py": "#", ".rb": "#"} | dict.fromkeys(
+    [".c", ".h", ".cs", ".go", ".java", ".js", ".rs", ".ts", ".tsx"], "//"
+)
 AUTHOR = "committer Bench <bench@example.com>"
 
 

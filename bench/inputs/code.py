@@ -124,7 +124,13 @@ CASES = [
     Case("missing-module", "JavaScript, imports", new("a.js", '«import "./part-§";\n»'), 200),
     Case("missing-module", "Python, imports", new("shop/a.py", "«from .part_§ import a§\n»"), 300),
     Case("missing-module", "Rust, modules", new("src/lib.rs", "«mod part_§;\n»"), 300),
-    Case("missing-module", "C, includes", new("a.c", '#include <a.h>\n«#include "part_§.h"\n»'), 300, limit="200 removed names"),
+    Case(
+        "missing-module",
+        "C, includes",
+        new("a.c", '#include <a.h>\n«#include "part_§.h"\n»'),
+        300,
+        limit="200 removed names",
+    ),
     Case("missing-module", "Ruby, files", each(new("a§.rb", 'require_relative "b§"\n')), 200),
     Case(
         "missing-module",
