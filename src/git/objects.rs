@@ -152,6 +152,11 @@ impl Repo {
         Ok(value)
     }
 
+    /// For a process that is about to exit: its `git cat-file` ends with it, and need not be waited for.
+    pub fn leave_reader_running(&self) {
+        std::mem::forget(self.reader.clone());
+    }
+
     /// The object that a name such as `HEAD`, `main^{tree}` or `ID:path` stands for right now.
     pub fn resolve(&self, name: &str) -> Result<Option<Oid>> {
         Ok(self.with_reader(|reader| reader.ask("info", name))?.map(|(id, _)| id))

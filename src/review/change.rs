@@ -25,12 +25,14 @@ pub use stream::Content;
 use self::listing::Located;
 use super::diff_range::{DiffRange, Origin};
 use crate::finding::{Finding, Work};
-use crate::git::{Blob, Delta, Match, Side, Tree, Uncaptured};
+use crate::git::{Blob, Delta, Match, Repo, Side, Tree, Uncaptured};
 
 /// Larger files are streamed, and only by the rules that read a line at a time.
 const READ_LIMIT: u64 = 4 << 20;
 /// How much text one change holds in memory. Files past it are streamed.
 const TEXT_BUDGET: u64 = 64 << 20;
+/// So few files cannot use up that budget, and so can be read side by side.
+const FEW_FILES: usize = 5;
 /// The largest file that is read on request, such as a lockfile.
 const TEXT_LIMIT: u64 = 32 << 20;
 
@@ -101,13 +103,8 @@ impl Change {
         let parents = merge::Parents::of(diff_range)?;
         deltas.retain(|delta| keep(delta) && parents.all_differ_at(delta.path()));
         deltas.sort_by(|a, b| a.path().cmp(b.path()));
-        let mut budget = TEXT_BUDGET;
-        let mut files = Vec::with_capacity(deltas.len());
-        for delta in deltas {
-            let mut file = ChangedFile::read(repo, delta, &mut budget)?;
-            parents.narrow(repo, &mut file)?;
-            files.push(file);
-        }
+        let mut files = read_files(repo, deltas)?;
+        files.iter_mut().try_for_each(|file| parents.narrow(repo, file))?;
         mark_moved_lines(&mut files);
         let mut change = Self(Arc::new(Parts {
             before: Tree::new(repo, Side::Tree(diff_range.before())),
@@ -229,6 +226,22 @@ impl Change {
             });
         }
     }
+}
+
+fn read_files(repo: &Repo, mut deltas: Vec<Delta>) -> Result<Vec<ChangedFile>> {
+    let read = |deltas: Vec<Delta>| -> Result<Vec<ChangedFile>> {
+        let mut budget = TEXT_BUDGET;
+        deltas.into_iter().map(|delta| ChangedFile::read(repo, delta, &mut budget)).collect()
+    };
+    if !(2..=FEW_FILES).contains(&deltas.len()) {
+        return read(deltas);
+    }
+    let later = deltas.split_off(deltas.len() / 2);
+    std::thread::scope(|scope| {
+        let (later, files) = (scope.spawn(|| read(later)), read(deltas));
+        let later = later.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok(files?.into_iter().chain(later?).collect())
+    })
 }
 
 fn mark_moved_lines(files: &mut [ChangedFile]) {

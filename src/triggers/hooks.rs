@@ -83,6 +83,7 @@ fn before_commit(cx: &Context) -> Result<Exit> {
         Exit::Passed
     });
     set_baseline_and_show_notices(cx);
+    cx.repo.leave_reader_running();
     if reviewed == Exit::Passed { gate::hooks::pre_commit(cx) } else { Ok(reviewed) }
 }
 
