@@ -2,11 +2,11 @@
 
 use std::ffi::OsStr;
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::Oid;
 use crate::outcome::problem;
@@ -86,6 +86,13 @@ impl Git {
         self.command.spawn().map_err(|error| self.cannot_start(&error))
     }
 
+    /// Starts a command that answers requests on its input.
+    pub fn converse(self) -> Result<Conversation> {
+        let mut child = self.spawn()?;
+        let replies = child.stdout.take().context("git has no output")?;
+        Ok(Conversation { child, replies: BufReader::with_capacity(64 << 10, replies) })
+    }
+
     /// Everything the command did, whatever its exit code.
     pub fn output(&mut self) -> Result<Output> {
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
@@ -148,6 +155,20 @@ impl Git {
             Some(folder) => anyhow!("the folder {} no longer exists", folder.display()),
             None => problem(format!("cannot run git: {error}"), "put git 2.39 or later on PATH"),
         }
+    }
+}
+
+/// A running git, which ends when this is dropped.
+#[derive(Debug)]
+pub(super) struct Conversation {
+    pub child: Child,
+    pub replies: BufReader<ChildStdout>,
+}
+
+impl Drop for Conversation {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 

@@ -1,8 +1,7 @@
 //! Object ids, and blobs and commits read through one long-lived `git cat-file`.
 
 use std::fmt;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout};
+use std::io::{BufRead, Read, Write};
 use std::str::FromStr;
 use std::sync::PoisonError;
 
@@ -10,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Repo;
+use super::command::Conversation;
 use crate::clock::Timestamp;
 use crate::outcome::problem;
 
@@ -97,19 +97,16 @@ impl Commit {
 }
 
 #[derive(Debug)]
-pub(super) struct Reader {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
+pub(super) struct Reader(Conversation);
 
 impl Reader {
     /// Sends one request, and returns the id and size in its reply.
     fn ask(&mut self, verb: &str, name: &str) -> Result<Option<(Oid, u64)>> {
         ensure!(!name.contains('\n'), "a revision cannot hold a line break");
-        let requests = self.child.stdin.as_mut().context("git cat-file has no input")?;
+        let requests = self.0.child.stdin.as_mut().context("git cat-file has no input")?;
         requests.write_all(format!("{verb} {name}\n").as_bytes())?;
         let mut header = String::new();
-        if self.replies.read_line(&mut header)? == 0 {
+        if self.0.replies.read_line(&mut header)? == 0 {
             bail!("git could not read {name}");
         }
         let words: Vec<&str> = header.split_whitespace().collect();
@@ -123,16 +120,9 @@ impl Reader {
     fn contents(&mut self, name: &str) -> Result<Option<(Oid, Vec<u8>)>> {
         let Some((id, size)) = self.ask("contents", name)? else { return Ok(None) };
         let mut bytes = vec![0; usize::try_from(size)? + 1];
-        self.replies.read_exact(&mut bytes)?;
+        self.0.replies.read_exact(&mut bytes)?;
         bytes.pop();
         Ok(Some((id, bytes)))
-    }
-}
-
-impl Drop for Reader {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
@@ -142,9 +132,7 @@ impl Repo {
         let mut reader = if let Some(reader) = slot.take() {
             reader
         } else {
-            let mut child = self.git(["cat-file", "--batch-command"]).spawn()?;
-            let replies = child.stdout.take().context("git cat-file has no output")?;
-            Reader { child, replies: BufReader::with_capacity(64 << 10, replies) }
+            Reader(self.git(["cat-file", "--batch-command"]).converse()?)
         };
         // After an error the conversation is out of step, so the reader is not put back.
         let value = read(&mut reader)?;

@@ -1,11 +1,11 @@
 //! Searching files for many words in one pass. `git grep` makes a pass for each word.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout};
+use std::io::{BufRead, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::command::Conversation;
 use super::{Entry, Repo};
 
 /// How much of its start git reads to tell whether a file is binary.
@@ -44,7 +44,7 @@ impl<'a> Search<'a> {
     /// Goes through stored files, in their order.
     pub fn blobs(&mut self, entries: &[Entry]) -> Result<()> {
         let git = self.repo.git(["cat-file", "--batch", "--buffer"]).env("GIT_NO_LAZY_FETCH", "1");
-        let mut reader = Conversation::with(git.spawn()?)?;
+        let mut reader = git.converse()?;
         let mut input = reader.child.stdin.take().context("git cat-file has no input")?;
         let ids: String = entries.iter().flat_map(|it| [it.id.as_str(), "\n"]).collect();
         std::thread::scope(|scope| {
@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
             git
         } else {
             let git = self.repo.git(["check-attr", "-z", "--stdin", "diff"]).env("GIT_FLUSH", "1");
-            self.attributes.insert(Conversation::with(git.spawn()?)?)
+            self.attributes.insert(git.converse()?)
         };
         let input = git.child.stdin.as_mut().context("git check-attr has no input")?;
         input.write_all(format!("{path}\0").as_bytes())?;
@@ -136,25 +136,5 @@ impl<'a> Search<'a> {
         }
         let key = format!("diff.{driver}.binary");
         Ok(self.drivers.iter().flatten().rfind(|(it, _)| *it == key).map(|(_, binary)| *binary))
-    }
-}
-
-/// A running git, which ends when this is dropped.
-struct Conversation {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
-
-impl Conversation {
-    fn with(mut child: Child) -> Result<Self> {
-        let replies = child.stdout.take().context("git has no output")?;
-        Ok(Self { child, replies: BufReader::with_capacity(64 << 10, replies) })
-    }
-}
-
-impl Drop for Conversation {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }

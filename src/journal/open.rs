@@ -42,7 +42,7 @@ impl Journal {
 
     /// The files of which one is written whenever the journal is.
     pub fn files(store: &Path) -> [std::path::PathBuf; 2] {
-        [store.join(FILE), store.join(format!("{FILE}-wal"))]
+        FILES.map(|name| store.join(name))
     }
 
     pub fn open(store: &Path) -> Result<Self> {
